@@ -1,0 +1,59 @@
+// From the text of a query to a plan: the planner's whole interface.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rows/layout.hpp"
+#include "weir/query/error.hpp"
+
+namespace weir::detail {
+
+/// What a query says about its input, known before the input is opened.
+struct QueryOutline {
+  std::optional<std::string> descriptor;      ///< The time column of a window function.
+  std::optional<std::string> timestamp_hint;  ///< A column in the timestamp of ext_timed and its kin.
+  std::vector<std::string> columns;           ///< Every name used as a column, as it was spelled.
+  bool needs_clock = false;
+};
+
+/// Throws QueryError for bad syntax.
+QueryOutline outline_query(std::string_view text);
+
+struct QueryInput {
+  std::vector<Column> columns;
+  /// Whether rows carry a time, read from `time_column` or else from the system clock.
+  bool has_clock = false;
+  std::optional<std::size_t> time_column;
+  /// Nanoseconds in one unit of a numeric time. When unknown, a query that needs it is refused.
+  std::optional<Time> time_unit;
+  Time lateness = 0;
+  /// A row whose text column `op_column` is "remove" retracts the held event with the same id.
+  std::optional<std::size_t> id_column;
+  std::optional<std::size_t> op_column;
+  /// Columns to read even if the query does not use them; late rows show them.
+  std::vector<std::size_t> carried;
+  /// Keep events, so that `RowEngine::snapshot` can show them.
+  bool snapshots = false;
+};
+
+struct Plan;
+
+struct CompiledQuery {
+  InputLayout input;
+  std::vector<OutputColumn> output;
+  std::vector<OutputColumn> held;  ///< The columns of a snapshot.
+  std::string window_name;         ///< Such as "length_batch(3)", for reports.
+  std::string explanation;         ///< Lines that say how it will run.
+  std::vector<std::string> hints;  ///< One line each, about what may surprise the author.
+  bool splits_by_key = false;
+  std::shared_ptr<const Plan> plan;
+};
+
+/// Throws QueryError.
+CompiledQuery compile_query(std::string_view text, const QueryInput& input);
+
+}  // namespace weir::detail

@@ -1,0 +1,61 @@
+// Runs a compiled query on core's runtime.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+#include "query/compile.hpp"
+#include "weir/options.hpp"
+
+namespace weir::detail {
+
+struct RowSinks {
+  std::function<void(const OutputRow&)> row;
+  /// Optional: an input row that came too late, and the clock that it met.
+  std::function<void(const Word* row, Time clock)> late;
+  /// Optional: each event of a snapshot, laid out as `CompiledQuery::held`, oldest first.
+  std::function<void(const OutputRow&)> held;
+  /// Each worker calls its own copy of `row` and `late`, instead of the feeding thread.
+  bool on_workers = false;
+};
+
+/// An input row on which an expression fails. The rows before it were accepted, and the engine is open.
+class BadRow : public std::runtime_error {
+ public:
+  BadRow(std::size_t index, const std::string& cause) : std::runtime_error(cause), index_(index) {}
+  [[nodiscard]] std::size_t index() const noexcept { return index_; }
+
+ private:
+  std::size_t index_;
+};
+
+/// The operations mean what `weir::Engine`'s do.
+class RowEngine {
+ public:
+  RowEngine(const CompiledQuery& query, const Options& options, RowSinks sinks);
+  RowEngine(const RowEngine&) = delete;
+  RowEngine& operator=(const RowEngine&) = delete;
+  ~RowEngine();
+
+  /// `rows` holds `count` rows back to back, laid out as `CompiledQuery::input`. The engine writes to
+  /// their spare slots, and needs neither them nor their text after the call. Throws BadRow.
+  /// `closed` means that the engine has failed or stopped, and `stop` says why.
+  Push push(Word* rows, std::size_t count);
+  Push try_push(Word* row);
+  void advance_to(Time time);
+  void poll();
+  /// Waits until every row that the accepted events and the clock call for has been delivered.
+  void drain();
+  void snapshot();
+  Report stop(Incomplete incomplete);
+  [[nodiscard]] Report report() const;
+  [[nodiscard]] Time clock() const;
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace weir::detail

@@ -1,0 +1,108 @@
+// Rows whose columns are known only at run time: an array of 64-bit words, one for each value.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+namespace weir::detail {
+
+using Word = std::uint64_t;
+
+/// How a word is read. A timestamp is nanoseconds since the epoch, and a boolean is 0 or 1.
+enum class Type : std::uint8_t { integer, real, text, boolean, timestamp };
+
+/// The name that queries and `--schema` use.
+constexpr std::string_view name_of(Type type) noexcept {
+  constexpr std::string_view kNames[] = {"long", "double", "string", "bool", "timestamp"};
+  return kNames[static_cast<std::size_t>(type)];
+}
+
+constexpr Word word_of(std::int64_t value) noexcept { return static_cast<Word>(value); }
+constexpr Word word_of(double value) noexcept { return std::bit_cast<Word>(value); }
+constexpr std::int64_t integer_of(Word word) noexcept { return static_cast<std::int64_t>(word); }
+constexpr double real_of(Word word) noexcept { return std::bit_cast<double>(word); }
+
+/// An index into a row. Words 0, 64, 128... hold the null flags of the 63 that follow each, so a
+/// slot finds its flag without knowing the row's width. The word of a null value is 0.
+using Slot = std::uint32_t;
+inline constexpr Slot kNoSlot = 0;
+inline constexpr Slot kFlagsEvery = 64;
+
+/// Adds a slot to a row of `width` words.
+constexpr Slot add_slot(std::size_t& width) noexcept {
+  if (width % kFlagsEvery == 0) ++width;
+  return static_cast<Slot>(width++);
+}
+
+inline bool is_null(const Word* row, Slot slot) noexcept {
+  return ((row[slot - slot % kFlagsEvery] >> (slot % kFlagsEvery)) & 1U) != 0;
+}
+
+/// Marks every slot as not null. Whoever fills a row calls this first.
+inline void clear_nulls(Word* row, std::size_t width) noexcept {
+  for (std::size_t flags = 0; flags < width; flags += kFlagsEvery) row[flags] = 0;
+}
+
+inline void set_null(Word* row, Slot slot) noexcept {
+  row[slot - slot % kFlagsEvery] |= Word{1} << (slot % kFlagsEvery);
+  row[slot] = 0;
+}
+
+// Text of up to seven bytes lives in the word itself: the low byte is odd and holds the size, and
+// unused bytes are zero. Longer text is the address of a LongText. Each text has one form only.
+static_assert(std::endian::native == std::endian::little, "weir supports little-endian machines only");
+
+inline constexpr std::size_t kShortText = 7;
+
+/// The bytes follow the header.
+struct alignas(8) LongText {
+  std::uint32_t size;
+  std::uint32_t owners;  // 0 in a TextBuffer; window state counts the references to its own copies.
+};
+
+/// False for short text and for the 0 of a null.
+constexpr bool is_long_text(Word word) noexcept { return (word & 1U) == 0 && word != 0; }
+
+inline Word short_text(std::string_view text) noexcept {
+  Word word = 0;
+  for (std::size_t i = text.size(); i-- > 0;) word = (word | static_cast<unsigned char>(text[i])) << 8U;
+  return word | (text.size() << 1U) | 1U;
+}
+
+/// The view may point into `word`, so it lasts only as long as that does.
+inline std::string_view text_of(const Word& word) noexcept {
+  if (!is_long_text(word)) return {reinterpret_cast<const char*>(&word) + 1, (word & 0xFFU) >> 1U};
+  const auto* header = reinterpret_cast<const LongText*>(word);
+  return {reinterpret_cast<const char*>(header + 1), header->size};
+}
+std::string_view text_of(const Word&&) = delete;
+
+/// Backs the long text of rows that are passing through. `clear` keeps the memory for the next ones.
+class TextBuffer {
+ public:
+  Word add(std::string_view text) { return text.size() <= kShortText ? short_text(text) : add_long(text, {}); }
+  Word join(std::string_view left, std::string_view right);
+
+  /// Makes room for `bytes` in one piece, so that adding less than that does not allocate.
+  void reserve(std::size_t bytes);
+
+  /// Ends the life of every word that this buffer gave out.
+  void clear() noexcept {
+    block_ = 0;
+    used_ = 0;
+  }
+
+ private:
+  Word add_long(std::string_view left, std::string_view right);
+
+  std::vector<std::vector<Word>> blocks_;
+  std::size_t block_ = 0;
+  std::size_t used_ = 0;  // Words of blocks_[block_].
+};
+
+}  // namespace weir::detail
