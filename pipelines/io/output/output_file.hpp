@@ -1,0 +1,66 @@
+// A buffered file that never loses a byte in silence.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <vector>
+
+namespace weir::detail {
+
+/// A file could not be created or written. The message names it and says how far the writing got.
+class WriteError : public std::system_error {
+ public:
+  WriteError(int error, const std::string& what) : std::system_error(error, std::generic_category(), what) {}
+};
+
+/// Every operation that reaches the kernel throws WriteError when it fails.
+class OutputFile {
+ public:
+  /// Creates the file, or empties it.
+  explicit OutputFile(std::string path);
+  /// Writes to a descriptor that the caller goes on owning.
+  OutputFile(int descriptor, std::string name);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  /// Drops what is still buffered, because it could not report a failure: call `close`.
+  ~OutputFile();
+
+  /// Room for `bytes` more. Pass the end of what was put there to `commit`.
+  [[nodiscard]] char* reserve(std::size_t bytes) {
+    if (buffer_.size() - used_ < bytes) [[unlikely]] {
+      make_room(bytes);
+    }
+    return buffer_.data() + used_;
+  }
+  void commit(const char* end) noexcept { used_ = static_cast<std::size_t>(end - buffer_.data()); }
+
+  void write(std::string_view bytes);
+  void flush();
+  void close();
+
+  /// Takes back everything written. False, changing nothing, if some of it is beyond recall.
+  [[nodiscard]] bool rewind();
+
+  [[nodiscard]] bool is_terminal() const noexcept;
+  /// Whether this is a pipe or a socket that nobody reads any more.
+  [[nodiscard]] bool is_abandoned() const noexcept;
+  [[nodiscard]] const std::string& name() const noexcept { return name_; }
+
+ private:
+  void make_room(std::size_t bytes);
+  void send(std::string_view bytes);
+  [[noreturn]] void fail(int error);
+
+  std::string name_;
+  std::vector<char> buffer_;
+  std::size_t used_ = 0;
+  std::uint64_t sent_ = 0;
+  int descriptor_;
+  int error_ = 0;  // Kept, so that no later write can succeed and leave a hole.
+  bool owned_;
+};
+
+}  // namespace weir::detail

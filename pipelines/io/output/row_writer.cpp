@@ -1,0 +1,48 @@
+#include "io/output/row_writer.hpp"
+
+#include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "io/output/field.hpp"
+#include "io/output/line_writer.hpp"
+#include "io/output/table_writer.hpp"
+
+namespace weir::detail {
+namespace {
+
+class NoWriter final : public RowWriter {
+ public:
+  void write(const OutputRow& /*row*/) override {}
+};
+
+std::vector<Field> fields_of(std::span<const OutputColumn> columns, bool meta) {
+  std::vector<Field> fields;
+  if (meta) {
+    fields = {{"_time", Type::timestamp, Field::Origin::clock},
+              {"_op", Type::text, Field::Origin::op},
+              {"_partial", Type::boolean, Field::Origin::partial}};
+  }
+  const std::size_t added = fields.size();
+  for (const OutputColumn& column : columns) {
+    const bool replaced = std::ranges::count(std::span{fields}.first(added), column.name, &Field::name) > 0;
+    if (!replaced) fields.push_back({column.name, column.type, Field::Origin::slot, column.slot});
+  }
+  return fields;
+}
+
+}  // namespace
+
+std::unique_ptr<RowWriter> make_row_writer(OutputFile& file, std::span<const OutputColumn> columns,
+                                           const OutputStyle& style) {
+  const std::vector<Field> fields = fields_of(columns, style.meta);
+  switch (style.format) {
+    case OutputFormat::table: return make_table_writer(file, fields, style);
+    case OutputFormat::csv: return make_csv_writer(file, fields, style);
+    case OutputFormat::jsonl: return make_jsonl_writer(file, fields, style);
+    case OutputFormat::none: break;
+  }
+  return std::make_unique<NoWriter>();
+}
+
+}  // namespace weir::detail
