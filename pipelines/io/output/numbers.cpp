@@ -95,4 +95,16 @@ std::string time_text(Time time, TimeStyle style) {
   return {text.data(), put_time(text.data(), time, style)};
 }
 
+std::string value_text(Type type, const Word& word, TimeStyle style) {
+  std::array<char, kNumberRoom> number{};
+  switch (type) {
+    case Type::integer: return {number.data(), put_integer(number.data(), integer_of(word))};
+    case Type::real: return {number.data(), put_real(number.data(), real_of(word))};
+    case Type::text: return std::string(text_of(word));
+    case Type::boolean: return word != 0 ? "true" : "false";
+    case Type::timestamp: break;
+  }
+  return time_text(integer_of(word), style);
+}
+
 }  // namespace weir::detail

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 
+#include "weir/query/word.hpp"
 #include "weir/time.hpp"
 
 namespace weir::detail {
@@ -31,5 +32,8 @@ char* put_real(char* out, double value) noexcept;
 char* put_time(char* out, Time time, TimeStyle style) noexcept;
 
 std::string time_text(Time time, TimeStyle style);
+
+/// A value that is not null, with no quoting or escaping. For where speed does not matter.
+std::string value_text(Type type, const Word& word, TimeStyle style);
 
 }  // namespace weir::detail

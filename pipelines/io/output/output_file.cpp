@@ -23,7 +23,7 @@ OutputFile::OutputFile(std::string path)
       owned_(true) {
   if (descriptor_ < 0) {
     const int error = errno;
-    throw WriteError(error, "cannot create " + name_);
+    throw WriteError(error, name_, "cannot create " + name_);
   }
 }
 
@@ -59,9 +59,9 @@ bool OutputFile::rewind() {
 
 bool OutputFile::is_terminal() const noexcept { return ::isatty(descriptor_) == 1; }
 
-bool OutputFile::is_abandoned() const noexcept {
+void OutputFile::check_reader() {
   pollfd state{descriptor_, 0, 0};
-  return ::poll(&state, 1, 0) > 0 && (state.revents & (POLLERR | POLLHUP)) != 0;
+  if (::poll(&state, 1, 0) > 0 && (state.revents & POLLERR) != 0) fail(EPIPE);
 }
 
 void OutputFile::make_room(std::size_t bytes) {
@@ -87,7 +87,7 @@ void OutputFile::send(std::string_view bytes) {
 
 void OutputFile::fail(int error) {
   error_ = error;
-  throw WriteError(error, "cannot write " + name_ + " after byte " + std::to_string(sent_));
+  throw WriteError(error, name_, "cannot write " + name_ + " after byte " + std::to_string(sent_));
 }
 
 }  // namespace weir::detail

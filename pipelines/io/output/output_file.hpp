@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -13,7 +14,13 @@ namespace weir::detail {
 /// A file could not be created or written. The message names it and says how far the writing got.
 class WriteError : public std::system_error {
  public:
-  WriteError(int error, const std::string& what) : std::system_error(error, std::generic_category(), what) {}
+  WriteError(int error, const std::string& file, const std::string& what)
+      : std::system_error(error, std::generic_category(), what), file_(file) {}
+
+  [[nodiscard]] std::string_view file() const noexcept { return file_.what(); }
+
+ private:
+  std::runtime_error file_;  // Unlike a string, it is copied without throwing.
 };
 
 /// Every operation that reaches the kernel throws WriteError when it fails.
@@ -40,13 +47,13 @@ class OutputFile {
   void write(std::string_view bytes);
   void flush();
   void close();
+  /// Fails now, as the next write would, if this is a pipe that nobody reads any more.
+  void check_reader();
 
   /// Takes back everything written. False, changing nothing, if some of it is beyond recall.
   [[nodiscard]] bool rewind();
 
   [[nodiscard]] bool is_terminal() const noexcept;
-  /// Whether this is a pipe or a socket that nobody reads any more.
-  [[nodiscard]] bool is_abandoned() const noexcept;
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
 
  private:

@@ -1,7 +1,6 @@
 #include "io/output/table_writer.hpp"
 
 #include <algorithm>
-#include <array>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -77,15 +76,7 @@ class TableWriter final : public RowWriter {
   };
 
   [[nodiscard]] std::string text_for(Type type, Word word) const {
-    std::array<char, kNumberRoom> number{};
-    switch (type) {
-      case Type::integer: return {number.data(), put_integer(number.data(), integer_of(word))};
-      case Type::real: return {number.data(), put_real(number.data(), real_of(word))};
-      case Type::text: return printable(text_of(word));
-      case Type::boolean: return word != 0 ? "true" : "false";
-      case Type::timestamp: break;
-    }
-    return time_text(integer_of(word), time_style_);
+    return type == Type::text ? printable(text_of(word)) : value_text(type, word, time_style_);
   }
 
   void write_header() {
@@ -102,6 +93,7 @@ class TableWriter final : public RowWriter {
       line_.append(column.width - std::min(column.width, indent + display_width(cell)) + kGap, ' ');
       return;
     }
+    line_.erase(line_.find_last_not_of(' ') + 1);
     file_.write(line_ += '\n');
     line_.clear();
   }

@@ -1,0 +1,145 @@
+#include "io/capture/capture_reader.hpp"
+
+#include <algorithm>
+#include <stdexcept>
+#include <utility>
+
+#include "io/capture/bytes.hpp"
+
+namespace weir::detail {
+namespace {
+
+/// Rows are unpacked a few at a time, so that the engine finds them in the first-level cache.
+constexpr std::size_t kBatchWords = 2048;
+constexpr std::size_t kLeastBatchRows = 64;
+constexpr std::size_t kPreambleBytes = kCaptureMagic.size() + sizeof(kCaptureVersion);
+
+void check_preamble(BlockReader& blocks, const std::string& name) {
+  std::string_view preamble;
+  const Flow flow = blocks.read_preamble(kPreambleBytes, preamble);
+  if (!preamble.starts_with(kCaptureMagic)) throw InputError(name + ": this is not a weir capture");
+  if (flow != Flow::data) throw InputError(name + ": the capture is cut short before its header");
+  const auto version = load<std::uint32_t>(&preamble[kCaptureMagic.size()]);
+  if (version != kCaptureVersion) {
+    throw InputError(name + ": the capture is of version " + std::to_string(version) +
+                     ", and this weir reads version " + std::to_string(kCaptureVersion));
+  }
+}
+
+}  // namespace
+
+InputLayout whole_layout(std::size_t columns, bool has_clock) {
+  InputLayout layout{1, {}};
+  for (std::size_t i = 0; i < columns; ++i) layout.columns.push_back(add_slot(layout.width));
+  if (has_clock) layout.time = add_slot(layout.width);
+  return layout;
+}
+
+CaptureReader::CaptureReader(std::unique_ptr<ByteStream> bytes, std::string name, bool reads_ahead)
+    : name_(std::move(name)), bytes_opened_(kPreambleBytes) {
+  auto blocks = std::make_unique<BlockReader>(std::move(bytes));
+  check_preamble(*blocks, name_);
+  blocks_ = std::move(blocks);
+  if (next_block(kForever) != Flow::data) fail("is cut short");
+  if (reads_ahead) blocks_ = read_ahead(std::move(blocks_));
+}
+
+void CaptureReader::bind(const InputLayout& layout) {
+  if (layout.columns.size() != header_.columns.size() || (layout.time != kNoSlot && !header_.has_clock)) {
+    throw std::invalid_argument("the layout does not suit the capture");
+  }
+  decoder_.emplace(header_, layout);
+  batch_rows_ =
+      std::max(kLeastBatchRows, std::bit_floor(kBatchWords / std::max<std::size_t>(layout.width, 1)));
+  rows_.resize(batch_rows_ * layout.width);
+  next_event_ = next_move_ = 0;
+  if (events_ + moves_ > 0) reopen_block(*decoder_);
+}
+
+Batch CaptureReader::read(Deadline deadline) {
+  while (!block_has_more()) {
+    switch (next_block(deadline)) {
+      case Flow::data: break;
+      case Flow::idle: return {Step::idle};
+      case Flow::interrupted: return {Step::interrupted};
+      case Flow::end: return {Step::end};
+    }
+  }
+  std::size_t limit = events_;
+  if (next_move_ < moves_) {
+    const ClockMove& move = decoder_->moves()[next_move_];
+    if (move.after_events == next_event_) {
+      ++next_move_;
+      return {Step::clock, nullptr, 0, move.time};
+    }
+    limit = move.after_events;
+  }
+  const std::size_t count = std::min(batch_rows_, limit - next_event_);
+  batch_start_ = std::exchange(next_event_, next_event_ + count);
+  decoder_->unpack(batch_start_, count, rows_.data());
+  return {Step::rows, rows_.data(), count};
+}
+
+std::vector<Word> CaptureReader::whole_row(std::size_t index) const {
+  const InputLayout layout = whole_layout(header_.columns.size(), false);
+  if (!whole_decoder_) whole_decoder_.emplace(header_, layout);
+  if (whole_block_ != blocks_opened_) reopen_block(*whole_decoder_);
+  whole_block_ = blocks_opened_;
+  std::vector<Word> row(layout.width);
+  whole_decoder_->unpack(batch_start_ + index, 1, row.data());
+  return row;
+}
+
+Flow CaptureReader::next_block(Deadline deadline) {
+  events_before_ += events_;
+  events_ = moves_ = next_event_ = next_move_ = batch_start_ = 0;
+  try {
+    const Flow flow = blocks_->next(block_, deadline);
+    if (flow == Flow::end && !stop_mode_) fail("is cut short, as when its recorder is killed");
+    if (flow == Flow::data) open_block();
+    return flow;
+  } catch (const Damage& damage) {
+    if (stop_mode_) fail("has more after its stop; name each capture on its own");
+    fail("has a damaged block " + std::to_string(blocks_opened_) + ": " + damage.what());
+  }
+}
+
+void CaptureReader::open_block() {
+  const bool is_first = blocks_opened_ == 0;
+  if (is_first && block_.kind == BlockKind::header) {
+    header_ = decode_header(block_.payload());
+  } else if (is_first || stop_mode_) {
+    throw Damage("it is out of place");
+  } else if (block_.kind == BlockKind::events) {
+    decoder_->open(block_.payload());
+    events_ = decoder_->events();
+    moves_ = decoder_->moves().size();
+  } else if (block_.kind == BlockKind::stop) {
+    ByteCursor cursor(block_.payload());
+    const bool discards = cursor.take<std::uint8_t>() != 0;
+    cursor.expect_end();
+    stop_mode_ = discards ? Incomplete::discard : Incomplete::emit;
+  } else {
+    throw Damage("its kind is unknown");
+  }
+  ++blocks_opened_;
+  bytes_opened_ += block_.size;
+}
+
+/// Other columns may be decoded this time, and show a flaw that the first ones did not.
+void CaptureReader::reopen_block(EventDecoder& decoder) const {
+  try {
+    decoder.open(block_.payload());
+  } catch (const Damage& damage) {
+    throw InputError(name_ + ": the capture has a damaged block " + std::to_string(blocks_opened_ - 1) +
+                     ": " + damage.what());
+  }
+}
+
+void CaptureReader::fail(std::string_view problem) const {
+  throw InputError(name_ + ": stopped at byte " + std::to_string(bytes_opened_) + ", after " +
+                   std::to_string(events_before_) + (events_before_ == 1 ? " event" : " events") +
+                   ": the capture " + std::string(problem));
+}
+
+}  // namespace weir::detail

@@ -1,0 +1,76 @@
+// Gives back what a CaptureWriter recorded, in the same order.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "io/capture/block_reader.hpp"
+#include "io/capture/event_decoder.hpp"
+#include "io/capture/header.hpp"
+#include "io/input/source.hpp"
+
+namespace weir::detail {
+
+class CaptureReader {
+ public:
+  /// Reads the header, or throws InputError. `name` is for messages. With `reads_ahead`, another thread
+  /// reads and verifies blocks, and `bytes` must be a stream that never waits.
+  CaptureReader(std::unique_ptr<ByteStream> bytes, std::string name, bool reads_ahead = false);
+
+  [[nodiscard]] const std::string& name() const noexcept { return name_; }
+  [[nodiscard]] const CaptureHeader& header() const noexcept { return header_; }
+
+  /// Before `read`. Columns with no slot are not decoded, and a time slot needs a capture with a clock.
+  /// Binding again goes back to the start of the block that is being read.
+  void bind(const InputLayout& layout);
+
+  /// Any step but `bad_row`. After the last whole block before any damage, throws InputError.
+  Batch read(Deadline deadline);
+
+  /// A row of the last batch with every column, laid out by `whole_layout`. Slow; it is for messages.
+  [[nodiscard]] std::vector<Word> whole_row(std::size_t index) const;
+
+  [[nodiscard]] bool block_has_more() const noexcept { return next_event_ < events_ || next_move_ < moves_; }
+  /// How many events came before the last batch.
+  [[nodiscard]] std::uint64_t position() const noexcept { return events_before_ + batch_start_; }
+  [[nodiscard]] Progress progress() const noexcept { return block_.progress; }
+  /// Known once `read` has returned `end`.
+  [[nodiscard]] std::optional<Incomplete> stop_mode() const noexcept { return stop_mode_; }
+
+ private:
+  Flow next_block(Deadline deadline);
+  void open_block();
+  void reopen_block(EventDecoder& decoder) const;
+  [[noreturn]] void fail(std::string_view problem) const;
+
+  std::string name_;
+  std::unique_ptr<BlockSupply> blocks_;
+  CaptureHeader header_;
+  std::optional<Incomplete> stop_mode_;
+
+  Block block_;
+  std::uint64_t blocks_opened_ = 0;
+  std::uint64_t bytes_opened_ = 0;
+  std::uint64_t events_before_ = 0;  // Those of earlier blocks.
+  std::size_t events_ = 0;           // The rest is about this block.
+  std::size_t moves_ = 0;
+  std::size_t next_event_ = 0;
+  std::size_t next_move_ = 0;
+  std::size_t batch_start_ = 0;
+
+  std::optional<EventDecoder> decoder_;
+  std::size_t batch_rows_ = 0;
+  std::vector<Word> rows_;
+  mutable std::optional<EventDecoder> whole_decoder_;
+  mutable std::uint64_t whole_block_ = 0;
+};
+
+/// A slot for each of `columns` in order, then one for the time if there is a clock.
+InputLayout whole_layout(std::size_t columns, bool has_clock);
+
+}  // namespace weir::detail

@@ -1,0 +1,50 @@
+// Records events, clock moves and the stop mode, with all encoding and writing on a thread of its own.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <memory>
+#include <optional>
+
+#include "io/capture/header.hpp"
+#include "io/output/output_file.hpp"
+#include "rows/layout.hpp"
+
+namespace weir::detail {
+
+struct CaptureOptions {
+  /// Between the caller and the writing thread; a power of two. It absorbs bursts and a slow disk.
+  std::size_t buffer_bytes = std::size_t{1} << 23U;
+  /// How long a block that is not full waits for more. Without it, only full blocks are written before
+  /// the end, and the same events always give the same file.
+  std::optional<std::chrono::milliseconds> flush_after{20};
+};
+
+/// For one thread at a time. While the buffer has room, `append` and `advance_to` only copy: no lock, no
+/// allocation, no system call. When it has none they wait, so nothing is dropped. Once writing has
+/// failed, every operation throws the cause, usually a WriteError.
+class CaptureWriter {
+ public:
+  /// `layout` gives a slot to every column, and to the time if there is a clock; otherwise this throws
+  /// std::invalid_argument. The header is in the file on return.
+  CaptureWriter(std::unique_ptr<OutputFile> file, const CaptureHeader& header, const InputLayout& layout,
+                const CaptureOptions& options = {});
+  CaptureWriter(const CaptureWriter&) = delete;
+  CaptureWriter& operator=(const CaptureWriter&) = delete;
+  /// Without `finish`, what was appended is still written, and replays as a capture that was cut short.
+  ~CaptureWriter();
+
+  /// `count` rows back to back. Neither they nor their text are needed after the call.
+  void append(const Word* rows, std::size_t count);
+  void advance_to(Time time);
+  /// Lets a caller with nothing to append learn of a failure.
+  void check() const;
+  /// Records how the run stopped, and returns once the file is closed. Nothing may follow it.
+  void finish(Incomplete incomplete);
+
+ private:
+  class Impl;
+  std::unique_ptr<Impl> impl_;
+};
+
+}  // namespace weir::detail

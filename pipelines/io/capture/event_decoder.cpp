@@ -1,0 +1,121 @@
+#include "io/capture/event_decoder.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <utility>
+
+#include "io/capture/block.hpp"
+
+namespace weir::detail {
+namespace {
+
+std::size_t take_count(ByteCursor& cursor) {
+  const auto count = cursor.take<std::uint32_t>();
+  if (count > kMostBlockEvents) throw Damage("a count is over the limit");
+  return count;
+}
+
+/// `short_text` without its loop. There must be a whole word to read at `bytes`.
+Word load_short_text(const char* bytes, std::size_t size) noexcept {
+  return (load<Word>(bytes) & ((Word{1} << 8 * size) - 1)) << 8U | size << 1U | 1U;
+}
+
+}  // namespace
+
+EventDecoder::EventDecoder(const CaptureHeader& header, InputLayout layout)
+    : layout_(std::move(layout)), has_clock_(header.has_clock) {
+  for (std::size_t i = 0; i < header.columns.size(); ++i) {
+    columns_.push_back({header.columns[i].type, header.columns[i].nullable, layout_.columns[i]});
+  }
+}
+
+void EventDecoder::open(std::string_view payload) {
+  ByteCursor cursor(payload);
+  text_.clear();
+  events_ = take_count(cursor);
+  open_moves(cursor);
+  if (has_clock_) times_ = Packed(cursor, events_);
+  for (ColumnView& column : columns_) open_column(column, cursor);
+  cursor.expect_end();
+}
+
+void EventDecoder::open_moves(ByteCursor& cursor) {
+  moves_.resize(take_count(cursor));
+  if (!moves_.empty() && !has_clock_) throw Damage("it moves a clock that the capture does not have");
+  std::size_t previous = 0;
+  for (ClockMove& move : moves_) {
+    move = {cursor.take<std::uint32_t>(), cursor.take<Time>()};
+    if (move.after_events < previous || move.after_events > events_)
+      throw Damage("a clock move is misplaced");
+    previous = move.after_events;
+  }
+}
+
+void EventDecoder::open_column(ColumnView& column, ByteCursor& cursor) {
+  const bool is_text = column.type == Type::text;
+  const auto flags = cursor.take<std::uint8_t>();
+  const int allowed = (column.nullable ? kHasNulls : 0) | (has_clock_ && !is_text ? kSameAsTimes : 0);
+  if ((flags & ~allowed) != 0) throw Damage("a column's flags do not suit it");
+  column.nulls = cursor.take_bytes((flags & kHasNulls) != 0 ? (events_ + 7) / 8 : 0);
+  if (is_text) open_dictionary(column, cursor);
+  column.words = (flags & kSameAsTimes) != 0 ? times_ : Packed(cursor, events_);
+}
+
+void EventDecoder::open_dictionary(ColumnView& column, ByteCursor& cursor) {
+  const std::size_t entries = take_count(cursor);
+  const Packed ends(cursor, entries);
+  const std::string_view bytes = cursor.take_string();
+  if (column.slot == kNoSlot) return;
+
+  // Padded to a power of two, so that a mask makes any index safe to follow.
+  column.dictionary.assign(std::bit_ceil(entries), short_text({}));
+  Word start = 0;
+  ends.for_each(0, entries, [&](std::size_t entry, Word end) {
+    if (end < start || end > bytes.size()) throw Damage("a text runs past its dictionary");
+    const std::size_t size = end - start;
+    const bool loadable = size <= kShortText && start + sizeof(Word) <= bytes.size();
+    column.dictionary[entry] =
+        loadable ? load_short_text(&bytes[start], size) : text_.add(bytes.substr(start, size));
+    start = end;
+  });
+}
+
+void EventDecoder::unpack(std::size_t first, std::size_t count, Word* rows) const noexcept {
+  const std::size_t width = layout_.width;
+  for (std::size_t flags = 0; flags < width; flags += kFlagsEvery) {
+#pragma GCC unroll 4
+    for (std::size_t i = 0; i < count; ++i) rows[i * width + flags] = 0;
+  }
+  if (layout_.time != kNoSlot) {
+    times_.for_each(first, count,
+                    [out = rows + layout_.time, width](std::size_t i, Word time) { out[i * width] = time; });
+  }
+  for (const ColumnView& column : columns_) {
+    if (column.slot != kNoSlot) unpack_column(column, first, count, rows);
+  }
+}
+
+void EventDecoder::unpack_column(const ColumnView& column, std::size_t first, std::size_t count,
+                                 Word* rows) const noexcept {
+  const std::size_t width = layout_.width;
+  const auto fill = [&, out = rows + column.slot](auto convert) {
+    column.words.for_each(first, count, [=](std::size_t i, Word word) { out[i * width] = convert(word); });
+  };
+  if (column.type == Type::text) {
+    fill([texts = column.dictionary.data(), mask = column.dictionary.size() - 1](Word index) {
+      return texts[index & mask];
+    });
+  } else if (column.type == Type::boolean) {
+    fill([](Word word) { return Word{word != 0}; });
+  } else {
+    fill([](Word word) { return word; });
+  }
+  if (column.nulls.empty()) return;
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t event = first + i;
+    if ((column.nulls[event / 8] >> event % 8 & 1) != 0) set_null(rows + i * width, column.slot);
+  }
+}
+
+}  // namespace weir::detail

@@ -1,0 +1,37 @@
+// What a capture says about its events, in its first block.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "rows/layout.hpp"
+
+namespace weir::detail {
+
+struct CaptureHeader {
+  using Settings = std::map<std::string, std::string, std::less<>>;
+
+  std::vector<Column> columns{};
+  /// Whether events carry a time. Under the system clock they do, with no time column.
+  bool has_clock = false;
+  std::optional<std::size_t> time_column{};
+  /// Nanoseconds in one unit of a numeric time: 1, 1000, 1000000 or 1000000000.
+  std::optional<Time> time_unit{};
+  /// Whatever else a replay needs, by the name and in the spelling of the command's options.
+  Settings settings{};
+};
+
+inline constexpr std::size_t kMostCaptureColumns = 65535;
+
+/// Throws std::invalid_argument for a header that `decode_header` would refuse.
+void encode_header(const CaptureHeader& header, std::string& payload);
+
+/// Throws Damage.
+CaptureHeader decode_header(std::string_view payload);
+
+}  // namespace weir::detail
