@@ -1,0 +1,29 @@
+// A command line after it is split up, and before its values are understood.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace weir::detail {}
+
+namespace weir::cli {
+
+using namespace detail;
+
+struct Arguments {
+  std::optional<std::string> query;
+  std::vector<std::string> files;
+  /// Only those that were given, by name without the dashes. A flag's value is "true" or "false".
+  std::map<std::string, std::string, std::less<>> options;
+
+  [[nodiscard]] std::optional<std::string> find(std::string_view name) const {
+    const auto found = options.find(name);
+    return found == options.end() ? std::nullopt : std::optional{found->second};
+  }
+};
+
+}  // namespace weir::cli

@@ -1,0 +1,85 @@
+#include "command.hpp"
+#include "console.hpp"
+#include "failure.hpp"
+#include "input/feed.hpp"
+#include "input/rejects.hpp"
+#include "io/capture/capture_reader.hpp"
+#include "io/capture/capture_writer.hpp"
+#include "paths.hpp"
+#include "signals.hpp"
+
+namespace weir::cli {
+namespace {
+
+constexpr OptionSpec kCaptureOptions[] = {
+    {"output", "FILE", "the capture to write, or - for standard output"},
+    {"lateness", "5s", "kept as the default of every replay"},
+    {"on-stop", "emit|discard", "likewise"},
+    {"id", "COL", "likewise"},
+};
+
+constexpr std::string_view kFooter =
+    R"help(A capture holds every column with its type, and replays several times faster than text.
+
+Examples:
+  weir record monday.csv.gz --time ts --output monday.weir
+  weir run bars.sql monday.weir)help";
+
+void copy_events(const Input& input, CaptureWriter& capture, Rejects& rejects, std::uint64_t& events) {
+  Feed feed(input, [&] {
+    capture.check();
+    rejects.flush();
+  });
+  for (;;) {
+    const Batch batch = feed.next();
+    if (batch.step == Step::rows) {
+      capture.append(batch.rows, batch.count);
+      events += batch.count;
+    } else if (batch.step == Step::clock) {
+      capture.advance_to(batch.clock);
+    } else if (batch.step == Step::bad_row) {
+      rejects.add_bad(input, 0, input.source->fault());
+    } else {
+      return;
+    }
+  }
+}
+
+int record(const Arguments& arguments) {
+  const auto path = arguments.find("output");
+  if (!path) throw OptionError("record needs --output FILE, such as --output day.weir");
+  refuse_overwrites(arguments);
+  catch_stop_signals();
+
+  const Input input = open_input(arguments, {.scan_whole = true});
+  if (input.settings.id) static_cast<void>(input.column(*input.settings.id, "--id"));
+  const CaptureHeader header = input.capture_header();
+  const InputLayout layout = whole_layout(header.columns.size(), header.has_clock);
+  input.source->bind(layout);
+  input.show_notes();
+
+  CaptureWriter capture(open_capture_output(*path), header, layout, input.capture_options());
+  Rejects rejects(arguments);
+  std::uint64_t events = 0;
+  Failures failures;
+  failures.attempt([&] { copy_events(input, capture, rejects, events); });
+  // After a failure the capture gets no stop, so that nobody takes it for the whole input.
+  if (!failures.any()) failures.attempt([&] { capture.finish(input.stop_mode()); });
+  failures.attempt([&] { rejects.close(); });
+
+  input.show_notes();
+  rejects.warn();
+  if (!failures.any() && console::is_terminal())
+    console::note("recorded " + counted(events, "event") + " in " + *path);
+  return failures.report();
+}
+
+}  // namespace
+
+Command record_command() {
+  return {"record",       "turn files or a live stream into a capture",
+          QueryUse::none, {{"Capture", kCaptureOptions}, kInputOptions, kTimeOptions, kBadRowOptions},
+          kFooter,        record};
+}
+
+}  // namespace weir::cli

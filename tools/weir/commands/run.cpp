@@ -1,0 +1,50 @@
+#include "run/run.hpp"
+
+#include "command.hpp"
+#include "paths.hpp"
+#include "signals.hpp"
+
+namespace weir::cli {
+namespace {
+
+constexpr std::string_view kFooter = R"help(Examples:
+  # The mean of each symbol's last 100 prices, with every trade
+  weir run "select sym, avg(px) from T#groupwin(sym)#length(100) group by sym" trades.csv
+
+  # One-minute bars
+  weir run "SELECT window_start, sym, MAX(px), MIN(px), SUM(qty)
+            FROM TABLE(TUMBLE(TABLE T, DESCRIPTOR(ts), INTERVAL '1' MINUTE))
+            GROUP BY window_start, window_end, sym" trades.csv
+
+  # Lines each second from a live log, recorded for replay
+  tail -f app.jsonl | weir run "select count(*) from T#time_batch(1 sec)" --time system --record day.weir
+
+Any stream name in the query means the input. Rows go to standard output, all else to standard error.
+Exit status: 0; 1 for bad data or a failed run; 2 for a bad query or option; 128 + the signal after
+SIGINT or SIGTERM, which end the input and release the open windows.)help";
+
+int run(const Arguments& arguments) {
+  const std::string query = load_query(*arguments.query);
+  InputNeeds needs{outline_query(query)};
+  // Starting again would repeat the waiting of a paced run, and a capture has one set of columns and types.
+  needs.scan_whole = arguments.find("speed") || arguments.find("record");
+  refuse_overwrites(arguments);
+  catch_stop_signals();
+
+  for (std::optional<RunFiles> files;;) {
+    Run run(prepare_job(arguments, query, needs), files);
+    const std::optional<Column> wider = run.feed();
+    if (!wider) return run.finish();
+    // Where two types were too narrow there may be many, and one scan finds them all.
+    needs.scan_whole |= !needs.widened.empty();
+    needs.widened.push_back(*wider);
+  }
+}
+
+}  // namespace
+
+Command run_command() {
+  return {"run", "run a query over files or standard input", QueryUse::required, run_options(), kFooter, run};
+}
+
+}  // namespace weir::cli

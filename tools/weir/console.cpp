@@ -1,0 +1,90 @@
+#include "console.hpp"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cstdio>
+#include <set>
+#include <utility>
+
+#include "io/output/escape.hpp"
+#include "paths.hpp"
+
+namespace weir::cli {
+namespace console {
+namespace {
+
+bool status_shown = false;
+
+void say(std::string_view kind, std::string_view text) {
+  while (text.ends_with('\n')) text.remove_suffix(1);
+  write("weir: " + std::string(kind) + ": " + printable_lines(text) + "\n");
+}
+
+void put(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+}  // namespace
+
+bool is_terminal() noexcept { return ::isatty(STDERR_FILENO) == 1; }
+
+void write(std::string_view text) {
+  clear_status();
+  put(text);
+}
+
+void note(std::string_view text) {
+  static std::set<std::string> shown;
+  if (shown.emplace(text).second) say("note", text);
+}
+
+void warning(std::string_view text) { say("warning", text); }
+void error(std::string_view text) { say("error", text); }
+
+void show_status(std::string_view text) {
+  // A line that wrapped could not be replaced.
+  if (winsize size{}; ::ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0) {
+    text = text.substr(0, size.ws_col - 1U);
+  }
+  put("\r" + std::string(text) + "\x1b[K");
+  status_shown = true;
+}
+
+void clear_status() {
+  if (std::exchange(status_shown, false)) put("\r\x1b[K");
+}
+
+}  // namespace console
+
+int print(std::string_view text) {
+  const auto out = open_output("-");
+  out->write(text);
+  out->close();
+  return 0;
+}
+
+std::string printable_lines(std::string_view text) {
+  std::string shown;
+  for (std::size_t end = 0; (end = text.find_first_of("\n\t")) != text.npos; text.remove_prefix(end + 1)) {
+    shown += printable(text.substr(0, end)) + text[end];
+  }
+  return shown + printable(text);
+}
+
+std::string counted(std::uint64_t count, std::string_view noun) {
+  return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
+}
+
+std::string duration_text(Time span) {
+  constexpr Time kSecond = 1'000'000'000;
+  constexpr std::pair<Time, const char*> kUnits[] = {
+      {3600 * kSecond, "h"}, {60 * kSecond, "m"}, {kSecond, "s"}, {1'000'000, "ms"}, {1'000, "us"}};
+  constexpr Time kEnoughToRound = 100;
+  if (span == 0) return "0s";
+  for (const auto& [unit, name] : kUnits) {
+    if (span % unit == 0) return std::to_string(span / unit) + name;
+    if (unit <= kSecond && span / unit >= kEnoughToRound) return std::to_string(span / unit + 1) + name;
+  }
+  return std::to_string(span) + "ns";
+}
+
+}  // namespace weir::cli

@@ -1,0 +1,47 @@
+#include "failure.hpp"
+
+#include <algorithm>
+#include <new>
+#include <utility>
+
+#include "command.hpp"
+#include "console.hpp"
+#include "io/input/errors.hpp"
+#include "io/output/output_file.hpp"
+#include "paths.hpp"
+#include "signals.hpp"
+#include "weir/query/error.hpp"
+
+namespace weir::cli {
+
+void Failures::add_current() {
+  try {
+    throw;
+  } catch (const QueryError& error) {
+    add(error.what(), kExitMisused);
+  } catch (const OptionError& error) {
+    add(error.what(), kExitMisused);
+  } catch (const WriteError& error) {
+    if (error.code() == std::errc::broken_pipe && error.file() == kStandardOutput) {
+      reader_left_ = true;
+    } else {
+      add(error.what(), kExitFailed);
+    }
+  } catch (const std::bad_alloc&) {
+    add("out of memory", kExitFailed);
+  } catch (const std::exception& error) {
+    add(error.what(), kExitFailed);
+  }
+}
+
+void Failures::add(std::string message, int status) {
+  if (messages_.empty()) status_ = status;
+  if (std::ranges::count(messages_, message) == 0) messages_.push_back(std::move(message));
+}
+
+int Failures::report() const {
+  for (const std::string& message : messages_) console::error(message);
+  return caught_signal() != 0 ? kExitSignal + caught_signal() : status_;
+}
+
+}  // namespace weir::cli

@@ -1,0 +1,40 @@
+// From exceptions to messages and an exit status.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace weir::cli {
+
+/// A run goes through all of its ending whatever goes wrong, so it may have several failures to tell.
+class Failures {
+ public:
+  /// Runs `step`, and keeps what it throws.
+  template <class Step>
+  void attempt(Step step) {
+    try {
+      step();
+    } catch (...) {
+      add_current();
+    }
+  }
+
+  /// Inside a catch block.
+  void add_current();
+
+  [[nodiscard]] bool any() const noexcept { return !messages_.empty() || reader_left_; }
+  /// Whoever read standard output has closed it, as `head` does. That ends a run, but is no error.
+  [[nodiscard]] bool reader_left() const noexcept { return reader_left_; }
+
+  /// Prints them, and returns the exit status.
+  [[nodiscard]] int report() const;
+
+ private:
+  void add(std::string message, int status);
+
+  std::vector<std::string> messages_;
+  int status_ = 0;
+  bool reader_left_ = false;
+};
+
+}  // namespace weir::cli

@@ -1,0 +1,50 @@
+#include <algorithm>
+
+#include "console.hpp"
+#include "input/stage.hpp"
+
+namespace weir::cli {
+namespace {
+
+class JumpLimit final : public Stage {
+ public:
+  JumpLimit(std::unique_ptr<Source> inner, Time max_jump) : Stage(std::move(inner)), max_jump_(max_jump) {}
+
+  Batch read(Deadline deadline) override {
+    jump_.reset();
+    const Batch batch = peek(deadline);
+    if (batch.step == Step::clock) clock_ = std::max(clock_, batch.clock);
+    if (batch.step != Step::rows) return batch;
+
+    std::size_t good = 0;
+    for (; good < batch.count; ++good) {
+      const Time time = time_at(batch, good);
+      if (clock_ != kDawn && time > plus(clock_, max_jump_)) break;
+      clock_ = std::max(clock_, time);
+    }
+    if (good > 0) return take(good);
+
+    const auto column = info().time_column;
+    jump_ =
+        Fault{column ? info().columns[*column].name : "",
+              "it would move the clock by " + duration_text(saturate(Int128{time_at(batch, 0)} - clock_)) +
+                  ", which is over --max-jump " + duration_text(max_jump_),
+              {}};
+    return {Step::bad_row, take(1).rows, 1};
+  }
+
+  [[nodiscard]] const Fault& fault() const override { return jump_ ? *jump_ : inner_->fault(); }
+
+ private:
+  Time max_jump_;
+  Time clock_ = kDawn;
+  std::optional<Fault> jump_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> with_jump_limit(std::unique_ptr<Source> source, Time max_jump) {
+  return std::make_unique<JumpLimit>(std::move(source), max_jump);
+}
+
+}  // namespace weir::cli

@@ -1,0 +1,82 @@
+// A source that stands in front of another and changes one thing about it.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <utility>
+
+#include "arguments.hpp"
+#include "io/input/source.hpp"
+
+namespace weir::cli {
+
+class Stage : public Source {
+ public:
+  explicit Stage(std::unique_ptr<Source> inner) noexcept : inner_(std::move(inner)) {}
+
+  [[nodiscard]] const SourceInfo& info() const override { return inner_->info(); }
+  void settle(const Suits& suits) override { inner_->settle(suits); }
+  void bind(const InputLayout& layout) override {
+    layout_ = layout;
+    inner_->bind(layout);
+  }
+  [[nodiscard]] Origin origin(std::size_t index) const override { return inner_->origin(first_ + index); }
+  [[nodiscard]] std::string raw(std::size_t index) const override { return inner_->raw(first_ + index); }
+  [[nodiscard]] const Fault& fault() const override { return inner_->fault(); }
+  [[nodiscard]] Progress progress() const override { return inner_->progress(); }
+  [[nodiscard]] std::optional<Incomplete> stop_mode() const override { return inner_->stop_mode(); }
+
+ protected:
+  // A stage may give out the inner source's batch in parts.
+
+  /// What is left of that batch, or else the next one.
+  Batch peek(Deadline deadline) {
+    if (rest_.count == 0) {
+      rest_ = inner_->read(deadline);
+      if (rest_.step == Step::bad_row) rest_.count = 0;
+      first_ = next_ = 0;
+    }
+    return rest_;
+  }
+
+  /// The first `count` rows of what `peek` showed.
+  Batch take(std::size_t count) noexcept {
+    const Batch part{Step::rows, rest_.rows, count};
+    first_ = std::exchange(next_, next_ + count);
+    rest_.rows += count * layout_.width;
+    rest_.count -= count;
+    return part;
+  }
+
+  [[nodiscard]] Time time_at(const Batch& batch, std::size_t index) const noexcept {
+    return integer_of(batch.rows[index * layout_.width + layout_.time]);
+  }
+
+  std::unique_ptr<Source> inner_;
+  InputLayout layout_;
+
+ private:
+  Batch rest_;
+  std::size_t first_ = 0;
+  std::size_t next_ = 0;
+};
+
+struct SystemClockOptions {
+  /// Adds a timestamp column of this name that holds the time.
+  std::optional<std::string> column;
+  /// Moves the clock while no rows come.
+  bool ticks = false;
+  /// The source is a capture that has its system times already, so only the column is added.
+  bool recorded = false;
+};
+
+/// Gives each row the time at which it was read.
+std::unique_ptr<Source> with_system_clock(std::unique_ptr<Source> source, SystemClockOptions options);
+
+/// Makes a bad row of each that would move the clock by more than `max_jump`. The source has a clock.
+std::unique_ptr<Source> with_jump_limit(std::unique_ptr<Source> source, Time max_jump);
+
+/// Holds rows back so that their times pass `speed` times as fast as real time. The source has a clock.
+std::unique_ptr<Source> with_pace(std::unique_ptr<Source> source, double speed);
+
+}  // namespace weir::cli

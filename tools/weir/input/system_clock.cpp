@@ -1,0 +1,99 @@
+#include <algorithm>
+#include <chrono>
+
+#include "input/stage.hpp"
+
+namespace weir::cli {
+namespace {
+
+using std::chrono::steady_clock;
+
+/// A timer fires at most this long after it is due. Its rows bear the due time all the same.
+constexpr std::chrono::milliseconds kTick{10};
+
+class SystemClock final : public Stage {
+ public:
+  SystemClock(std::unique_ptr<Source> inner, SystemClockOptions options)
+      : Stage(std::move(inner)), options_(std::move(options)) {
+    refresh_info();
+  }
+
+  [[nodiscard]] const SourceInfo& info() const override { return info_; }
+
+  void settle(const Suits& suits) override {
+    inner_->settle([&](const std::vector<Column>& columns) { return suits(with_time_column(columns)); });
+    refresh_info();
+  }
+
+  void bind(const InputLayout& layout) override {
+    layout_ = layout;
+    InputLayout inner = layout;
+    if (!options_.recorded) inner.time = kNoSlot;
+    if (options_.column) {
+      column_slot_ = inner.columns.back();
+      inner.columns.pop_back();
+    }
+    inner_->bind(inner);
+  }
+
+  Batch read(Deadline deadline) override {
+    const Batch batch = options_.recorded ? inner_->read(deadline) : read_and_stamp(deadline);
+    if (batch.step == Step::rows && column_slot_ != kNoSlot) {
+      for (std::size_t i = 0; i < batch.count; ++i)
+        batch.rows[i * layout_.width + column_slot_] = word_of(time_at(batch, i));
+    }
+    return batch;
+  }
+
+ private:
+  [[nodiscard]] std::vector<Column> with_time_column(std::vector<Column> columns) const {
+    if (options_.column) columns.push_back({*options_.column, Type::timestamp, false});
+    return columns;
+  }
+
+  void refresh_info() {
+    info_ = inner_->info();
+    info_.columns = with_time_column(std::move(info_.columns));
+    info_.has_clock = true;
+    info_.time_column = options_.column ? std::optional{info_.columns.size() - 1} : std::nullopt;
+  }
+
+  Batch read_and_stamp(Deadline deadline) {
+    while (!ended_) {
+      const Batch batch = inner_->read(options_.ticks ? std::min(deadline, next_tick_) : deadline);
+      if (batch.step == Step::clock) continue;  // A capture's clock, which this one replaces.
+      if (batch.step == Step::rows) return stamp(batch);
+      // The end moves the clock too, so that a window that has closed by now is not taken for partial.
+      ended_ = batch.step == Step::end;
+      const bool tick_due = batch.step == Step::idle && options_.ticks && steady_clock::now() >= next_tick_;
+      if (!ended_ && !tick_due) return batch;
+      next_tick_ = steady_clock::now() + kTick;
+      return {Step::clock, nullptr, 0, now()};
+    }
+    return {Step::end};
+  }
+
+  Batch stamp(const Batch& batch) {
+    const Word time = word_of(now());
+    for (std::size_t i = 0; i < batch.count; ++i) batch.rows[i * layout_.width + layout_.time] = time;
+    return batch;
+  }
+
+  /// The system clock can be set back, and this must not be.
+  Time now() { return latest_ = std::max(latest_, system_time()); }
+
+  SystemClockOptions options_;
+  SourceInfo info_;
+  Slot column_slot_ = kNoSlot;
+  Time latest_ = kDawn;
+  Deadline next_tick_ = steady_clock::now() + kTick;
+  bool ended_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> with_system_clock(std::unique_ptr<Source> source, SystemClockOptions options) {
+  return std::make_unique<SystemClock>(std::move(source), std::move(options));
+}
+
+}  // namespace weir::cli

@@ -1,0 +1,25 @@
+#include "command.hpp"
+#include "failure.hpp"
+#include "signals.hpp"
+
+namespace weir::cli {
+
+Command run_command();
+Command explain_command();
+Command describe_command();
+Command record_command();
+
+}  // namespace weir::cli
+
+int main(int argc, char** argv) {
+  using namespace weir::cli;
+  try {
+    report_failed_writes_as_errors();
+    const Command commands[] = {run_command(), explain_command(), describe_command(), record_command()};
+    return dispatch(commands, argc, argv);
+  } catch (...) {
+    Failures failures;
+    failures.add_current();
+    return failures.report();
+  }
+}

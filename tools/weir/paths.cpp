@@ -1,0 +1,89 @@
+#include "paths.hpp"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <optional>
+#include <vector>
+
+#include "io/input/errors.hpp"
+
+namespace weir::cli {
+namespace {
+
+constexpr std::string_view kOutputOptions[] = {"output", "record", "rejects", "held", "stats"};
+
+/// Equal for two names of one file. A file that does not exist yet has only its path.
+struct Identity {
+  dev_t device = 0;
+  ino_t inode = 0;
+  std::filesystem::path path{};
+
+  bool operator==(const Identity&) const = default;
+};
+
+/// Absent for devices and pipes, which may be shared.
+std::optional<Identity> identity_of(const std::string& path, int standard_descriptor) {
+  struct stat status {};
+  if ((path == "-" ? ::fstat(standard_descriptor, &status) : ::stat(path.c_str(), &status)) == 0) {
+    return S_ISREG(status.st_mode) ? std::optional{Identity{status.st_dev, status.st_ino}} : std::nullopt;
+  }
+  std::error_code error;
+  const std::filesystem::path absolute = std::filesystem::absolute(path, error);
+  Identity identity{.path = std::filesystem::weakly_canonical(absolute, error)};
+  return error ? std::nullopt : std::optional{identity};
+}
+
+struct Use {
+  std::optional<Identity> identity;
+  std::string role;
+};
+
+}  // namespace
+
+std::unique_ptr<OutputFile> open_output(const std::string& path) {
+  if (path == "-") return std::make_unique<OutputFile>(STDOUT_FILENO, std::string(kStandardOutput));
+  return std::make_unique<OutputFile>(path);
+}
+
+std::unique_ptr<OutputFile> open_output(const Arguments& arguments, std::string_view option) {
+  const auto path = arguments.find(option);
+  return path ? open_output(*path) : nullptr;
+}
+
+std::unique_ptr<OutputFile> open_capture_output(const std::string& path) {
+  auto file = open_output(path);
+  if (file->is_terminal())
+    throw OptionError("a capture is binary, and " + file->name() + " is a terminal: name a file");
+  return file;
+}
+
+void refuse_overwrites(const Arguments& arguments) {
+  std::vector<Use> uses;
+  for (const std::string& path : arguments.files.empty() ? std::vector<std::string>{"-"} : arguments.files) {
+    uses.push_back({identity_of(path, STDIN_FILENO), path == "-" ? "standard input" : "the input " + path});
+  }
+  if (arguments.query) uses.push_back({identity_of(*arguments.query, STDIN_FILENO), "the query's file"});
+
+  const auto add_output = [&uses](const std::string& path, const std::string& role) {
+    const std::optional<Identity> identity = identity_of(path, STDOUT_FILENO);
+    const auto other = std::ranges::find(uses, identity, &Use::identity);
+    if (identity && other != uses.end())
+      throw OptionError(role + " is the same file as " + other->role + ", and would destroy it");
+    uses.push_back({identity, role});
+  };
+  bool uses_standard_output = !arguments.find("output") && arguments.find("format") != "none";
+  if (arguments.find("record") == "-" && (uses_standard_output || arguments.find("output") == "-")) {
+    throw OptionError("--record - would mix the capture with the rows: add --output FILE or --format none");
+  }
+  for (const std::string_view option : kOutputOptions) {
+    const auto path = arguments.find(option);
+    uses_standard_output |= path == "-";
+    if (path && path != "-") add_output(*path, "--" + std::string(option) + " " + *path);
+  }
+  if (uses_standard_output) add_output("-", std::string(kStandardOutput));
+}
+
+}  // namespace weir::cli

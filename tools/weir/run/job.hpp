@@ -1,0 +1,31 @@
+// A query compiled for an input that is open, and ready to be read.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "input/input.hpp"
+#include "query/compile.hpp"
+
+namespace weir::cli {
+
+struct Job {
+  Input input;
+  CompiledQuery query{};
+  /// `query.input`, less the column of the ticket. The source is bound to it.
+  InputLayout layout{};
+  /// Only window functions can find a row late.
+  bool can_be_late = false;
+  /// With --rejects, a slot that the engine carries along, by which a late row is known again.
+  Slot ticket = kNoSlot;
+  std::optional<Time> until{};
+};
+
+/// QUERY itself, or what its .sql file holds. Throws OptionError.
+std::string load_query(const std::string& argument);
+
+/// `needs.query` is the outline of `text`. Shows notes and hints. Throws QueryError, OptionError and
+/// InputError.
+Job prepare_job(const Arguments& arguments, const std::string& text, const InputNeeds& needs);
+
+}  // namespace weir::cli

@@ -1,0 +1,63 @@
+// Explains late rows: which row moved the clock past them, and what --lateness would have kept them.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "input/rejects.hpp"
+#include "run/job.hpp"
+
+namespace weir::cli {
+
+/// The engine knows which rows are late, perhaps long after they were pushed, and only the source knows
+/// where rows came from. Only a straggler, a row behind the clock by more than the lateness, can be late,
+/// so notes are taken on those alone and input that is in order costs one comparison a row.
+class LateRows {
+ public:
+  LateRows(const Job& job, Rejects& rejects);
+
+  /// Before the engine gets rows `first` up to `last` of the source's batch.
+  void watch(const Batch& batch, std::size_t first, std::size_t last);
+  /// The engine took only the rows before `last` of those just watched.
+  void take_back(const Batch& batch, std::size_t first, std::size_t last);
+  void clock_moved(Time time) noexcept;
+
+  /// From the engine.
+  void on_late(const Word* row, Time clock);
+
+  [[nodiscard]] bool has_notes() const noexcept { return !movers_.empty(); }
+  [[nodiscard]] bool has_many_notes() const noexcept;
+  /// Once the engine is drained, so that none of the rows noted can still prove late.
+  void forget_notes() noexcept;
+
+  /// Tells of the late rows so far, if there are more than when it last did.
+  void warn();
+  [[nodiscard]] std::uint64_t count() const noexcept { return count_; }
+
+ private:
+  struct Clock {
+    Time time = kDawn;
+    Origin mover{};  // Line 0 if no row moved it.
+  };
+
+  void note_straggler(Word* row, std::size_t index);
+  [[nodiscard]] std::string explain(Time clock, const Origin& mover) const;
+
+  const Job& job_;
+  Rejects& rejects_;
+  Time lateness_;
+  Clock clock_;
+  Clock before_watch_;
+
+  std::map<Time, Origin> movers_;   // Of each clock that a straggler met.
+  std::vector<RawRow> stragglers_;  // By ticket; only for --rejects.
+
+  std::uint64_t count_ = 0;
+  std::uint64_t count_warned_ = 0;
+  Time worst_delay_ = 0;
+  Clock worst_clock_;
+};
+
+}  // namespace weir::cli

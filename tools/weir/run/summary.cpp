@@ -1,0 +1,96 @@
+#include "run/summary.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <initializer_list>
+#include <string_view>
+#include <utility>
+
+#include "console.hpp"
+#include "table.hpp"
+
+namespace weir::cli {
+namespace {
+
+using Counts = std::initializer_list<std::pair<std::string_view, std::uint64_t>>;
+
+struct StageCounts {
+  std::string name;
+  std::uint64_t in;
+  std::uint64_t out;
+  std::string remarks;
+};
+
+/// `first`, then those counts that are not zero.
+std::string remarks(std::string first, Counts counts) {
+  for (const auto& [what, count] : counts) {
+    if (count > 0) first += (first.empty() ? "" : ", ") + std::to_string(count) + " " + std::string(what);
+  }
+  return first;
+}
+
+std::array<StageCounts, 4> stages_of(const Summary& summary) {
+  const Report& report = summary.report;
+  const std::uint64_t passed = report.accepted - report.filtered;
+  return {{
+      {"source", report.accepted + summary.skipped, report.accepted,
+       remarks("", {{"skipped", summary.skipped}})},
+      {"filter", report.accepted, passed, remarks("", {{"filtered", report.filtered}})},
+      {"window", passed, report.rows,
+       remarks(summary.window_name,
+               {{"late", report.late}, {"partial", report.partial_rows}, {"discarded", report.discarded}})},
+      {"destination", report.rows, report.rows, summary.destination},
+  }};
+}
+
+std::string json_members(Counts counts) {
+  std::string json;
+  for (const auto& [name, count] : counts) {
+    json += (json.empty() ? "\"" : ",\"") + std::string(name) + "\":" + std::to_string(count);
+  }
+  return json;
+}
+
+void add_element(std::string& array, const std::string& members) {
+  array += (array.empty() ? "{" : ",{") + members + "}";
+}
+
+}  // namespace
+
+void write_stats(OutputFile& file, const Summary& summary) {
+  const Report& report = summary.report;
+  std::string stages;
+  for (const StageCounts& stage : stages_of(summary)) {
+    add_element(stages,
+                "\"name\":\"" + stage.name + "\"," + json_members({{"in", stage.in}, {"out", stage.out}}));
+  }
+  std::string workers;
+  for (const WorkerReport& worker : report.workers) {
+    add_element(
+        workers,
+        json_members({{"ring_depth", worker.ring_depth}, {"keys", worker.keys}, {"bytes", worker.bytes}}));
+  }
+  const std::string counts = json_members({{"accepted", report.accepted},
+                                           {"filtered", report.filtered},
+                                           {"late", report.late},
+                                           {"discarded", report.discarded},
+                                           {"rows", report.rows},
+                                           {"partial_rows", report.partial_rows},
+                                           {"grown", report.grown},
+                                           {"skipped", summary.skipped}});
+  file.write("{" + counts + ",\"stages\":[" + stages + "],\"workers\":[" + workers + "]}\n");
+}
+
+void show_stages(const Summary& summary) {
+  std::vector<TableRow> rows;
+  for (const StageCounts& stage : stages_of(summary)) {
+    rows.push_back({stage.name, std::to_string(stage.in), std::to_string(stage.out), stage.remarks});
+  }
+  console::write("\n");
+  OutputFile errors(STDERR_FILENO, "standard error");
+  write_table(errors, {"stage", "in", "out", "remarks"}, rows);
+  errors.flush();
+}
+
+}  // namespace weir::cli
