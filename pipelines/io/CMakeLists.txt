@@ -1,5 +1,14 @@
-add_library(weir_input INTERFACE)
-target_link_libraries(weir_input INTERFACE weir_rows)
+find_package(ZLIB REQUIRED)
+find_package(zstd REQUIRED)
+find_library(WEIR_CCTZ_LIBRARY cctz REQUIRED)
+find_path(WEIR_FAST_FLOAT_DIR fast_float/fast_float.h REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS input/*.cpp time/*.cpp)
+add_library(weir_input STATIC ${sources})
+target_include_directories(weir_input SYSTEM PRIVATE ${WEIR_FAST_FLOAT_DIR})
+target_link_libraries(weir_input
+  PUBLIC weir_rows
+  PRIVATE ZLIB::ZLIB zstd::libzstd_shared ${WEIR_CCTZ_LIBRARY})
 
 foreach(folder output capture)
   if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)

@@ -65,7 +65,7 @@ struct SourceOptions {
   /// While this descriptor is readable, every wait ends with `interrupted`. It is polled and never
   /// read, so it suits the pipe that a signal handler writes to. Files never wait, so never see it.
   int interrupt_fd = -1;
-  /// Threads that parse files ahead of `read`. By default one, if there is a CPU to spare for it.
+  /// Threads that parse files ahead of `read`. By default one for each spare CPU, up to three.
   std::optional<unsigned> parse_threads;
   CaptureOpener open_capture;  ///< Without it, a capture is refused.
 };

@@ -1,0 +1,36 @@
+// Cuts a stream of text into chunks of whole records.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "io/input/byte_stream.hpp"
+#include "io/input/text_format.hpp"
+
+namespace weir::detail {
+
+/// Large enough to hide a system call and a hand-over, and small enough that the text and its rows
+/// stay in a core's own cache.
+inline constexpr std::size_t kChunkBytes = std::size_t{128} << 10U;
+
+class ChunkReader {
+ public:
+  ChunkReader(ByteStream& bytes, std::unique_ptr<RecordCutter> cutter, std::string name,
+              std::size_t chunk_bytes = kChunkBytes)
+      : bytes_(bytes), cutter_(std::move(cutter)), name_(std::move(name)), chunk_bytes_(chunk_bytes) {}
+
+  /// Fills in the text, as soon as one record is whole. Throws InputError.
+  Flow next(Chunk& chunk, Deadline deadline);
+
+ private:
+  Flow finish(Chunk& chunk, std::size_t size);
+
+  ByteStream& bytes_;
+  std::unique_ptr<RecordCutter> cutter_;
+  std::string name_;
+  std::size_t chunk_bytes_;
+  std::string partial_;  // The start of the next record.
+  bool ended_ = false;
+};
+
+}  // namespace weir::detail

@@ -1,0 +1,109 @@
+#include "io/input/csv_syntax.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "io/input/ascii.hpp"
+
+namespace weir::detail {
+namespace {
+
+constexpr std::size_t kNone = std::string_view::npos;
+
+bool ends_cell(char c, char delimiter) { return c == delimiter || c == '\n'; }
+
+bool opens_cell(std::string_view text, std::size_t quote, char delimiter) {
+  while (quote > 0 && !ends_cell(text[quote - 1], delimiter)) {
+    if (!is_space(text[--quote])) return false;
+  }
+  return true;
+}
+
+struct Closing {
+  enum Kind : std::uint8_t { found, stray, undecided } kind;
+  std::size_t quote;     // When undecided, where to look on from.
+  std::size_t cell_end;  // When found.
+};
+
+/// Looks from `from`, which is inside quotes, for the quote that ends them.
+Closing find_closing(std::string_view text, std::size_t from, char delimiter) {
+  for (;;) {
+    const std::size_t quote = text.find('"', from);
+    if (quote == kNone) return {Closing::undecided, text.size(), 0};
+    std::size_t next = quote + 1;
+    if (next < text.size() && text[next] == '"') {
+      from = next + 1;
+      continue;
+    }
+    while (next < text.size() && !ends_cell(text[next], delimiter) && is_space(text[next])) ++next;
+    if (next == text.size()) return {Closing::undecided, quote, 0};
+    return {ends_cell(text[next], delimiter) ? Closing::found : Closing::stray, quote, next};
+  }
+}
+
+}  // namespace
+
+std::size_t CsvCutter::cut(std::string_view text) {
+  std::size_t whole = 0;
+  std::size_t at = resume_;
+  while (at < text.size()) {
+    if (open_quote_ != kNone) {
+      const Closing closing = find_closing(text, at, delimiter_);
+      if (closing.kind == Closing::undecided) {
+        at = closing.quote;
+        break;
+      }
+      at = closing.kind == Closing::found ? closing.cell_end : open_quote_ + 1;
+      open_quote_ = kNone;
+    }
+    const std::size_t quote = std::min(text.find('"', at), text.size());
+    if (const std::size_t last = text.substr(at, quote - at).rfind('\n'); last != kNone)
+      whole = at + last + 1;
+    if (quote < text.size() && opens_cell(text, quote, delimiter_)) open_quote_ = quote;
+    at = std::min(quote + 1, text.size());
+  }
+  resume_ = at - whole;
+  if (open_quote_ != kNone) open_quote_ -= whole;
+  return whole;
+}
+
+bool CsvRecord::is_blank_from(std::size_t first) const noexcept {
+  return std::all_of(cells + first, cells + count,
+                     [](const Cell& cell) { return trimmed(cell.raw()).empty(); });
+}
+
+const std::uint32_t* CsvSplitter::scan(std::string_view text) {
+  if (marks_room_ < text.size() + kPadding) {
+    marks_room_ = text.size() + text.size() / 4 + kPadding;
+    marks_ = std::make_unique_for_overwrite<std::uint32_t[]>(marks_room_);
+  }
+  scan_(text, delimiter_, marks_.get());
+  return marks_.get();
+}
+
+const std::uint32_t* CsvSplitter::take_quoted(std::string_view text, const std::uint32_t* mark, Cell& cell,
+                                              bool& has_stray_quote) {
+  const std::uint32_t quote = *mark;
+  if (cell.size == 0 && text[mark[1]] == '"' && ends_cell(text[mark[1] + 1], delimiter_)) [[likely]] {
+    cell = {text.data() + quote + 1, mark[1] - quote - 1, Quoting::csv};
+    return mark + 2;
+  }
+  if (opens_cell(text, quote, delimiter_)) {
+    const Closing closing = find_closing(text, quote + 1, delimiter_);
+    if (closing.kind == Closing::found) {
+      cell = {text.data() + quote + 1, static_cast<std::uint32_t>(closing.quote - quote - 1), Quoting::csv};
+      for (++mark; *mark < closing.quote; ++mark) {
+        if (text[*mark] == '"') cell.quoting = Quoting::csv_escaped;
+        if (text[*mark] == '\n') ++quoted_line_feeds_;
+      }
+      return mark + 1;
+    }
+    // Most programs that write tabs quote nothing, so there a cell may well start with a quotation.
+    if (delimiter_ != '\t') has_stray_quote = true;
+  }
+  while (text[*mark] == '"') ++mark;
+  cell.size += *mark - quote;
+  return mark;
+}
+
+}  // namespace weir::detail

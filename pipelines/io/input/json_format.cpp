@@ -1,0 +1,166 @@
+#include "io/input/json_format.hpp"
+
+#include <unordered_map>
+
+#include "io/input/json_walker.hpp"
+#include "io/input/limits.hpp"
+
+namespace weir::detail {
+namespace {
+
+constexpr std::size_t kNoField = ~std::size_t{0};
+
+std::string_view text_at(const Chunk& chunk, Extent extent) {
+  return {chunk.bytes.data() + extent.begin, extent.end - extent.begin};
+}
+
+/// Gives each dotted key a number without building its name. Records mostly repeat one order of keys,
+/// so each key remembers its successor, and the usual cost is one comparison.
+class KeyIndex {
+ public:
+  struct Key {
+    std::string spelling;
+    std::uint32_t parent = 0;
+    std::uint32_t next = 0;
+    std::size_t field = kNoField;
+    bool is_exact = true;  // Otherwise it matches its field only in another letter case.
+  };
+
+  /// Calls `resolve(Key&, member)` for a key that is new, and `use(Key&, member)` for each.
+  template <class Resolve, class Use>
+  void for_each(std::span<const JsonMember> members, Resolve&& resolve, Use&& use) {
+    if (keys_.size() > kMostKeys) *this = {};  // Keys that are really data must not fill memory.
+    if (numbers_.size() < members.size()) numbers_.resize(members.size());
+    std::uint32_t previous = 0;
+    for (std::size_t i = 0; i < members.size(); ++i) {
+      const JsonMember& member = members[i];
+      const std::uint32_t parent = member.parent == JsonMember::kTop ? 0 : numbers_[member.parent];
+      std::uint32_t number = keys_[previous].next;
+      if (number == 0 || keys_[number].parent != parent || keys_[number].spelling != member.key.raw()) {
+        const std::size_t known = keys_.size();
+        number = find_or_add(parent, member.key.raw());
+        if (number == known) resolve(keys_[number], member);
+        keys_[previous].next = number;
+      }
+      use(keys_[number], member);
+      numbers_[i] = previous = number;
+    }
+  }
+
+ private:
+  static constexpr std::size_t kMostKeys = 4 * kMaxColumns;
+
+  std::uint32_t find_or_add(std::uint32_t parent, std::string_view spelling) {
+    probe_.assign(reinterpret_cast<const char*>(&parent), sizeof parent).append(spelling);
+    const auto [entry, is_new] = by_spelling_.try_emplace(probe_, static_cast<std::uint32_t>(keys_.size()));
+    if (is_new) keys_.push_back({std::string(spelling), parent});
+    return entry->second;
+  }
+
+  std::vector<Key> keys_ = std::vector<Key>(1);  // Key 0 stands for the record itself.
+  std::unordered_map<std::string, std::uint32_t> by_spelling_;
+  std::vector<std::uint32_t> numbers_;  // By member of the current record.
+  std::string probe_;
+};
+
+class JsonParser final : public ChunkParser {
+ public:
+  JsonParser(JsonFraming framing, const Conversion& conversion)
+      : framing_(framing), plan_(conversion), builder_(conversion), cells_(conversion.fields.size()) {
+    for (std::size_t field = 0; field < plan_.fields.size(); ++field) {
+      exact_.emplace(plan_.fields[field], field);
+      if (field >= plan_.fields_seen) unseen_.emplace(lowered(plan_.fields[field]), field);
+    }
+  }
+
+  void parse(Chunk& chunk) override {
+    builder_.start(chunk);
+    chunk.line_feeds = split_json(chunk.text(), framing_, [&](Extent extent) {
+      if (!walker_.walk(text_at(chunk, extent))) {
+        builder_.reject(extent, {{}, walker_.objection(), std::nullopt});
+        return;
+      }
+      for (const Binding& binding : plan_.bindings) cells_[binding.field] = {};
+      keys_.for_each(
+          walker_.members(), [&](KeyIndex::Key& key, const JsonMember& member) { resolve(key, member); },
+          [&](const KeyIndex::Key& key, const JsonMember& member) {
+            if (key.field == kNoField) return;
+            if (key.is_exact || cells_[key.field].data == nullptr) cells_[key.field] = member.value;
+          });
+      builder_.add(cells_.data(), extent);
+    });
+  }
+
+ private:
+  void resolve(KeyIndex::Key& key, const JsonMember& member) const {
+    const std::string name = walker_.name_of(member);
+    if (const auto exact = exact_.find(name); exact != exact_.end()) {
+      key.field = exact->second;
+    } else if (const auto alike = unseen_.find(lowered(name)); alike != unseen_.end()) {
+      key.field = alike->second;
+      key.is_exact = false;
+    }
+  }
+
+  JsonFraming framing_;
+  const Conversion& plan_;
+  RowBuilder builder_;
+  JsonWalker walker_;
+  KeyIndex keys_;
+  std::unordered_map<std::string, std::size_t> exact_;
+  std::unordered_map<std::string, std::size_t> unseen_;  // In lower case.
+  std::vector<Cell> cells_;
+};
+
+class JsonFormat final : public TextFormat {
+ public:
+  explicit JsonFormat(JsonFraming framing) : framing_(framing) {}
+
+  [[nodiscard]] std::unique_ptr<RecordCutter> make_cutter() const override {
+    return make_json_cutter(framing_);
+  }
+
+  [[nodiscard]] std::unique_ptr<ChunkParser> make_parser(const Conversion& conversion) const override {
+    return std::make_unique<JsonParser>(framing_, conversion);
+  }
+
+  [[nodiscard]] Survey make_survey(const SourceOptions& options) const override {
+    return {options, Decimals::point, true};
+  }
+
+  void sample(const Chunk& chunk, Survey& survey) const override {
+    JsonWalker walker;
+    KeyIndex keys;
+    const auto resolve = [&](KeyIndex::Key& key, const JsonMember& member) {
+      key.field = field_for(walker.name_of(member), member.is_object, survey);
+    };
+    split_json(chunk.text(), framing_, [&](Extent extent) {
+      survey.add_record();
+      if (!walker.walk(text_at(chunk, extent))) return;
+      keys.for_each(walker.members(), resolve, [&](KeyIndex::Key& key, const JsonMember& member) {
+        if (key.field == kNoField && !member.is_object) resolve(key, member);
+        if (key.field != kNoField) survey.add_value(key.field, member.value);
+      });
+    });
+  }
+
+ private:
+  /// An object is a column only if it is asked for. So is any key past the limit.
+  static std::size_t field_for(const std::string& name, bool is_object, Survey& survey) {
+    if (const auto field = survey.find_field(name)) return *field;
+    const bool has_room = survey.fields().size() < kMaxColumns;
+    if ((has_room && !is_object) || survey.is_wanted(name)) return survey.add_field(name);
+    if (!is_object) survey.overflow();
+    return kNoField;
+  }
+
+  JsonFraming framing_;
+};
+
+}  // namespace
+
+std::unique_ptr<TextFormat> make_json_format(JsonFraming framing) {
+  return std::make_unique<JsonFormat>(framing);
+}
+
+}  // namespace weir::detail

@@ -1,0 +1,209 @@
+#include "io/input/json_walker.hpp"
+
+#include <array>
+#include <bit>
+#include <charconv>
+
+#include "io/input/ascii.hpp"
+#include "io/input/encoding.hpp"
+#include "io/input/limits.hpp"
+#include "io/input/swar.hpp"
+
+namespace weir::detail {
+namespace {
+
+static_assert(kMaxNesting == 64 && kMaxNameBytes == 1024, "the messages state these limits");
+constexpr std::string_view kTooDeep = "the JSON is nested deeper than the limit of 64";
+constexpr std::string_view kLongName = "a key, with those of its parents, is over the limit of 1024 bytes";
+
+constexpr std::string_view kEscapes = "\"\\/bfnrt";
+constexpr std::string_view kEscaped = "\"\\/\b\f\n\r\t";
+
+/// The four hexadecimal digits that `text` starts with.
+std::optional<char32_t> parse_code_unit(std::string_view text) {
+  std::uint16_t unit = 0;
+  if (text.size() < 4 || std::from_chars(text.data(), text.data() + 4, unit, 16).ptr != text.data() + 4) {
+    return std::nullopt;
+  }
+  return unit;
+}
+
+/// How many of the bytes come before the first that is marked by its top bit.
+std::size_t bytes_before(std::uint64_t marks) {
+  return static_cast<std::size_t>(std::countr_zero(marks)) / 8;
+}
+
+const char* skip_digits(const char* at, const char* end) {
+  for (std::size_t run = 8; run == 8 && at < end; at += run) {
+    const std::uint64_t values = swar::load(at) ^ swar::each_byte('0');
+    run = bytes_before((values | (values + swar::each_byte(0x80 - 10))) & swar::each_byte(0x80));
+  }
+  return std::min(at, end);
+}
+
+}  // namespace
+
+bool JsonWalker::walk(std::string_view record) {
+  begin_ = record.data();
+  end_ = begin_ + record.size();
+  members_.clear();
+  const char* at = skip_spaces(begin_);
+  at = is_at(at, '{') ? take_object(at, JsonMember::kTop, 1, 0) : expected(at, "an object");
+  if (at == nullptr) return false;
+  at = skip_spaces(at);
+  if (is_at(at, ',')) at = skip_spaces(at + 1);  // As in lines copied from an array.
+  return at == end_ || expected(at, "the end of the line") != nullptr;
+}
+
+std::string JsonWalker::name_of(const JsonMember& member) const {
+  std::string scratch;
+  std::string name = member.parent == JsonMember::kTop ? "" : name_of(members_[member.parent]) + ".";
+  return name += decode_cell(member.key, scratch);
+}
+
+std::string JsonWalker::objection() const {
+  if (!exceeded_.empty()) return std::string(exceeded_);
+  if (failed_at_ >= end_) return "the JSON ends where " + std::string(expected_) + " should come";
+  return "bad JSON at byte " + std::to_string(failed_at_ - begin_ + 1) + ": expected " +
+         std::string(expected_) + ", not " + cite(std::string_view(failed_at_, end_).substr(0, 16));
+}
+
+inline const char* JsonWalker::skip_spaces(const char* at) const noexcept {
+  while (*at <= ' ' && at < end_ && is_space(*at)) ++at;
+  return at;
+}
+
+inline const char* JsonWalker::take_string(const char* at, Cell& cell) {
+  const char* const first = ++at;
+  Quoting quoting = Quoting::json;
+  while (at < end_) {
+    const std::uint64_t bytes = swar::load(at);
+    const std::uint64_t controls = (bytes - swar::each_byte(' ')) & ~bytes & swar::each_byte(0x80);
+    const std::uint64_t stops = swar::find_byte(bytes, '"') | swar::find_byte(bytes, '\\') | controls;
+    at += bytes_before(stops);
+    if (stops == 0 || at >= end_) continue;
+    if (*at == '"') {
+      cell = {first, static_cast<std::uint32_t>(at - first), quoting};
+      return at + 1;
+    }
+    quoting = Quoting::json_escaped;
+    if ((at = take_escape(at)) == nullptr) return nullptr;
+  }
+  return expected(end_, "a closing quote");
+}
+
+const char* JsonWalker::take_escape(const char* at) {
+  if (*at != '\\') return expected(at, "a closing quote");
+  const std::string_view rest(at + 1, end_);
+  if (!rest.empty() && kEscapes.find(rest.front()) != std::string_view::npos) return at + 2;
+  if (rest.starts_with('u') && parse_code_unit(rest.substr(1))) return at + 6;
+  return expected(at, "a valid escape");
+}
+
+inline const char* JsonWalker::take_number(const char* at) {
+  const auto take_digits = [&](const char* from) {
+    const char* stop = skip_digits(from, end_);
+    return stop > from ? stop : expected(from, "a digit");
+  };
+  at = take_digits(at);
+  if (at != nullptr && is_at(at, '.')) at = take_digits(at + 1);
+  if (at != nullptr && at < end_ && lower(*at) == 'e') {
+    at = take_digits(at + (is_at(at + 1, '-') || is_at(at + 1, '+') ? 2 : 1));
+  }
+  return at;
+}
+
+const char* JsonWalker::take_word(const char* at) {
+  constexpr std::array<std::string_view, 6> kWords{"true", "false", "null", "NaN", "Infinity", "-Infinity"};
+  for (const std::string_view word : kWords) {
+    if (std::string_view(at, end_).starts_with(word)) return at + word.size();
+  }
+  return expected(at, "a value");
+}
+
+inline const char* JsonWalker::take_value(const char* at, Cell& cell, std::uint32_t self, std::size_t depth,
+                                          std::size_t name_size) {
+  if (at == end_) return expected(at, "a value");
+  if (*at == '"') return take_string(at, cell);
+  const char* const digits = *at == '-' ? at + 1 : at;
+  const char* const end = digits < end_ && is_digit(*digits) ? take_number(digits)
+                          : *at == '{'                       ? take_object(at, self, depth + 1, name_size)
+                          : *at == '['                       ? take_array(at, depth + 1)
+                                                             : take_word(at);
+  if (end != nullptr) cell = {at, *at == 'n' ? 0 : static_cast<std::uint32_t>(end - at), Quoting::none};
+  return end;
+}
+
+const char* JsonWalker::take_object(const char* at, std::uint32_t self, std::size_t depth,
+                                    std::size_t name_size) {
+  if (depth > kMaxNesting) return exceeded(at, kTooDeep);
+  at = skip_spaces(at + 1);
+  if (is_at(at, '}')) return at + 1;
+  for (;; at = skip_spaces(at + 1)) {
+    Cell key;
+    if (!is_at(at, '"')) return expected(at, "a key in quotes");
+    if ((at = take_string(at, key)) == nullptr) return nullptr;
+    if (self != kUnlisted && name_size + key.size > kMaxNameBytes) return exceeded(at, kLongName);
+    at = skip_spaces(at);
+    if (!is_at(at, ':')) return expected(at, "':'");
+    at = skip_spaces(at + 1);
+
+    const auto index = self == kUnlisted ? kUnlisted : static_cast<std::uint32_t>(members_.size());
+    if (index != kUnlisted) members_.push_back({key, {}, self, is_at(at, '{')});
+    Cell value;
+    if ((at = take_value(at, value, index, depth, name_size + key.size + 1)) == nullptr) return nullptr;
+    if (index != kUnlisted) members_[index].value = value;
+    at = skip_spaces(at);
+    if (!is_at(at, ',')) return is_at(at, '}') ? at + 1 : expected(at, "',' or '}'");
+  }
+}
+
+const char* JsonWalker::take_array(const char* at, std::size_t depth) {
+  if (depth > kMaxNesting) return exceeded(at, kTooDeep);
+  at = skip_spaces(at + 1);
+  if (is_at(at, ']')) return at + 1;
+  for (;; at = skip_spaces(at + 1)) {
+    Cell ignored;
+    if ((at = take_value(at, ignored, kUnlisted, depth, 0)) == nullptr) return nullptr;
+    at = skip_spaces(at);
+    if (!is_at(at, ',')) return is_at(at, ']') ? at + 1 : expected(at, "',' or ']'");
+  }
+}
+
+const char* JsonWalker::expected(const char* at, std::string_view what) noexcept {
+  failed_at_ = at;
+  expected_ = what;
+  exceeded_ = {};
+  return nullptr;
+}
+
+const char* JsonWalker::exceeded(const char* at, std::string_view limit) noexcept {
+  failed_at_ = at;
+  exceeded_ = limit;
+  return nullptr;
+}
+
+std::string unescape_json(std::string_view text) {
+  std::string result;
+  for (std::size_t escape = 0; (escape = text.find('\\')) != std::string_view::npos;) {
+    result += text.substr(0, escape);
+    const char letter = text[escape + 1];
+    text.remove_prefix(escape + 2);
+    if (letter != 'u') {
+      result += kEscaped[kEscapes.find(letter)];
+      continue;
+    }
+    char32_t code = *parse_code_unit(text);
+    text.remove_prefix(4);
+    if (is_high_surrogate(code) && text.starts_with("\\u")) {
+      if (const char32_t low = *parse_code_unit(text.substr(2)); is_low_surrogate(low)) {
+        code = join_surrogates(code, low);
+        text.remove_prefix(6);
+      }
+    }
+    append_utf8(result, code);
+  }
+  return result += text;
+}
+
+}  // namespace weir::detail

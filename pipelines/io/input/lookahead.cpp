@@ -1,0 +1,54 @@
+#include "io/input/lookahead.hpp"
+
+#include "io/input/errors.hpp"
+
+namespace weir::detail {
+
+Flow Lookahead::look_further(Deadline deadline) {
+  constexpr std::size_t kStep = std::size_t{64} << 10U;
+  if (ended_) return Flow::end;
+  const std::size_t before = held_.size();
+  held_.resize(before + kStep);
+  Received received;
+  try {
+    received = inner_->read(std::span(held_).subspan(before), deadline);
+  } catch (const InputError&) {
+    damage_ = std::current_exception();
+  }
+  held_.resize(before + received.size);
+  ended_ = received.flow == Flow::end;
+  return received.flow;
+}
+
+bool Lookahead::look_at(std::size_t size) {
+  while (seen().size() < size) {
+    if (look_further(kForever) != Flow::data) return false;
+  }
+  return true;
+}
+
+bool Lookahead::starts_with(std::string_view magic) {
+  while (seen().size() < magic.size() && magic.starts_with(seen())) {
+    if (look_further(kForever) != Flow::data) break;
+  }
+  return seen().starts_with(magic);
+}
+
+void Lookahead::throw_damage() const {
+  if (damage_) std::rethrow_exception(damage_);
+}
+
+Received Lookahead::read(std::span<char> into, Deadline deadline) {
+  if (seen().empty()) {
+    if (mark_ == kNoMark && !ended_) return inner_->read(into, deadline);
+    if (const Flow flow = look_further(deadline); flow != Flow::data) {
+      throw_damage();
+      return {flow};
+    }
+  }
+  const std::size_t size = seen().copy(into.data(), into.size());
+  position_ += size;
+  return {Flow::data, size};
+}
+
+}  // namespace weir::detail

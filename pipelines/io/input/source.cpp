@@ -1,0 +1,104 @@
+#include "io/input/source.hpp"
+
+#include <algorithm>
+
+#include "io/input/combined_source.hpp"
+#include "io/input/file_stream.hpp"
+#include "io/input/stored_input.hpp"
+#include "io/input/text_source.hpp"
+
+namespace weir::detail {
+namespace {
+
+void check(const SourceOptions& options) {
+  [[maybe_unused]] const TimeParser checks_zone_and_format(options.time);
+  if (const auto mark = options.delimiter; mark && (*mark == '"' || *mark == '\n' || *mark == '\r')) {
+    throw OptionError("--delimiter cannot be a quote or a line end");
+  }
+  if (const auto mark = options.decimal_mark; mark && *mark != '.' && *mark != ',') {
+    throw OptionError("--decimal-mark must be . or ,");
+  }
+}
+
+bool are_alike(const SourceInfo& left, const SourceInfo& right) {
+  const auto same_column = [](const Column& a, const Column& b) {
+    return a.name == b.name && a.type == b.type;
+  };
+  return std::ranges::equal(left.columns, right.columns, same_column) && left.has_clock == right.has_clock &&
+         left.time_column == right.time_column && left.time_unit == right.time_unit;
+}
+
+/// Takes the inputs one at a time, and then makes one source of them.
+class SourceBuilder {
+ public:
+  explicit SourceBuilder(const SourceOptions& options) : options_(options) { check(options); }
+
+  void add(const StoredInput& stored) {
+    Content content = open_content(stored.open(), stored.name, options_.format);
+    const bool is_capture = content.format == InputFormat::capture;
+    if (is_capture ? !texts_.empty() : !sources_.empty()) {
+      throw InputError(stored.name + ": captures and text cannot be read together; record the text first");
+    }
+    if (is_capture) {
+      add_capture(stored.name, std::move(content.bytes));
+      return;
+    }
+    info_.live = info_.live || stored.live;
+    texts_.emplace_back(stored, std::move(content), options_, info_);
+    surveys_.push_back({stored.name, texts_.back().take_survey(options_)});
+  }
+
+  std::unique_ptr<Source> build() {
+    if (!texts_.empty()) {
+      info_.can_reopen = !info_.live;
+      const auto table = std::make_shared<InputTable>(info_, surveys_, options_);
+      // Inputs that are merged are all open at once, and each would have threads of its own.
+      const bool are_many = table->info().has_clock && texts_.size() > kMostParsedAhead;
+      const unsigned threads = options_.parse_threads.value_or(are_many ? 0 : ParsePool::spare_threads());
+      for (std::size_t i = 0; i < texts_.size(); ++i) {
+        sources_.push_back(std::make_unique<TextSource>(std::move(texts_[i]), table, i, threads));
+      }
+    }
+    return combine_sources(std::move(sources_));
+  }
+
+ private:
+  static constexpr std::size_t kMostParsedAhead = 4;
+
+  void add_capture(const std::string& name, std::unique_ptr<ByteStream> bytes) {
+    if (!options_.open_capture) throw InputError(name + " is a capture, which cannot be read here");
+    sources_.push_back(options_.open_capture(std::move(bytes), name, options_));
+    if (!are_alike(sources_.front()->info(), sources_.back()->info())) {
+      throw InputError(name + " has other columns or another clock than the first capture");
+    }
+  }
+
+  const SourceOptions& options_;
+  SourceInfo info_;
+  std::vector<TextInput> texts_;
+  std::vector<SurveyedInput> surveys_;
+  std::vector<std::unique_ptr<Source>> sources_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_stored(std::span<const StoredInput> inputs, const SourceOptions& options) {
+  if (inputs.empty()) throw OptionError("there is no input");
+  SourceBuilder builder(options);
+  for (const StoredInput& input : inputs) builder.add(input);
+  return builder.build();
+}
+
+std::unique_ptr<Source> open_source(std::span<const std::string> paths, const SourceOptions& options) {
+  const std::string standard_input = "-";
+  if (paths.empty()) paths = {&standard_input, 1};
+  if (std::ranges::count(paths, standard_input) > 1) throw OptionError("standard input is named twice");
+  std::vector<StoredInput> inputs;
+  for (const std::string& path : paths) {
+    const auto open = [path, fd = options.interrupt_fd] { return std::make_unique<FileStream>(path, fd); };
+    inputs.push_back({FileStream::name_of(path), open, !FileStream::is_regular(path)});
+  }
+  return open_stored(inputs, options);
+}
+
+}  // namespace weir::detail

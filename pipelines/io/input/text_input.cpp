@@ -1,0 +1,113 @@
+#include "io/input/text_input.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "io/input/chunk_reader.hpp"
+#include "io/input/csv_format.hpp"
+#include "io/input/json_format.hpp"
+#include "io/input/limits.hpp"
+
+namespace weir::detail {
+namespace {
+
+/// Decides how far the sample of a pipe goes. It is what has arrived, with three exceptions.
+class PipeSampling {
+ public:
+  /// How long to wait for more, or nothing if the sample is done.
+  std::optional<Deadline> patience(const Survey& survey, std::size_t sampled) {
+    if (sampled >= kMaxRecordBytes) return std::nullopt;
+    // Rows with no time are bad, so waiting for one that has it holds up no result.
+    if (survey.records() == 0 || (survey.lacks_time() && survey.records() < kRowsWithoutTime))
+      return kForever;
+    if (!survey.lacks_any()) return sampled < kSampleBytes ? std::optional(kNoWait) : std::nullopt;
+    // A misspelt key should be an error whether or not `cat` has closed the pipe by now.
+    if (!grace_ends_) grace_ends_ = std::chrono::steady_clock::now() + kGrace;
+    return grace_ends_;
+  }
+
+ private:
+  static constexpr std::uint64_t kRowsWithoutTime = 100;
+  static constexpr std::chrono::milliseconds kGrace{50};
+
+  std::optional<Deadline> grace_ends_;
+};
+
+}  // namespace
+
+TextInput::TextInput(StoredInput stored, Content content, const SourceOptions& options, SourceInfo& info)
+    : stored_(std::move(stored)),
+      kind_(content.format),
+      bytes_(std::move(content.bytes)),
+      stored_bytes_(bytes_->progress().total) {
+  std::vector<std::string>& traits = content.traits;
+  if (kind_ == InputFormat::csv) {
+    CsvDialect dialect = detect_csv_dialect(*bytes_, name(), options);
+    traits.insert(traits.end(), dialect.traits.begin(), dialect.traits.end());
+    info.notes.insert(info.notes.end(), dialect.notes.begin(), dialect.notes.end());
+    data_offset_ = dialect.data_offset;
+    format_ = make_csv_format(std::move(dialect));
+  } else {
+    if (!options.columns.empty()) throw OptionError("--columns: " + name() + " is JSON, which names its own");
+    const JsonFraming framing = detect_json_framing(bytes_->seen());
+    traits.emplace_back(framing == JsonFraming::lines ? "one object a line" : "an array or a run of objects");
+    format_ = make_json_format(framing);
+  }
+  first_line_ += std::ranges::count(bytes_->seen().substr(0, data_offset_), '\n');
+  bytes_->skip(data_offset_);
+
+  if (!info.dialect.empty()) return;
+  info.format = kind_;
+  for (const std::string& trait : traits) info.dialect += (info.dialect.empty() ? "" : ", ") + trait;
+}
+
+Survey TextInput::take_survey(const SourceOptions& options) {
+  Survey survey = format_->make_survey(options);
+  if (is_live()) bytes_->mark();
+  try {
+    sample(survey, options.scan_whole);
+  } catch (const InputError&) {
+    // The rows before the damage are still to be delivered, and reading them meets it again.
+    if (survey.records() == 0) throw;
+  }
+  if (is_live()) {
+    bytes_->rewind();
+  } else {
+    close();
+  }
+  if (survey.has_overflowed() && options.scan_whole) {
+    throw InputError(name() + " has more than the limit of " + std::to_string(kMaxColumns) +
+                     " keys; name the ones to read");
+  }
+  return survey;
+}
+
+void TextInput::sample(Survey& survey, bool scan_whole) {
+  ChunkReader reader(*bytes_, format_->make_cutter(), name());
+  Chunk chunk;
+  PipeSampling pipe;
+  for (std::size_t sampled = 0;; sampled += chunk.size) {
+    std::optional<Deadline> deadline = kForever;
+    if (is_live()) {
+      deadline = pipe.patience(survey, sampled);
+    } else if (sampled >= kSampleBytes && !scan_whole) {
+      if (survey.records() > 0 && !survey.lacks_any()) deadline.reset();
+      survey.narrow();
+    }
+    const Flow flow = deadline ? reader.next(chunk, *deadline) : Flow::idle;
+    if (flow == Flow::end) survey.complete();
+    if (flow != Flow::data) return;
+    format_->sample(chunk, survey);
+  }
+}
+
+ByteStream& TextInput::rows() {
+  if (!bytes_) {
+    bytes_ = open_content(stored_.open(), name(), kind_).bytes;
+    if (!bytes_->look_at(data_offset_)) throw InputError(name() + " changed while it was being read");
+    bytes_->skip(data_offset_);
+  }
+  return *bytes_;
+}
+
+}  // namespace weir::detail
