@@ -25,6 +25,7 @@ class CombinedSource final : public Source {
   void settle(const Suits& suits) override {
     lanes_.front().source->settle(suits);
     info_.columns = lanes_.front().source->info().columns;
+    info_.notes = lanes_.front().source->info().notes;
   }
 
   void bind(const InputLayout& layout) override {

@@ -91,7 +91,7 @@ void InputTable::choose_types(const SourceOptions& options) {
   for (const std::string_view name : wanted_names(options)) {
     if (const auto column = find_column(info_.columns, name)) columns_[*column].is_named = true;
   }
-  for (const std::string& name : options.amounts) {
+  for (const std::string& name : options.amounts.value_or(std::vector<std::string>{})) {
     if (const auto column = find_column(info_.columns, name)) columns_[*column].is_amount = true;
   }
   const auto has_quoted_decimals = [](const ColumnFacts& column) {
@@ -104,7 +104,9 @@ void InputTable::choose_types(const SourceOptions& options) {
   const bool quotes_numbers =
       std::ranges::any_of(columns_, has_quoted_decimals) || std::ranges::none_of(columns_, has_bare_numbers);
   for (ColumnFacts& column : columns_) {
-    column.types = plausible_types(column.evidence, {column.is_amount, quotes_numbers});
+    // A number that turns out to be text is reported, but text that should be a number sorts wrongly.
+    const bool assume_amount = !options.amounts && column.evidence.values == 0;
+    column.types = plausible_types(column.evidence, {column.is_amount || assume_amount, quotes_numbers});
   }
 
   const auto fix_type = [&](std::string_view name, Type type, bool is_given) {
@@ -216,6 +218,13 @@ void InputTable::settle(const Source::Suits& suits) {
     const Type type = std::exchange(info_.columns[i].type, Type::text);
     columns_[i].may_be_text = suits(info_.columns);
     info_.columns[i].type = type;
+  }
+  for (const std::size_t i : doubtful) {
+    const Evidence& seen = columns_[i].evidence;
+    if (info_.columns[i].type != Type::text || seen.numbers() * 2 < seen.values || seen.first_word.empty())
+      continue;
+    info_.notes.push_back("reading " + cite(info_.columns[i].name) + " as text, since it holds " +
+                          cite(seen.first_word) + " among its numbers; --schema overrides this");
   }
 }
 

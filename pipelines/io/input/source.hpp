@@ -57,7 +57,8 @@ struct SourceOptions {
   std::vector<std::string> named;
   /// Those of `named` that are used as amounts: in arithmetic, in min, max or sum, or to sort by.
   /// Digits in a JSON string are then a number, and a stray word is a bad row, not a sign of text.
-  std::vector<std::string> amounts;
+  /// Absent if that is not known.
+  std::optional<std::vector<std::string>> amounts;
   /// Finds every JSON key and every column's final type first, where the input can be read twice.
   bool scan_whole = false;
   bool retractions = false;  ///< JSON input has the text column `_op` even if no row shows it.

@@ -31,6 +31,7 @@ std::optional<Time> Evidence::time_unit() const noexcept {
 
 void Evidence::add(const Evidence& other) {
   if (values == 0) first_value = other.first_value;
+  if (first_word.empty()) first_word = other.first_word;
   values += other.values;
   numbers_in_strings += other.numbers_in_strings;
   for (std::size_t i = 0; i < kinds.size(); ++i) kinds[i] += other.kinds[i];
@@ -58,7 +59,9 @@ void Survey::add_value(std::size_t field, Cell cell) {
   const Evidence::Kind kind = classify(text, fields_[field]);
   ++evidence.kinds[kind];
   if (cell.is_json_string() && kind <= Evidence::real) ++evidence.numbers_in_strings;
-  if (evidence.values++ == 0) evidence.first_value = text.substr(0, 100);
+  constexpr std::size_t kEnoughToCite = 100;
+  if (evidence.values++ == 0) evidence.first_value = text.substr(0, kEnoughToCite);
+  if (kind == Evidence::word && evidence[kind] == 1) evidence.first_word = text.substr(0, kEnoughToCite);
 }
 
 Evidence::Kind Survey::classify(std::string_view text, SurveyedField& field) {

@@ -35,6 +35,7 @@ struct Evidence {
   std::uint64_t numbers_in_strings = 0;
   std::array<std::uint64_t, kTimeUnits.size()> epoch_times{};  ///< By the unit that makes them one.
   std::string first_value;
+  std::string first_word;
 
   [[nodiscard]] std::uint64_t operator[](Kind kind) const noexcept { return kinds[kind]; }
   [[nodiscard]] std::uint64_t numbers() const noexcept {
