@@ -16,17 +16,17 @@ enum class Wait : std::uint8_t {
 struct Options {
   /// Threads that own the window state. With 0, everything runs inside `push`.
   int workers = 0;
-  /// One CPU for each worker. When empty, they are chosen from those the caller may use.
+  /// The workers' CPUs, in turn. When empty, they are chosen from those the caller may use.
   std::vector<int> cpus{};
   Wait wait = Wait::sleep;
   /// Slots in each ring, a power of two. Larger rings absorb longer bursts and use more cache.
   std::size_t ring_size = 4096;
   /// Keys alive at once, over all workers, that fit without growing.
   std::size_t reserve_keys = 1024;
-  /// Events held at once, over all workers, that fit without growing.
+  /// Events held at once that fit without growing. Each worker has room for them all.
   std::size_t reserve_events = 16384;
-  /// How many `Producer` handles may exist at once.
-  int producers = 0;
+  /// How many `Producer` handles may exist at once. Their memory is taken with the first.
+  int producers = 8;
   /// Bytes of window state, over all workers, past which the engine fails. 0 is no limit.
   std::size_t memory_limit = 0;
 };
@@ -45,13 +45,13 @@ struct WorkerReport {
 };
 
 struct Report {
-  std::uint64_t accepted = 0;      ///< Events taken in, the filtered and the late among them.
-  std::uint64_t filtered = 0;      ///< Events that the filter kept from the window.
-  std::uint64_t late = 0;          ///< Events whose windows had all closed.
-  std::uint64_t discarded = 0;     ///< Events left unreleased by `Incomplete::discard` or a failure.
-  std::uint64_t rows = 0;          ///< Rows delivered to the sink.
-  std::uint64_t partial_rows = 0;  ///< Those of `rows` that the stop released.
-  std::uint64_t grown = 0;         ///< Allocations made because the reserve ran out.
+  std::uint64_t accepted = 0;           ///< Events taken in, the filtered and the late among them.
+  std::uint64_t filtered = 0;           ///< Events that the filter kept from the window.
+  std::uint64_t late = 0;               ///< Events whose windows had all closed.
+  std::uint64_t discarded = 0;          ///< Events left unreleased by `Incomplete::discard` or a failure.
+  std::uint64_t rows = 0;               ///< Rows delivered to the sink.
+  std::uint64_t partial_rows = 0;       ///< Those of `rows` that the stop released.
+  std::uint64_t grown = 0;              ///< Allocations made because the reserve ran out.
   std::vector<WorkerReport> workers{};  ///< One for each worker; an inline engine has one.
 };
 

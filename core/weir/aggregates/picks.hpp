@@ -1,0 +1,85 @@
+// Aggregates that pick one of their values: min, max, first and last.
+#pragma once
+
+#include <limits>
+
+#include "weir/aggregates/kernel.hpp"
+
+namespace weir::detail {
+
+/// For values with no lowest or highest, such as text.
+template <class T, bool kHighest>
+struct Extreme {
+  using State = std::optional<T>;
+
+  static State identity() noexcept { return std::nullopt; }
+  static State lift(const T& value, Time /*time*/) { return value; }
+  static State merge(const State& a, const State& b) {
+    if (!a || !b) return a ? a : b;
+    return (kHighest ? sorts_before(*a, *b) : sorts_before(*b, *a)) ? b : a;
+  }
+  static std::optional<T> result(const State& state, std::uint64_t /*count*/) { return state; }
+};
+
+template <class T, bool kHighest>
+  requires std::is_arithmetic_v<T>
+struct Extreme<T, kHighest> {
+  using State = T;
+  using Limits = std::numeric_limits<T>;
+
+  static State identity() noexcept {
+    if constexpr (std::is_floating_point_v<T>) {
+      return kHighest ? -Limits::infinity() : Limits::quiet_NaN();
+    } else {
+      return kHighest ? Limits::lowest() : Limits::max();
+    }
+  }
+  static State lift(T value, Time /*time*/) noexcept { return value; }
+
+  // Only the test for NaN is a branch. Each comparison is false for a NaN in `a`, as it must be.
+  WEIR_INLINE static State merge(T a, T b) noexcept {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (b != b) [[unlikely]] {
+        return kHighest ? b : a;
+      }
+    }
+    if constexpr (kHighest) {
+      return b > a ? b : a;
+    } else {
+      return a < b ? a : b;
+    }
+  }
+  static std::optional<T> result(T state, std::uint64_t count) noexcept {
+    return value_if(count != 0, state);
+  }
+};
+
+template <class T>
+using Min = Extreme<T, false>;
+template <class T>
+using Max = Extreme<T, true>;
+
+/// Goes by time, then by order of arrival. Data windows give every value the same time.
+template <class T, bool kLatest>
+struct Endpoint {
+  struct State {
+    Time time;
+    T value;
+  };
+
+  static State identity() { return {kLatest ? kDawn : kNever, T{}}; }
+  static State lift(const T& value, Time time) { return {time, value}; }
+  WEIR_INLINE static State merge(const State& a, const State& b) {
+    return (kLatest ? b.time >= a.time : b.time < a.time) ? b : a;
+  }
+  static std::optional<T> result(const State& state, std::uint64_t count) {
+    return value_if(count != 0, state.value);
+  }
+};
+
+template <class T>
+using First = Endpoint<T, false>;
+template <class T>
+using Last = Endpoint<T, true>;
+
+}  // namespace weir::detail

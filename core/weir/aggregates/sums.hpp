@@ -1,0 +1,112 @@
+// count, sum, avg and vwap.
+#pragma once
+
+#include <limits>
+#include <stdexcept>
+
+#include "weir/aggregates/kernel.hpp"
+
+namespace weir::detail {
+
+/// Needs no state: every kernel is told how many values it has.
+struct Count {
+  using State = Nothing;
+  static State identity() noexcept { return {}; }
+  template <class Value>
+  static State lift(const Value& /*value*/, Time /*time*/) noexcept {
+    return {};
+  }
+  static State merge(State /*a*/, State /*b*/) noexcept { return {}; }
+  static std::optional<std::int64_t> result(State /*state*/, std::uint64_t count) noexcept {
+    return static_cast<std::int64_t>(count);
+  }
+};
+
+/// Sums in 128 bits, so that only a result that is itself too large is an error.
+template <std::integral Integer>
+struct IntegerSum {
+  static constexpr bool kZeroWhenEmpty = true;
+  using Item = Integer;
+  struct [[gnu::packed, gnu::aligned(8)]] State {
+    Int128 sum = 0;
+  };
+
+  static Item lift(Integer value) noexcept { return value; }
+  static void add(State& state, Item item, Arena& /*arena*/) noexcept { state.sum += item; }
+  static void remove(State& state, Item item, Arena& /*arena*/) noexcept { state.sum -= item; }
+  static void merge_in(State& state, const State& other, Arena& /*arena*/) noexcept {
+    state.sum += other.sum;
+  }
+  static void unmerge(State& state, const State& other, Arena& /*arena*/) noexcept { state.sum -= other.sum; }
+  static void clear(State& /*state*/, Arena& /*arena*/) noexcept {}
+
+  WEIR_INLINE static std::optional<Integer> result(const State& state, std::uint64_t count) {
+    const auto narrow = static_cast<Integer>(state.sum);
+    if (narrow != state.sum) [[unlikely]] {
+      overflow();
+    }
+    return value_if(count != 0, narrow);
+  }
+
+ private:
+  [[noreturn]] WEIR_COLD static void overflow() {
+    throw std::overflow_error("sum overflows a 64-bit integer");
+  }
+};
+
+template <std::integral Integer>
+struct IntegerAvg : IntegerSum<Integer> {
+  static constexpr bool kZeroWhenEmpty = false;
+
+  static std::optional<double> result(const typename IntegerSum<Integer>::State& state, std::uint64_t count) {
+    if (count == 0) return std::nullopt;
+    const auto narrow = static_cast<std::int64_t>(state.sum);  // Converts without a library call.
+    return (narrow == state.sum ? static_cast<double>(narrow) : static_cast<double>(state.sum)) /
+           static_cast<double>(count);
+  }
+};
+
+struct RealSum {
+  static constexpr bool kZeroWhenEmpty = true;
+  using State = double;
+
+  static State identity() noexcept { return 0; }
+  static State lift(double value, Time /*time*/) noexcept { return value; }
+  static State merge(State a, State b) noexcept { return a + b; }
+  static std::optional<double> result(State sum, std::uint64_t count) noexcept {
+    return value_if(count != 0, sum);
+  }
+};
+
+struct RealAvg : RealSum {
+  static constexpr bool kZeroWhenEmpty = false;
+
+  static std::optional<double> result(State sum, std::uint64_t count) noexcept {
+    if (count == 0) return std::nullopt;
+    return sum / static_cast<double>(static_cast<std::int64_t>(count));
+  }
+};
+
+struct PriceAndVolume {
+  double price;
+  double volume;
+};
+
+struct Vwap {
+  struct State {
+    double turnover;
+    double volume;
+  };
+
+  static State identity() noexcept { return {0, 0}; }
+  static State lift(PriceAndVolume trade, Time /*time*/) noexcept {
+    return {trade.price * trade.volume, trade.volume};
+  }
+  static State merge(State a, State b) noexcept { return {a.turnover + b.turnover, a.volume + b.volume}; }
+  static std::optional<double> result(State state, std::uint64_t /*count*/) noexcept {
+    if (state.volume == 0) return std::nullopt;
+    return state.turnover / state.volume;
+  }
+};
+
+}  // namespace weir::detail

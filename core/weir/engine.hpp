@@ -1,0 +1,123 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "weir/producer.hpp"
+#include "weir/runtime/intake.hpp"
+
+namespace weir {
+
+namespace detail {
+struct EngineAccess;
+}
+
+/// A running pipeline. One thread at a time, its owner, may use it; `producer` and `report` are for
+/// any thread. Its sinks may call only those two. An exception from a sink or from one of the host's
+/// functions closes the engine, and `stop` rethrows it. An engine does not survive `fork`.
+template <class Event>
+class Engine {
+ public:
+  /// A closed engine, to be assigned to.
+  Engine() noexcept = default;
+  Engine(Engine&&) noexcept = default;
+  /// Stops the engine that was here, as the destructor does.
+  Engine& operator=(Engine&& other) noexcept {
+    Engine incoming(std::move(other));
+    std::swap(feed_, incoming.feed_);
+    std::swap(intake_, incoming.intake_);
+    return *this;
+  }
+  /// Stops with `emit`, and swallows any error.
+  ~Engine() { detail::stop_quietly(*this); }
+
+  /// `accepted` or `closed`. Waits while the ring is full.
+  Push push(const Event& event) { return feed_ ? feed_->push(event) : Push::closed; }
+
+  /// `accepted`, `full` or `closed`. A refused event leaves no trace.
+  Push try_push(const Event& event) { return feed_ ? feed_->try_push(event) : Push::closed; }
+
+  /// `closed` if the engine closed before it had taken them all; the report says how many it took.
+  Push push(std::span<const Event> events) {
+    return feed_ && feed_->is_open() && feed_->push_many(events) == events.size() ? Push::accepted
+                                                                                  : Push::closed;
+  }
+
+  /// Moves the clock with no event, to nanoseconds or a time point. It never goes back.
+  void advance_to(detail::TimeLike auto time) {
+    if (feed_) feed_->advance_to(detail::to_time(time));
+  }
+
+  /// Takes in the producers' events, reads the system clock if that is the pipeline's, and delivers
+  /// the rows that are ready.
+  void poll() {
+    if (!feed_) return;
+    intake_->pour_into(*feed_, false);
+    feed_->poll();
+  }
+
+  /// As `poll`, then waits until every row that the events and the clock so far call for is delivered.
+  void drain() {
+    poll();
+    if (feed_) feed_->drain();
+  }
+
+  /// As `drain`, then gives the `on_snapshot` function each event that the windows hold, oldest first.
+  void snapshot() {
+    poll();
+    if (feed_) feed_->snapshot();
+  }
+
+  /// A handle for one more feeding thread. Throws if `Options::producers` handles exist already.
+  Producer<Event> producer() {
+    auto queue = feed_ ? intake_->queue() : nullptr;
+    return queue ? Producer<Event>(std::move(queue), feed_->identity(), intake_->wait()) : Producer<Event>();
+  }
+
+  /// Closes the input, lets every accepted event reach its window, then emits or discards what is
+  /// incomplete. A second call gives the same report, or throws the same error.
+  Report stop(Incomplete incomplete = Incomplete::emit) {
+    if (!feed_) return {};
+    intake_->pour_into(*feed_, true);
+    feed_->stop(incomplete);
+    return report();
+  }
+
+  /// While the engine runs, each count is a moment old and `discarded` is yet to be known.
+  [[nodiscard]] Report report() const {
+    if (!feed_) return {};
+    Report report = feed_->report();
+    const std::uint64_t lost = intake_->lost();
+    report.accepted += lost;
+    report.discarded += lost;
+    return report;
+  }
+
+ private:
+  friend detail::EngineAccess;
+
+  std::unique_ptr<detail::Feed<Event>> feed_;
+  std::unique_ptr<detail::Intake<Event>> intake_;
+};
+
+namespace detail {
+
+struct EngineAccess {
+  template <class Event>
+  static Engine<Event> make(std::unique_ptr<Feed<Event>> feed, const Options& options) {
+    Engine<Event> engine;
+    engine.intake_ = std::make_unique<Intake<Event>>(options);
+    engine.feed_ = std::move(feed);
+    return engine;
+  }
+
+  /// For a layer that wraps the feed, such as a recorder.
+  template <class Event>
+  static std::unique_ptr<Feed<Event>>& feed_of(Engine<Event>& engine) noexcept {
+    return engine.feed_;
+  }
+};
+
+}  // namespace detail
+}  // namespace weir

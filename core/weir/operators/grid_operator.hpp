@@ -1,0 +1,231 @@
+// TUMBLE, HOP and CUMULATE. All keys share the windows' bounds, so there is one timer, for the end
+// of the *front* window: the earliest that is still open.
+#pragma once
+
+#include <algorithm>
+#include <array>
+
+#include "weir/operators/early_slices.hpp"
+#include "weir/operators/operator.hpp"
+#include "weir/operators/panes.hpp"
+
+namespace weir::detail {
+
+template <class Shape, template <class> class PanesOf>
+class GridOperator {
+ public:
+  using Event = typename Shape::Event;
+
+  GridOperator(Arena& arena, const Capacity& capacity, Shape shape, const Grid& grid, Time lateness)
+      : shape_(std::move(shape)),
+        panes_(arena, capacity, shape_.aggregates),
+        front_(arena, shape_.keys, panes_.bytes(), capacity.keys),
+        due_rows_(arena, capacity.keys),
+        grid_(grid),
+        lateness_(lateness),
+        early_(arena, early_capacity(capacity), grid, shape_.keys, shape_.aggregates),
+        waiting_events_(arena, kGroup, std::max<std::size_t>(shape_.events.bytes(), 8)),
+        arena_(arena) {}
+
+  static void begin(Time /*start*/, auto& /*out*/) noexcept {}
+
+  // An event's windows end after it, so none of them is closed by moving the clock first.
+  WEIR_INLINE void event(const Event& event, Time time, Stamp stamp, auto& out) {
+    advance(stamp.time, out);
+    out.at(stamp);
+    if (time < direct_from_ || time > direct_through_) [[unlikely]] {
+      return place_elsewhere(event, time, stamp, out);
+    }
+    const auto key = shape_.keys.probe(event);
+    const std::uint64_t hash = shape_.keys.hash(key);
+    if (front_.size() >= kManyKeys) return enqueue(event, {hash, time, stamp.arrival});
+    panes_.fold.add(panes_.open(pane_for(key, hash, stamp.arrival)), event, time);
+  }
+
+  WEIR_INLINE void advance(Time clock, auto& out) {
+    if (clock >= due_) [[unlikely]] {
+      close_windows(clock, out);
+    }
+  }
+
+  void flush(Time clock, auto& out) {
+    apply_waiting();
+    while (!due_rows_.empty() || !early_.empty()) {
+      // Only the order matters, and unlike the end itself this difference cannot saturate.
+      emit_front(saturate(end_ - clock), {clock, true}, out);
+      move_front(!due_rows_.empty() || early_.empty() ? end_ + grid_.step : early_.first_end());
+    }
+  }
+
+  static void collect(std::vector<HeldEvent>& /*held*/) noexcept {}
+  [[nodiscard]] Time next_due() const noexcept {
+    return front_.size() == 0 && early_.empty() ? kNever : due_;
+  }
+  [[nodiscard]] std::uint64_t keys() const noexcept { return front_.size() + early_.size(); }
+
+ private:
+  using Keys = decltype(Shape::keys);
+  using Aggregates = decltype(Shape::aggregates);
+  using Panes = PanesOf<Aggregates>;
+
+  // Past this many keys the table outgrows the cache. No row is due before the window ends, so
+  // events can wait in a small group, whose cache misses then overlap.
+  static constexpr std::uint64_t kManyKeys = 16384;
+  static constexpr std::size_t kGroup = 64;
+  static constexpr std::ptrdiff_t kRowsAhead = 16;
+
+  struct [[gnu::packed, gnu::aligned(4)]] DueRow {
+    std::uint64_t arrival;
+    Index key;
+  };
+  struct Waiting {
+    std::uint64_t hash;
+    Time time;
+    std::uint64_t arrival;
+  };
+
+  [[nodiscard]] std::size_t early_capacity(const Capacity& capacity) const noexcept {
+    if (lateness_ == 0) return 0;
+    const Int128 every_key_in_every_slice = (Int128{lateness_} / grid_.step + 1) * capacity.keys;
+    return static_cast<std::size_t>(
+        std::min<Int128>(every_key_in_every_slice, std::max(capacity.keys, capacity.events)));
+  }
+
+  /// The key's pane, about to be added to, and so listed for a row.
+  WEIR_INLINE Byte* pane_for(const typename Keys::Probe& key, std::uint64_t hash, std::uint64_t arrival) {
+    const auto found = front_.find_or_insert(key, hash);
+    if (found.inserted) {
+      panes_.init(found.value);
+      due_rows_.push_back({arrival, found.index});
+    } else if constexpr (!Panes::kHops) {
+      if (grid_.updates_only)
+        due_rows_.push_back_if(panes_.unreleased(found.value) == 0, {arrival, found.index});
+    }
+    return found.value;
+  }
+
+  WEIR_INLINE void enqueue(const Event& event, const Waiting& waiting) {
+    front_.prefetch_slot(waiting.hash);
+    shape_.events.keep(waiting_events_.at(waiting_count_), event, arena_);
+    waiting_[waiting_count_] = waiting;
+    if (++waiting_count_ == kGroup) apply_waiting();
+  }
+
+  [[gnu::noinline]] void apply_waiting() {
+    const std::size_t count = std::exchange(waiting_count_, 0);
+    for (std::size_t i = 0; i < count; ++i) front_.prefetch_entry(waiting_[i].hash);
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto event = shape_.events.view(waiting_events_.at(i));
+      Byte* pane = pane_for(shape_.keys.probe(event), waiting_[i].hash, waiting_[i].arrival);
+      panes_.fold.add(panes_.open(pane), event, waiting_[i].time);
+      shape_.events.drop(waiting_events_.at(i), arena_);
+    }
+  }
+
+  [[gnu::noinline]] void place_elsewhere(const Event& event, Time time, Stamp stamp, auto& out) {
+    const auto key = shape_.keys.probe(event);
+    if (time >= end_) return early_.add(key, event, time, stamp.arrival);
+    if (time < start_) {
+      out.late(event, stamp.time);
+      return out.settle(1);
+    }
+    if constexpr (Panes::kHops) {
+      apply_waiting();
+      panes_.add_straggler(pane_for(key, shape_.keys.hash(key), stamp.arrival), event, time,
+                           saturate(grid_.slice_end(time)));
+    }
+  }
+
+  // Steps one window at a time only while some key has a row, so empty time costs nothing.
+  [[gnu::noinline]] void close_windows(Time clock, auto& out) {
+    apply_waiting();
+    const Int128 target = grid_.slice_end(Int128{clock} - lateness_);
+    while (clock >= due_) {
+      emit_front(due_, {due_, false}, out);
+      if (!due_rows_.empty()) {
+        move_front(end_ + grid_.step);
+      } else {
+        move_front(early_.empty() ? target : std::min(target, early_.first_end()));
+      }
+    }
+  }
+
+  /// Gives the front window's rows, and leaves listed the keys that have a row in the next one.
+  void emit_front(Time order, RowInfo info, auto& out) {
+    info.start = saturate(start_);
+    info.end = saturate(end_);
+    if (std::exchange(unsorted_, false)) {
+      std::sort(due_rows_.begin(), due_rows_.end(), [](DueRow a, DueRow b) { return a.arrival < b.arrival; });
+    }
+    const DueRow* const last = due_rows_.end();
+    for (const DueRow* row = due_rows_.begin(); row != last; ++row) {
+      if (last - row > kRowsAhead) front_.prefetch_at(row[kRowsAhead].key);
+      const Entry entry = front_.at(row->key);
+      out.at({order, row->arrival});
+      panes_.close(entry.value, info.end, [&](const Summary& summary, std::uint64_t unreleased) {
+        shape_.emit_group(out, entry.key, summary, info);
+        out.settle(unreleased);
+      });
+    }
+    const Int128 next_start = grid_.window_start(end_ + grid_.step);
+    if constexpr (Panes::kHops) {
+      drop_slices_before(saturate(next_start));
+    } else if (grid_.updates_only || next_start != start_) {
+      due_rows_.clear();
+    }
+  }
+
+  void drop_slices_before(Time start) {
+    std::size_t kept = 0;
+    for (const DueRow row : due_rows_) {
+      Byte* pane = front_.at(row.key).value;
+      if (panes_.slide(pane, start)) {
+        due_rows_[kept++] = row;
+      } else {
+        panes_.destroy(pane);
+        front_.erase(row.key);
+      }
+    }
+    due_rows_.truncate(kept);
+  }
+
+  void move_front(Int128 end) {
+    const Int128 start = grid_.window_start(end);
+    if (!Panes::kHops && start != start_) {
+      for (Index key = 0; key < front_.size(); ++key) panes_.destroy(front_.at(key).value);
+      front_.clear();
+    }
+    start_ = start;
+    end_ = end;
+    direct_from_ = saturate(Panes::kHops ? end - grid_.step : start);
+    direct_through_ = saturate(end - 1);
+    due_ = saturate(end + lateness_);
+    if (early_.empty() || early_.first_end() != end) return;
+    early_.take_first([&](const auto& key, std::uint64_t arrival, Byte* totals) {
+      const std::size_t listed = due_rows_.size();
+      panes_.fold.absorb(panes_.open(pane_for(key, shape_.keys.hash(key), arrival)), totals);
+      if (listed != 0 && due_rows_.size() != listed && arrival < due_rows_[listed - 1].arrival)
+        unsorted_ = true;
+    });
+  }
+
+  Shape shape_;
+  Panes panes_;
+  KeyTable<Keys> front_;
+  Time due_ = kDawn;           // When the front window closes. The first clock finds the first one.
+  Time direct_from_ = kNever;  // The times that go straight into a pane's open totals.
+  Time direct_through_ = kDawn;
+  Array<DueRow> due_rows_;  // In the order of the events that listed them, unless `unsorted_`.
+  bool unsorted_ = false;
+  Grid grid_;
+  Time lateness_;
+  Int128 start_ = Int128{kDawn} * 4;
+  Int128 end_ = Int128{kDawn} * 4;
+  EarlySlices<Keys, Aggregates> early_;
+  std::size_t waiting_count_ = 0;
+  Block waiting_events_;
+  std::array<Waiting, kGroup> waiting_{};
+  Arena& arena_;
+};
+
+}  // namespace weir::detail

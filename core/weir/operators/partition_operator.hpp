@@ -1,0 +1,177 @@
+// Gives each key its own window, runs their timers in order, and frees a key once it is fresh.
+#pragma once
+
+#include <utility>
+
+#include "weir/operators/operator.hpp"
+#include "weir/state/timers.hpp"
+
+namespace weir::detail {
+
+/// One key's turn.
+struct Turn {
+  Entry entry;
+  Stamp now;
+  bool partial = false;
+};
+
+/// A Body is a window on a store. It owns the Shape, and keeps its state in the key's entry.
+template <class Body>
+class PartitionOperator {
+ public:
+  using Event = typename Body::Event;
+
+  template <class... Arguments>
+  PartitionOperator(Arena& arena, const Capacity& capacity, Arguments&&... arguments)
+      : body_(arena, capacity, std::forward<Arguments>(arguments)...),
+        table_(arena, body_.shape.keys, body_.state_bytes(), capacity.keys),
+        heap_(arena, Body::kFixedDelay ? 0 : capacity.keys),
+        queue_(arena, Body::kFixedDelay ? capacity.events : 0) {}
+
+  void begin(Time start, auto& out) {
+    if (!table_.keys().is_global() || !body_.starts_early()) return;
+    finish(open(table_.keys().global(), {start, 0}), out);
+  }
+
+  WEIR_INLINE void event(const Event& event, Time time, Stamp stamp, auto& out) {
+    advance(stamp.time, out);
+    out.at(stamp);
+    if constexpr (Body::kRetracts) {
+      if (body_.shape.retracts(event)) return retract(event, stamp, out);
+    }
+    const Turn turn = open(table_.keys().probe(event), stamp);
+    body_.insert(turn, event, time, out);
+    if constexpr (Body::kFixedDelay) {
+      const Time due = body_.newest_mark(turn);
+      queue_.push(turn.entry.index, {due, stamp.arrival});
+      next_due_ = std::min(next_due_, due);
+    } else {
+      finish(turn, out);
+    }
+  }
+
+  WEIR_INLINE void advance(Time clock, auto& out) {
+    if constexpr (Body::kTimers) {
+      if (clock >= next_due_) [[unlikely]] {
+        fire_timers(clock, out);
+      }
+    }
+  }
+
+  void flush(Time clock, auto& out) {
+    heap_.clear();
+    const auto enqueue = [&](const Entry& entry) {
+      if (const auto order = body_.stop_order({entry, {clock, 0}})) {
+        heap_.set(entry.index, *order);
+      } else {
+        heap_.cancel(entry.index);
+      }
+    };
+    table_.for_each(enqueue);
+    while (!heap_.empty()) {
+      const Timer next = heap_.first();
+      out.at(next.due);
+      body_.flush({table_.at(next.owner), {clock, next.due.arrival}, true}, out);
+      enqueue(table_.at(next.owner));
+    }
+  }
+
+  void collect(std::vector<HeldEvent>& held) const {
+    if constexpr (requires(const Entry& entry) { body_.collect(entry, held); }) {
+      table_.for_each([&](const Entry& entry) { body_.collect(entry, held); });
+    }
+  }
+
+  [[nodiscard]] Time next_due() const noexcept { return next_due_; }
+  [[nodiscard]] std::uint64_t keys() const noexcept { return table_.size(); }
+
+ private:
+  using Keys = decltype(std::declval<Body>().shape.keys);
+
+  WEIR_INLINE Turn open(const typename Keys::Probe& key, Stamp now) {
+    const auto found = table_.find_or_insert(key);
+    const Turn turn{found, now};
+    if (found.inserted) [[unlikely]] {
+      body_.start(turn);
+    }
+    return turn;
+  }
+
+  void retract(const Event& event, Stamp stamp, auto& out) {
+    if (auto* node = body_.find_by_id(event)) {
+      const Turn turn{table_.at(node->partition), stamp};
+      body_.retract(turn, *node, out);
+      finish(turn, out);
+    }
+    out.settle(1);
+  }
+
+  /// Fires whatever the turn left due, then arms the key's timer or frees the key.
+  WEIR_INLINE void finish(const Turn& turn, auto& out) {
+    if constexpr (Body::kTimers) {
+      Stamp due = body_.deadline(turn);
+      for (; due.time <= turn.now.time; due = body_.deadline(turn)) body_.fire(turn, out);
+      if (due.time != kNever) {
+        if constexpr (!Body::kFixedDelay) {
+          heap_.fire_by(turn.entry.index, due);
+          next_due_ = std::min(next_due_, due.time);
+        }
+        return;
+      }
+    }
+    if (body_.is_fresh(turn)) [[unlikely]] {
+      free(turn);
+    }
+  }
+
+  void free(const Turn& turn) {
+    if (table_.keys().is_global()) return;
+    if constexpr (Body::kTimers && !Body::kFixedDelay) heap_.cancel(turn.entry.index);
+    body_.destroy(turn);
+    table_.erase(turn.entry.index);
+  }
+
+  [[gnu::noinline]] void fire_timers(Time clock, auto& out) {
+    if constexpr (Body::kFixedDelay) {
+      fire_queue(clock, out);
+    } else {
+      fire_heap(clock, out);
+    }
+  }
+
+  // A key's events that are due together leave at the first of their timers. The others find nothing
+  // due, also if the key is gone: its entry stays empty until the next event.
+  void fire_queue(Time clock, auto& out) {
+    for (; !queue_.empty() && queue_.first().due.time <= clock; queue_.pop()) {
+      const Turn turn{table_.at(queue_.first().owner), queue_.first().due};
+      if (body_.deadline(turn).time > turn.now.time) continue;
+      out.at(turn.now);
+      body_.fire(turn, out);
+      if (body_.is_fresh(turn)) free(turn);
+    }
+    next_due_ = queue_.empty() ? kNever : queue_.first().due.time;
+  }
+
+  void fire_heap(Time clock, auto& out) {
+    while (!heap_.empty() && heap_.first().due.time <= clock) {
+      const Turn turn{table_.at(heap_.first().owner), heap_.first().due};
+      const Stamp due = body_.deadline(turn);
+      if (due != turn.now && due.time != kNever) {  // It was put off.
+        heap_.set(turn.entry.index, due);
+        continue;
+      }
+      heap_.cancel(turn.entry.index);
+      out.at(turn.now);
+      finish(turn, out);
+    }
+    next_due_ = heap_.empty() ? kNever : heap_.first().due.time;
+  }
+
+  Body body_;
+  KeyTable<Keys> table_;
+  Time next_due_ = kNever;
+  TimerHeap heap_;  // Also puts the stop's rows in order.
+  TimerQueue queue_;
+};
+
+}  // namespace weir::detail

@@ -1,0 +1,73 @@
+// How one thread waits for another without losing a wake-up.
+#pragma once
+
+#include "weir/options.hpp"
+#include "weir/queue/sync.hpp"
+#include "weir/state/bytes.hpp"
+
+namespace weir::detail {
+
+/// Spins, then yields, then says that it is time to sleep.
+template <class Sync>
+class Patience {
+ public:
+  explicit Patience(Wait wait) noexcept : wait_(wait) {}
+
+  /// Waits a moment, or returns false if the caller has waited long enough to sleep.
+  bool linger() noexcept {
+    if (wait_ == Wait::spin || ++tries_ <= Sync::kSpins) {
+      Sync::pause();
+    } else if (tries_ <= Sync::kSpins + Sync::kYields) {
+      Sync::yield();
+    } else {
+      return false;
+    }
+    return true;
+  }
+
+  /// For a waiter that nobody will wake.
+  void linger_or_nap() noexcept {
+    if (!linger()) Sync::nap();
+  }
+
+  void reset() noexcept { tries_ = 0; }
+
+ private:
+  Wait wait_;
+  std::uint64_t tries_ = 0;
+};
+
+/// The sleeper says that it sleeps, then looks for work; the waker makes work, then looks for a
+/// sleeper. With a full fence between the two steps on each side, at least one sees the other.
+template <class Sync>
+class alignas(kApart) Doorbell {
+ public:
+  Doorbell() noexcept { asleep_.store(0, std::memory_order::relaxed); }
+
+  template <class Ready>
+  WEIR_INLINE void wait_until(Wait wait, Ready ready) {
+    for (Patience<Sync> patience(wait); !ready();) {
+      if (patience.linger()) continue;
+      asleep_.store(1, std::memory_order::release);  // To the acquire in is_asleep().
+      Sync::full_fence();                            // Pairs with the waker's.
+      if (!ready()) Sync::sleep_while(asleep_, 1);
+      asleep_.store(0, std::memory_order::relaxed);
+    }
+  }
+
+  /// The waker calls `Sync::full_fence()` first; one fence serves any number of bells.
+  [[nodiscard]] bool is_asleep() const noexcept {
+    // Pairs with the release in wait_until(): what the sleeper said it is waiting for is visible.
+    return asleep_.load(std::memory_order::acquire) != 0;
+  }
+
+  void wake() noexcept {
+    asleep_.store(0, std::memory_order::relaxed);
+    Sync::wake(asleep_);
+  }
+
+ private:
+  typename Sync::template Atomic<std::uint32_t> asleep_;
+};
+
+}  // namespace weir::detail

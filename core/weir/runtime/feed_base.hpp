@@ -1,0 +1,145 @@
+// What the feeding thread does with or without workers: it keeps the clock, numbers the events,
+// and closes the engine on a failure.
+#pragma once
+
+#include <exception>
+#include <stdexcept>
+#include <utility>
+
+#include "weir/runtime/feed.hpp"
+#include "weir/runtime/partition.hpp"
+
+namespace weir::detail {
+
+/// `Derived` supplies on_worker(), has_failed(), move_clock(time), catch_up(), finish(incomplete),
+/// settled(), collect(held), own_sinks() and add_to(report).
+template <class Job, class Derived>
+class FeedBase : public Feed<typename Job::Event> {
+ public:
+  void advance_to(Time time) final {
+    guarded(0, [&] { self().move_clock(within_time(time)); });
+  }
+
+  void poll() final {
+    guarded(0, [&] { self().move_clock(job_.timing() == Timing::system ? system_time() : clock_); });
+  }
+
+  void drain() final {
+    guarded(0, [&] { self().catch_up(); });
+  }
+
+  void snapshot() final {
+    if (!is_open()) return;
+    if (!self().own_sinks().shows_held())
+      throw std::logic_error("snapshot() needs a pipeline with on_snapshot()");
+    guarded(0, [&] {
+      self().catch_up();
+      if (self().has_failed()) return;
+      std::vector<HeldEvent> held;
+      self().collect(held);
+      std::sort(held.begin(), held.end(), [](HeldEvent a, HeldEvent b) { return a.arrival < b.arrival; });
+      for (const HeldEvent& one : held) self().own_sinks().held(one.event, clock_);
+    });
+  }
+
+  void stop(Incomplete incomplete) final {
+    const bool open = is_open();
+    if (phase_ != Phase::stopped) {
+      phase_ = Phase::busy;
+      if (std::exception_ptr error = self().finish(open ? incomplete : Incomplete::discard)) error_ = error;
+      discarded_.set(accepted_.get() - filtered_.get() - self().settled());
+      phase_ = Phase::stopped;
+    }
+    if (error_) std::rethrow_exception(error_);
+  }
+
+  [[nodiscard]] WEIR_INLINE bool is_open() const final {
+    // A worker must not so much as read the phase, which is the feeding thread's.
+    if (self().on_worker()) [[unlikely]] {
+      throw_called_from_sink();
+    }
+    if (phase_ == Phase::open) [[likely]] {
+      return !self().has_failed();
+    }
+    if (phase_ == Phase::busy) throw_called_from_sink();
+    return false;
+  }
+
+  [[nodiscard]] Time clock() const noexcept final { return clock_; }
+
+  [[nodiscard]] Report report() const final {
+    Report report;
+    self().add_to(report);
+    report.discarded = discarded_.get();
+    report.filtered = filtered_.get();
+    report.accepted = accepted_.get();
+    return report;
+  }
+
+ protected:
+  using Event = typename Job::Event;
+
+  FeedBase(Job job, const Options& options)
+      : job_(std::move(job)), budget_{options.memory_limit, job_.name()} {}
+
+  /// Runs `work`, which is to accept `events`, unless the engine is closed. True if it accepted them.
+  template <class Work>
+  WEIR_INLINE bool guarded(std::uint64_t events, Work work) {
+    if (!is_open()) [[unlikely]] {
+      return false;
+    }
+    const std::uint64_t before = accepted_.get();
+    phase_ = Phase::busy;
+    try {
+      work();
+    } catch (...) {
+      error_ = std::current_exception();
+      phase_ = Phase::failed;
+      return accepted_.get() - before == events;
+    }
+    phase_ = Phase::open;
+    return true;
+  }
+
+  [[nodiscard]] WEIR_INLINE Time time_of(const Event& event) const {
+    if (job_.timing() == Timing::field) return within_time(job_.time_of(event));
+    return job_.timing() == Timing::system ? std::max(clock_, system_time()) : clock_;
+  }
+
+  /// Whether moving the clock to `time` starts the statement, for an operator that cares.
+  [[nodiscard]] WEIR_INLINE bool starts_statement(Time time) const noexcept {
+    return job_.starts_early() && clock_ == kDawn && time != kDawn;
+  }
+
+  WEIR_INLINE Stamp accept(Time time) noexcept {
+    const Time before = clock_;
+    if (job_.timing() != Timing::none) clock_ = std::max(before, time);
+    return {job_.clock_moves_last() ? before : clock_, accepted_.add()};
+  }
+
+  Job job_;
+  MemoryBudget budget_;
+  alignas(kApart) Time clock_ = kDawn;  // Workers read what is above, and never what is below.
+  Counter accepted_;
+  Counter filtered_;
+
+ private:
+  enum class Phase : std::uint32_t { open, busy, failed, stopped };
+
+  // The two ends of the range mean "not yet" and "never".
+  static Time within_time(Time time) noexcept {
+    if (static_cast<std::uint64_t>(time) - static_cast<std::uint64_t>(kNever) > 1) [[likely]] {
+      return time;
+    }
+    return time == kNever ? kLastTime : kDawn + 1;
+  }
+
+  Derived& self() noexcept { return static_cast<Derived&>(*this); }
+  [[nodiscard]] const Derived& self() const noexcept { return static_cast<const Derived&>(*this); }
+
+  Phase phase_ = Phase::open;
+  Counter discarded_;
+  std::exception_ptr error_;
+};
+
+}  // namespace weir::detail

@@ -1,0 +1,86 @@
+// With no workers, an event goes through the window and into the sink inside `push`.
+#pragma once
+
+#include "weir/runtime/feed_base.hpp"
+
+namespace weir::detail {
+
+template <class Job, class Sinks>
+class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
+  using Base = FeedBase<Job, InlineFeed>;
+  using Event = typename Job::Event;
+  friend Base;
+  static_assert(Operator<typename Job::Operator, Event, SinkOutput<Job, Sinks>>);
+
+ public:
+  InlineFeed(Job job, Sinks sinks, const Options& options)
+      : Base(std::move(job), options),
+        out_(std::move(sinks)),
+        partition_(make_partition(this->job_, this->budget_, options)) {}
+
+  [[gnu::flatten]] Push push(const Event& event) override {
+    return this->guarded(1, [&] { take(event); }) ? Push::accepted : Push::closed;
+  }
+
+  Push try_push(const Event& event) override {
+    return static_cast<Feed<Event>&>(*this).push_many({&event, 1}) == 1 ? Push::accepted : Push::closed;
+  }
+
+  [[gnu::flatten, gnu::noinline]] std::size_t push_many(std::span<const Event> events) override {
+    const std::uint64_t before = this->accepted_.get();
+    this->guarded(events.size(), [&] {
+      for (const Event& event : events) take(event);
+    });
+    return this->accepted_.get() - before;
+  }
+
+ private:
+  WEIR_INLINE void take(const Event& event) {
+    const Time time = this->time_of(event);
+    const bool passes = this->job_.passes(event);
+    if (this->starts_statement(time)) [[unlikely]] {
+      move_clock(time);
+    }
+    const Stamp stamp = this->accept(time);
+    if (passes) {
+      partition_->op.event(event, time, stamp, out_);
+      if (!this->job_.clock_moves_last()) return;
+    } else {
+      this->filtered_.add();
+    }
+    partition_->op.advance(this->clock_, out_);
+  }
+
+  [[gnu::noinline]] void move_clock(Time time) {
+    if (this->starts_statement(time)) partition_->op.begin(time, out_);
+    this->clock_ = std::max(this->clock_, time);
+    if (this->clock_ != kDawn) partition_->op.advance(this->clock_, out_);
+  }
+
+  std::exception_ptr finish(Incomplete incomplete) noexcept {
+    partition_->arena.unseal();
+    try {
+      if (incomplete == Incomplete::emit) partition_->op.flush(this->clock_, out_);
+    } catch (...) {
+      return std::current_exception();
+    }
+    return nullptr;
+  }
+
+  static bool on_worker() noexcept { return false; }
+  static bool has_failed() noexcept { return false; }
+  static void catch_up() noexcept {}
+  [[nodiscard]] std::uint64_t settled() const noexcept { return out_.settled(); }
+  void collect(std::vector<HeldEvent>& held) const { partition_->op.collect(held); }
+  Sinks& own_sinks() noexcept { return out_.sinks; }
+
+  void add_to(Report& report) const {
+    out_.add_to(report);
+    partition_->add_to(report, 0);
+  }
+
+  SinkOutput<Job, Sinks> out_;
+  std::unique_ptr<Partition<Job>> partition_;
+};
+
+}  // namespace weir::detail

@@ -1,0 +1,83 @@
+// All that the feeding thread and one worker share.
+#pragma once
+
+#include <exception>
+#include <limits>
+
+#include "weir/queue/doorbell.hpp"
+#include "weir/queue/spsc_ring.hpp"
+#include "weir/runtime/partition.hpp"
+
+namespace weir::detail {
+
+/// Events are numbered from 1, which leaves these two numbers for messages that are not events.
+inline constexpr std::uint64_t kStatementStart = 0;
+inline constexpr std::uint64_t kBarrier = std::numeric_limits<std::uint64_t>::max();
+
+template <class Job>
+struct Message {
+  Stamp stamp;
+  Time time = 0;  ///< The event's own; in a barrier, the Incomplete.
+  typename Job::EventParcel parcel;
+};
+
+/// A place in the order of all rows. Those of the stop come after the others.
+struct Position {
+  bool stopping = true;
+  Stamp stamp{kNever, kBarrier};
+
+  friend constexpr auto operator<=>(const Position&, const Position&) = default;
+};
+
+template <class Job>
+struct Result {
+  enum class Kind : std::uint8_t { row, late, failure };
+
+  [[nodiscard]] Position position() const noexcept { return {stopping, order}; }
+
+  Stamp order;
+  std::uint64_t settled_before = 0;  ///< What the worker has settled, should this never be delivered.
+  bool stopping = false;
+  Kind kind = Kind::row;
+  typename Job::RowParcel parcel;
+};
+
+/// What the feeding thread shares with every worker.
+template <class Sync>
+struct Control {
+  explicit Control(Wait given) noexcept : wait(given) {
+    failed.store(false, std::memory_order::relaxed);
+    clock.store(kDawn, std::memory_order::relaxed);
+  }
+
+  const Wait wait;
+  /// Only a hint to stop feeding. The error itself comes by the result ring, or with the join.
+  typename Sync::template Atomic<bool> failed;
+  alignas(kApart) typename Sync::template Atomic<Time> clock;
+};
+
+template <class Job, class Sync>
+struct Lane {
+  enum Phase : std::uint32_t { starting, running, finished };
+
+  Lane(std::size_t ring_size, bool ordered) : messages(ring_size), results(ordered ? ring_size : 1) {
+    next_due.store(kNever, std::memory_order::relaxed);
+    phase.store(starting, std::memory_order::relaxed);
+  }
+
+  SpscRing<Message<Job>, Sync> messages;
+  SpscRing<Result<Job>, Sync> results;
+  Doorbell<Sync> work;  ///< The worker sleeps here until a message comes or a timer is due,
+  Doorbell<Sync> room;  ///< and here while `results` is full.
+
+  /// Stored after the rows of all earlier timers are published, and before messages are freed.
+  alignas(kApart) typename Sync::template Atomic<Time> next_due;
+  typename Sync::template Atomic<std::uint32_t> phase;
+
+  std::unique_ptr<Partition<Job>> partition;  ///< Set before `running`; null if that failed.
+  std::exception_ptr error;                   ///< Set before `running`, or before a failure result.
+
+  alignas(kApart) Counter sent;  ///< The feeder's count of messages.
+};
+
+}  // namespace weir::detail

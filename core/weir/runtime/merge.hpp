@@ -1,0 +1,127 @@
+// Puts the workers' rows into the order that a single thread would have given.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "weir/runtime/lane.hpp"
+
+namespace weir::detail {
+
+/// Feeding thread only. No row that the worker has yet to publish comes before this: each is caused
+/// by a message that it has not freed, or by a timer.
+template <class Job, class Sync>
+Stamp horizon_of(Lane<Job, Sync>& lane) noexcept {
+  const Message<Job>* oldest = lane.messages.oldest_unfreed();
+  // Pairs with the release in Worker::publish(): the rows of earlier timers are in the ring.
+  const Time due = lane.next_due.load(std::memory_order::acquire);
+  const Stamp timer = due == kNever ? Position{}.stamp : Stamp{due, 0};
+  return oldest == nullptr ? timer : std::min(timer, oldest->stamp);
+}
+
+template <class Job, class Sinks, class Sync>
+class Merge {
+ public:
+  Merge(const Job& job, Control<Sync>& control, SinkOutput<Job, Sinks>& out) noexcept
+      : job_(job), control_(control), out_(out) {}
+
+  void add(Lane<Job, Sync>& lane) { sources_.push_back({&lane, std::nullopt, false}); }
+
+  /// Delivers every row that is sure to be next. True if there was any.
+  WEIR_INLINE bool deliver() noexcept {
+    for (Source& source : sources_) {
+      if (source.lane->results.front() != nullptr) return deliver_ready();
+    }
+    return false;
+  }
+
+  /// The first failure in the order of the rows. Those after it are dropped.
+  [[nodiscard]] std::exception_ptr error() const noexcept { return error_; }
+
+  /// If rows of this worker were dropped: what it had settled before them.
+  [[nodiscard]] std::optional<std::uint64_t> settled_before_drop(std::size_t worker) const noexcept {
+    return sources_[worker].settled;
+  }
+
+ private:
+  using Kind = typename Result<Job>::Kind;
+
+  struct Source {
+    Lane<Job, Sync>* lane;
+    std::optional<std::uint64_t> settled;
+    bool popped;
+  };
+
+  static Position next_position(Lane<Job, Sync>& lane) noexcept {
+    if (const Result<Job>* result = lane.results.front()) return result->position();
+    const Stamp horizon = horizon_of(lane);
+    // The horizon may have moved past rows that came since the first look.
+    if (const Result<Job>* result = lane.results.front()) return result->position();
+    return {horizon == Position{}.stamp, horizon};
+  }
+
+  [[gnu::noinline]] bool deliver_ready() noexcept {
+    while (deliver_run()) {
+    }
+    bool any = false;
+    for (Source& source : sources_) {
+      if (!std::exchange(source.popped, false)) continue;
+      any = true;
+      source.lane->results.free_popped();
+      if (control_.wait == Wait::spin) continue;
+      Sync::full_fence();  // Pairs with the one in Doorbell::wait_until().
+      if (source.lane->room.is_asleep()) source.lane->room.wake();
+    }
+    return any;
+  }
+
+  /// Delivers rows of the worker that is furthest behind, up to where the next one stands.
+  bool deliver_run() noexcept {
+    Source* first = &sources_.front();
+    Position limit;
+    if (sources_.size() > 1) {
+      Position least = next_position(*first->lane);
+      for (Source* source = first + 1; source != sources_.data() + sources_.size(); ++source) {
+        const Position position = next_position(*source->lane);
+        limit = std::min(limit, std::max(position, least));
+        if (position < least) {
+          least = position;
+          first = source;
+        }
+      }
+    }
+    bool any = false;
+    auto& results = first->lane->results;
+    for (const Result<Job>* result; (result = results.front()) != nullptr && result->position() <= limit;) {
+      deliver_one(*first, *result);
+      results.pop();
+      any = true;
+    }
+    first->popped |= any;
+    return any;
+  }
+
+  void deliver_one(Source& source, const Result<Job>& result) noexcept {
+    if (!error_) [[likely]] {
+      try {
+        if (result.kind == Kind::row) [[likely]] {
+          return out_.row(job_.unpack_row(result.parcel));
+        }
+        if (result.kind == Kind::late) return out_.late(job_.unpack_late(result.parcel), result.order.time);
+        error_ = source.lane->error;
+      } catch (...) {
+        error_ = std::current_exception();
+      }
+      control_.failed.store(true, std::memory_order::relaxed);
+    }
+    if (!source.settled) source.settled = result.settled_before;
+  }
+
+  const Job& job_;
+  Control<Sync>& control_;
+  SinkOutput<Job, Sinks>& out_;
+  std::vector<Source> sources_;
+  std::exception_ptr error_;
+};
+
+}  // namespace weir::detail

@@ -1,0 +1,87 @@
+// The window state that one worker owns.
+//
+// The runtime is written against a Job, which is all that it knows of a pipeline:
+//   Event, Row, Operator, make_operator(arena, capacity), name()
+//   timing(), time_of(event), passes(event), hash(event)     asked on the feeding thread
+//   starts_early()        the operator must be told when the statement starts
+//   clock_moves_last()    an event meets the clock as it was before the event
+//   EventParcel, RowParcel, pack..., unpack...               how events and rows cross a ring
+// and against its Sinks: row(row), late(event, clock), shows_held() and held(event bytes, clock).
+#pragma once
+
+#include <algorithm>
+#include <memory>
+
+#include "weir/operators/operator.hpp"
+#include "weir/runtime/setup.hpp"
+
+namespace weir::detail {
+
+enum class Timing : std::uint8_t { none, field, system };
+
+template <class Job>
+struct Partition {
+  Partition(const Job& job, MemoryBudget& budget, const Capacity& capacity, std::size_t start_limit)
+      : arena(budget, start_limit), op(job.make_operator(arena, capacity)) {
+    arena.seal();
+  }
+
+  void add_to(Report& report, std::uint64_t ring_depth) const {
+    report.grown += arena.grown();
+    report.workers.push_back({ring_depth, op.keys(), arena.bytes()});
+  }
+
+  Arena arena;
+  typename Job::Operator op;
+};
+
+/// Under a memory limit, the reserve shrinks until it leaves room to grow.
+template <class Job>
+std::unique_ptr<Partition<Job>> make_partition(const Job& job, MemoryBudget& budget, const Options& options) {
+  for (Capacity capacity = capacity_per_worker(options);;
+       capacity = {capacity.keys / 2, capacity.events / 2}) {
+    const bool least = capacity.keys == 0 && capacity.events == 0;
+    try {
+      return std::make_unique<Partition<Job>>(job, budget, capacity,
+                                              least ? 0 : start_limit_per_worker(options));
+    } catch (const OverMemoryLimit&) {
+      if (least) throw;
+    }
+  }
+}
+
+/// Calls the sinks, and counts what they have taken.
+template <class Job, class Sinks>
+class SinkOutput final : public Output<typename Job::Event, typename Job::Row> {
+ public:
+  explicit SinkOutput(Sinks given) : sinks(std::move(given)) {}
+
+  WEIR_INLINE void row(const typename Job::Row& row) override {
+    sinks.row(row);
+    rows_.add();
+    if (row.partial) partial_rows_.add();
+  }
+
+  void late(const typename Job::Event& event, Time clock) override {
+    sinks.late(event, clock);
+    late_.add();
+  }
+
+  /// Nothing is merged after this output, so it has no use for the order.
+  static void at(Stamp /*order*/) noexcept {}
+
+  void add_to(Report& report) const noexcept {
+    report.rows += rows_.get();
+    report.partial_rows += partial_rows_.get();
+    report.late += late_.get();
+  }
+
+  Sinks sinks;
+
+ private:
+  Counter rows_;
+  Counter partial_rows_;
+  Counter late_;
+};
+
+}  // namespace weir::detail

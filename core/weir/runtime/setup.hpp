@@ -1,0 +1,24 @@
+// Checks the options, and works out what they mean for each worker.
+#pragma once
+
+#include <vector>
+
+#include "weir/options.hpp"
+#include "weir/state/arena.hpp"
+
+namespace weir::detail {
+
+/// Throws std::invalid_argument, naming the option.
+void check_options(const Options& options);
+
+/// One CPU for each worker. Throws std::invalid_argument, naming a CPU that the caller may not use.
+std::vector<int> choose_cpus(const Options& options);
+
+Capacity capacity_per_worker(const Options& options) noexcept;
+
+/// How many bytes a worker may take at the start; 0 is any number.
+std::size_t start_limit_per_worker(const Options& options) noexcept;
+
+[[noreturn]] void throw_called_from_sink();
+
+}  // namespace weir::detail

@@ -1,0 +1,257 @@
+// The feeding thread's side of an engine with workers. Whenever it waits it delivers rows, so full
+// rings never wait on each other.
+#pragma once
+
+#include <optional>
+
+#include "weir/runtime/feed_base.hpp"
+#include "weir/runtime/merge.hpp"
+#include "weir/runtime/worker.hpp"
+#include "weir/state/hash.hpp"
+
+namespace weir::detail {
+
+/// If `kOrdered`, rows are merged for one sink. Otherwise each worker has a copy of the sinks.
+template <class Job, class Sinks, bool kOrdered, class Sync = RealSync>
+class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdered, Sync>> {
+  using Base = FeedBase<Job, ThreadedFeed>;
+  using Event = typename Job::Event;
+  friend Base;
+
+ public:
+  ThreadedFeed(Job job, Sinks sinks, const Options& options)
+      : Base(std::move(job), options),
+        control_(options.wait),
+        out_(std::move(sinks)),
+        merge_(this->job_, control_, out_) {
+    try {
+      for (const int cpu : choose_cpus(options)) hire(cpu, options);
+    } catch (...) {
+      finish(Incomplete::discard);
+      throw;
+    }
+  }
+
+  ~ThreadedFeed() override { stop_quietly(*this); }
+
+  Push push(const Event& event) override {
+    const auto work = [&] {
+      stage(event, true);
+      hand_over();
+    };
+    return this->guarded(1, work) ? Push::accepted : Push::closed;
+  }
+
+  Push try_push(const Event& event) override {
+    bool staged = true;
+    const auto work = [&] {
+      staged = stage(event, false);
+      hand_over();
+    };
+    return !this->guarded(1, work) ? Push::closed : staged ? Push::accepted : Push::full;
+  }
+
+  std::size_t push_many(std::span<const Event> events) override {
+    if (!this->is_open()) return 0;
+    const std::uint64_t before = this->accepted_.get();
+    this->guarded(events.size(), [&] {
+      while (!events.empty() && !has_failed()) {
+        const auto batch = events.first(std::min(events.size(), kBatch));
+        for (const Event& event : batch) stage(event, true);
+        hand_over();
+        events = events.subspan(batch.size());
+      }
+    });
+    return this->accepted_.get() - before;
+  }
+
+ private:
+  using WorkerOutput = std::conditional_t<kOrdered, RingOutput<Job, Sync>, SinkOutput<Job, Sinks>>;
+  static constexpr std::size_t kBatch = 128;
+
+  struct Hand {
+    Hand(ThreadedFeed& feed, const Options& options)
+        : lane(options.ring_size, kOrdered), out(feed.make_output(lane)) {}
+
+    Lane<Job, Sync> lane;
+    alignas(kApart) WorkerOutput out;
+    alignas(kApart) std::optional<typename Sync::Thread> thread;
+    bool has_news = false;  // Messages were published since the last look at its doorbell.
+  };
+
+  WorkerOutput make_output([[maybe_unused]] Lane<Job, Sync>& lane) {
+    if constexpr (kOrdered) {
+      return {this->job_, lane, control_.wait};
+    } else {
+      return WorkerOutput(out_.sinks);
+    }
+  }
+
+  // One at a time, so that the host's functions are never copied by two threads at once.
+  void hire(int cpu, const Options& options) {
+    Hand& hand = *hands_.emplace_back(std::make_unique<Hand>(*this, options));
+    try {
+      merge_.add(hand.lane);
+      hand.thread.emplace(cpu, [this, &hand, &options] {
+        Sync::employer() = this->identity();
+        Worker<Job, WorkerOutput, Sync>(this->job_, control_, hand.lane, hand.out)
+            .run(this->budget_, options);
+      });
+    } catch (...) {
+      hand.lane.phase.store(hand.lane.finished, std::memory_order::relaxed);
+      throw;
+    }
+    await_phase(hand, hand.lane.running);
+    if (hand.lane.partition == nullptr) std::rethrow_exception(hand.lane.error);
+  }
+
+  /// Accepts the event and puts it in its ring, unpublished. False if it would have had to wait.
+  WEIR_INLINE bool stage(const Event& event, bool may_wait) {
+    const Time time = this->time_of(event);
+    const bool passes = this->job_.passes(event);
+    if (this->starts_statement(time)) [[unlikely]] {
+      start_statement(time);
+    }
+    if (!passes) {
+      this->accept(time);
+      this->filtered_.add();
+      return true;
+    }
+    const std::size_t workers = hands_.size();
+    auto& lane = hands_[workers == 1 ? 0 : worker_of(this->job_.hash(event), workers)]->lane;
+    Message<Job>* message = lane.messages.claim();
+    if (message == nullptr) [[unlikely]] {
+      if (!may_wait) return false;
+      message = wait_for_room(lane);
+    }
+    this->job_.pack_event(message->parcel, event);
+    message->time = time;
+    message->stamp = this->accept(time);
+    lane.messages.commit();
+    lane.sent.add();
+    return true;
+  }
+
+  void send(Lane<Job, Sync>& lane, Stamp stamp, Time time) {
+    Message<Job>* message = wait_for_room(lane);
+    message->stamp = stamp;
+    message->time = time;
+    lane.messages.commit();
+    lane.sent.add();
+  }
+
+  // Nothing has been sent yet, so this never waits, and leaves room for the event behind it.
+  [[gnu::noinline]] void start_statement(Time time) {
+    for (const auto& hand : hands_) send(hand->lane, {time, kStatementStart}, time);
+  }
+
+  WEIR_INLINE void hand_over() noexcept {
+    publish_all();
+    if constexpr (kOrdered) merge_.deliver();
+  }
+
+  /// Messages first, then the clock: see Worker::has_work().
+  WEIR_INLINE void publish_all() noexcept {
+    bool news = false;
+    for (const auto& hand : hands_) {
+      hand->has_news = hand->lane.messages.publish();
+      news |= hand->has_news;
+    }
+    if (this->clock_ != published_clock_) {
+      published_clock_ = this->clock_;
+      control_.clock.store(published_clock_, std::memory_order::release);  // To Worker::has_work().
+      news = true;
+    }
+    if (news && control_.wait == Wait::sleep) wake_the_needed();
+  }
+
+  void wake_the_needed() noexcept {
+    Sync::full_fence();  // Pairs with the one in Doorbell::wait_until().
+    for (const auto& hand : hands_) {
+      auto& lane = hand->lane;
+      if (!lane.work.is_asleep()) continue;
+      if (hand->has_news || lane.next_due.load(std::memory_order::relaxed) <= published_clock_)
+        lane.work.wake();
+    }
+  }
+
+  template <class Done>
+  void wait_until(Done done) noexcept {
+    publish_all();
+    for (Patience<Sync> patience(control_.wait); !done();) {
+      if (kOrdered && merge_.deliver()) {
+        patience.reset();
+      } else {
+        patience.linger_or_nap();
+      }
+    }
+  }
+
+  [[gnu::noinline]] Message<Job>* wait_for_room(Lane<Job, Sync>& lane) noexcept {
+    wait_until([&] { return lane.messages.claim() != nullptr; });
+    return lane.messages.claim();
+  }
+
+  void await_phase(Hand& hand, std::uint32_t phase) noexcept {
+    // Pairs with the releases in Worker::run().
+    wait_until([&] { return hand.lane.phase.load(std::memory_order::acquire) >= phase; });
+  }
+
+  void move_clock(Time time) {
+    if (this->starts_statement(time)) start_statement(time);
+    this->clock_ = std::max(this->clock_, time);
+    hand_over();
+  }
+
+  /// Afterwards the workers are idle until the next message or clock, and their state can be read.
+  void catch_up() noexcept {
+    for (const auto& hand : hands_) wait_until([&] { return horizon_of(hand->lane).time > this->clock_; });
+    hand_over();
+  }
+
+  std::exception_ptr finish(Incomplete incomplete) noexcept {
+    for (const auto& hand : hands_) {
+      if (hand->thread) send(hand->lane, {this->clock_, kBarrier}, static_cast<Time>(incomplete));
+    }
+    for (const auto& hand : hands_) await_phase(*hand, hand->lane.finished);
+    hand_over();
+    std::exception_ptr error = merge_.error();
+    for (const auto& hand : hands_) {
+      hand->thread.reset();
+      if (!error) error = hand->lane.error;
+    }
+    return error;
+  }
+
+  [[nodiscard]] std::uint64_t settled() const noexcept {
+    std::uint64_t sum = 0;
+    for (std::size_t i = 0; i < hands_.size(); ++i)
+      sum += merge_.settled_before_drop(i).value_or(hands_[i]->out.settled());
+    return sum;
+  }
+
+  void collect(std::vector<HeldEvent>& held) const {
+    for (const auto& hand : hands_) hand->lane.partition->op.collect(held);
+  }
+
+  void add_to(Report& report) const {
+    out_.add_to(report);
+    for (const auto& hand : hands_) {
+      if constexpr (!kOrdered) hand->out.add_to(report);
+      const std::uint64_t freed = hand->lane.messages.freed();
+      hand->lane.partition->add_to(report, std::max(hand->lane.sent.get(), freed) - freed);
+    }
+  }
+
+  [[nodiscard]] bool on_worker() const noexcept { return Sync::employer() == Feed<Event>::identity(); }
+  [[nodiscard]] bool has_failed() const noexcept { return control_.failed.load(std::memory_order::relaxed); }
+  Sinks& own_sinks() noexcept { return out_.sinks; }
+
+  Control<Sync> control_;
+  alignas(kApart) Time published_clock_ = kDawn;
+  SinkOutput<Job, Sinks> out_;
+  Merge<Job, Sinks, Sync> merge_;
+  std::vector<std::unique_ptr<Hand>> hands_;
+};
+
+}  // namespace weir::detail

@@ -1,0 +1,84 @@
+#include "weir/state/arena.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "weir/state/system_memory.hpp"
+
+namespace weir::detail {
+namespace {
+
+constexpr std::size_t kSmallestSlab = std::size_t{16} << 10U;
+constexpr std::size_t kLargestSlab = std::size_t{8} << 20U;
+constexpr std::size_t kImpossible = std::size_t{1} << 46U;
+
+std::size_t product(std::size_t count, std::size_t bytes) {
+  if (bytes != 0 && count > kImpossible / bytes) throw std::bad_alloc();
+  return count * bytes;
+}
+
+}  // namespace
+
+Arena::~Arena() {
+  while (slabs_ != nullptr) {
+    Slab* slab = std::exchange(slabs_, slabs_->next);
+    give_array(reinterpret_cast<Byte*>(slab), slab->bytes);
+  }
+}
+
+void Arena::reserve(std::size_t count, std::size_t bytes) {
+  reserved_ += product(count, size_of_class(bytes));
+}
+
+void Arena::seal() {
+  if (reserved_ != 0) add_slab(reserved_);
+  phase_ = Phase::running;
+}
+
+Byte* Arena::take_array(std::size_t count, std::size_t stride) {
+  const std::size_t bytes = product(count, stride);
+  const std::size_t used = budget_.used.fetch_add(bytes, std::memory_order::relaxed) + bytes;
+  Byte* array = nullptr;
+  try {
+    const bool over = phase_ == Phase::starting
+                          ? start_limit_ != 0 && bytes_.get() + bytes > start_limit_
+                          : phase_ == Phase::running && budget_.limit != 0 && used > budget_.limit;
+    if (over) {
+      throw OverMemoryLimit("the window " + budget_.window + " needs more than the memory limit of " +
+                            std::to_string(budget_.limit) + " bytes");
+    }
+    array = allocate_block(bytes);
+  } catch (...) {
+    budget_.used.fetch_sub(bytes, std::memory_order::relaxed);
+    throw;
+  }
+  bytes_.add(bytes);
+  if (phase_ == Phase::starting) std::memset(array, 0, bytes);  // Takes the page faults now.
+  if (phase_ == Phase::running) grown_.add();
+  return array;
+}
+
+void Arena::give_array(Byte* array, std::size_t bytes) noexcept {
+  if (array == nullptr) return;
+  free_block(array);
+  bytes_.subtract(bytes);
+  budget_.used.fetch_sub(bytes, std::memory_order::relaxed);
+}
+
+Byte* Arena::carve(std::size_t bytes) {
+  if (unused_bytes_ < bytes) {
+    add_slab(std::max(bytes, std::clamp<std::size_t>(bytes_.get() / 8, kSmallestSlab, kLargestSlab)));
+  }
+  unused_bytes_ -= bytes;
+  return std::exchange(unused_, unused_ + bytes);
+}
+
+void Arena::add_slab(std::size_t bytes) {
+  Byte* block = take_array(kCacheLine + bytes, 1);
+  slabs_ = new (block) Slab{slabs_, kCacheLine + bytes};
+  unused_ = block + kCacheLine;
+  unused_bytes_ = bytes;
+}
+
+}  // namespace weir::detail

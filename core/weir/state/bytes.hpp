@@ -1,0 +1,68 @@
+// State is addressed as bytes, so that one piece of code serves layouts that are fixed at compile
+// time (the typed API) and at run time (queries). Everything in it is aligned to 8 bytes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <new>
+#include <type_traits>
+
+#define WEIR_INLINE [[gnu::always_inline]] inline
+#define WEIR_COLD [[gnu::noinline, gnu::cold]]
+
+namespace weir::detail {
+
+using Byte = std::byte;
+
+inline constexpr std::size_t kCacheLine = 64;
+/// Keeps two threads' data apart. Two lines, because CPUs prefetch the neighbouring one.
+inline constexpr std::size_t kApart = 2 * kCacheLine;
+
+constexpr std::size_t round_up(std::size_t bytes, std::size_t unit = 8) noexcept {
+  return (bytes + unit - 1) / unit * unit;
+}
+
+template <class T>
+inline constexpr std::size_t kBytesOf = std::is_empty_v<T> ? 0 : round_up(sizeof(T));
+
+/// Copying the bytes copies the value. Wider than trivially copyable: it takes in pair and tuple.
+template <class T>
+concept Plain = std::is_trivially_copy_constructible_v<T> && std::is_trivially_destructible_v<T>;
+
+template <class T>
+WEIR_INLINE T& as(Byte* bytes) noexcept {
+  static_assert(alignof(T) <= 8);
+  return *reinterpret_cast<T*>(bytes);
+}
+
+template <class T>
+WEIR_INLINE const T& as(const Byte* bytes) noexcept {
+  static_assert(alignof(T) <= 8);
+  return *reinterpret_cast<const T*>(bytes);
+}
+
+/// Room for a T that need not have a default constructor.
+template <Plain T>
+union Uninitialized {
+  Uninitialized() noexcept : nothing() {}
+  void assign(const T& from) noexcept { new (&value) T(from); }
+
+  char nothing;
+  T value;
+};
+
+/// For the host's types, whose alignment may be anything.
+template <Plain T>
+WEIR_INLINE T load(const Byte* from) noexcept {
+  Uninitialized<T> copy;
+  if constexpr (!std::is_empty_v<T>) std::memcpy(static_cast<void*>(&copy.value), from, sizeof(T));
+  return copy.value;
+}
+
+template <Plain T>
+WEIR_INLINE void store(Byte* to, const T& value) noexcept {
+  if constexpr (!std::is_empty_v<T>) std::memcpy(to, static_cast<const void*>(&value), sizeof(T));
+}
+
+}  // namespace weir::detail

@@ -1,0 +1,232 @@
+// The typed builder. Each step checks its own argument, so that a mistake gives one short error at
+// the step that made it, and the rest of the chain compiles to nothing.
+#pragma once
+
+#include <tuple>
+#include <utility>
+
+#include "weir/engine.hpp"
+#include "weir/runtime/make_feed.hpp"
+#include "weir/typed/typed_job.hpp"
+#include "weir/windows/sliding.hpp"
+
+namespace weir::detail {
+
+enum class StepKind : std::uint8_t {
+  key,
+  time,
+  filter,
+  lateness,
+  window,
+  aggregates,
+  sink,
+  on_workers,
+  late,
+  snapshot
+};
+
+template <StepKind kGiven, class T>
+struct Step {
+  static constexpr StepKind kKind = kGiven;
+  T value;
+};
+
+/// What a step returns after its static_assert has failed.
+template <class Event>
+struct Mistaken {
+  Mistaken key_by(auto&&...);
+  Mistaken time_by(auto&&...);
+  Mistaken filter(auto&&...);
+  Mistaken lateness(auto&&...);
+  Mistaken window(auto&&...);
+  Mistaken aggregate(auto&&...);
+  Mistaken on_late(auto&&...);
+  Mistaken on_snapshot(auto&&...);
+  Mistaken sink(auto&&...);
+  Mistaken sink_on_workers(auto&&...);
+  Engine<Event> start(const Options& = {});
+};
+
+template <class Event, class... Steps>
+class Builder {
+ public:
+  explicit Builder(Steps... steps) : steps_(std::move(steps)...) {}
+
+  /// Several getters make a composite key, which rows show as a tuple.
+  template <class First, class... More>
+  [[nodiscard]] auto key_by(First first, More... more) const {
+    constexpr bool kFits = KeyGetter<decltype(join_keys(first, more...)), Event>;
+    static_assert(kFits,
+                  "key_by: the key must come from the event, and be a number, an enum, a weir::Symbol, or a "
+                  "tuple or struct of those");
+    return with<kFits, StepKind::key>(join_keys(std::move(first), std::move(more)...));
+  }
+
+  template <class Get>
+  [[nodiscard]] auto time_by(Get get) const {
+    constexpr bool kFits = TimeGetter<Get, Event>;
+    static_assert(
+        kFits,
+        "time_by: the time must come from the event, as integer nanoseconds or a std::chrono time point");
+    return with<kFits, StepKind::time>(std::move(get));
+  }
+
+  /// Runs on the feeding thread. An event that it refuses still moves the clock.
+  template <class Predicate>
+  [[nodiscard]] auto filter(Predicate keep) const {
+    constexpr bool kFits = std::predicate<const Predicate&, const Event&>;
+    static_assert(kFits, "filter: needs a const callable that takes the event and returns bool");
+    return with<kFits, StepKind::filter>(std::move(keep));
+  }
+
+  template <class Duration>
+  [[nodiscard]] auto lateness(Duration wait) const {
+    constexpr bool kFits = std::convertible_to<Duration, Span>;
+    static_assert(kFits, "lateness: needs a std::chrono duration, such as 5ms");
+    return with<kFits, StepKind::lateness>(wait);
+  }
+
+  template <class Spec>
+  [[nodiscard]] auto window(Spec spec) const {
+    constexpr bool kFits = WindowFor<Spec, Event>;
+    static_assert(
+        kFits,
+        "window: needs one of weir's windows, such as weir::tumble(1s), whose arguments fit the event");
+    return with<kFits, StepKind::window>(std::move(spec));
+  }
+
+  template <class... Specs>
+  [[nodiscard]] auto aggregate(Specs... specs) const {
+    constexpr bool kFits = sizeof...(Specs) > 0 && (AggregateFor<Specs, Event> && ...);
+    static_assert(kFits,
+                  "aggregate: each must be one of weir's, on a value of the event that suits it, or have "
+                  "lift, merge and result");
+    return with<kFits, StepKind::aggregates>(std::make_tuple(std::move(specs)...));
+  }
+
+  /// Gets each event whose windows had all closed, wherever and in the order that the sink gets rows.
+  template <class Callback>
+  [[nodiscard]] auto on_late(Callback callback) const {
+    constexpr bool kFits = std::invocable<Callback&, const Event&>;
+    static_assert(kFits, "on_late: needs a callable that takes the event");
+    return with<kFits, StepKind::late>(std::move(callback));
+  }
+
+  /// Gets the held events during `Engine::snapshot`. The window then keeps whole events, which is slower.
+  template <class Callback>
+  [[nodiscard]] auto on_snapshot(Callback callback) const {
+    constexpr bool kFits = std::invocable<Callback&, const Event&>;
+    static_assert(kFits, "on_snapshot: needs a callable that takes the event");
+    return with<kFits, StepKind::snapshot>(std::move(callback));
+  }
+
+  /// Gets the rows in order, on the feeding thread.
+  template <class Sink>
+  [[nodiscard]] auto sink(Sink sink) const {
+    return with<true, StepKind::sink>(std::move(sink));
+  }
+
+  /// Each worker calls its own copy, in order for each key.
+  template <class Sink>
+  [[nodiscard]] auto sink_on_workers(Sink sink) const {
+    constexpr bool kFits = std::is_copy_constructible_v<Sink>;
+    static_assert(kFits, "sink_on_workers: each worker needs its own copy of the sink");
+    return with<kFits, StepKind::on_workers>(std::move(sink));
+  }
+
+  /// Throws std::invalid_argument for a bad window or option, with no thread left running.
+  [[nodiscard]] Engine<Event> start(const Options& options = {}) const {
+    constexpr bool kOneSink = kHas<StepKind::sink> != kHas<StepKind::on_workers>;
+    static_assert(kOneSink, "start: the pipeline needs either sink() or sink_on_workers()");
+    constexpr bool kFunction = WindowFunction<decltype(window_spec())>;
+    constexpr bool kSessionsFit =
+        !std::is_same_v<decltype(window_spec()), SessionSpec> || kHas<StepKind::aggregates>;
+    static_assert(kSessionsFit, "start: a session window needs aggregate()");
+    constexpr bool kSnapshotFits = !kFunction || !kHas<StepKind::snapshot>;
+    static_assert(kSnapshotFits,
+                  "on_snapshot: tumble, hop, cumulate and session hold aggregates, not events");
+    if constexpr (kOneSink && kSessionsFit && kSnapshotFits) {
+      auto job = make_job();
+      auto sinks = make_sinks();
+      constexpr bool kSinkFits = std::invocable<decltype(sinks.sink)&, const typename decltype(job)::Row&>;
+      static_assert(kSinkFits, "sink: needs a callable that takes a row, such as [](const auto& row) {}");
+      if constexpr (kSinkFits) {
+        return EngineAccess::make(make_feed<kHas<StepKind::sink>>(std::move(job), std::move(sinks), options),
+                                  options);
+      }
+    }
+    return {};
+  }
+
+ private:
+  friend struct BuilderAccess;
+
+  template <StepKind kKind>
+  static constexpr bool kHas = ((Steps::kKind == kKind) || ...);
+
+  /// A builder can be used again, unless a step can only be moved.
+  template <class T>
+  static T copy_or_move(T& value) {
+    if constexpr (std::is_copy_constructible_v<T>) {
+      return value;
+    } else {
+      return std::move(value);
+    }
+  }
+
+  template <bool kFits, StepKind kKind, class T>
+  [[nodiscard]] auto with(T value) const {
+    static_assert(!kHas<kKind>, "each step of a pipeline may be given only once");
+    if constexpr (kFits && !kHas<kKind>) {
+      return Builder<Event, Steps..., Step<kKind, T>>(copy_or_move(std::get<Steps>(steps_))...,
+                                                      {std::move(value)});
+    } else {
+      return Mistaken<Event>{};
+    }
+  }
+
+  template <StepKind kKind, std::size_t kAt = 0, class Otherwise = Absent>
+  [[nodiscard]] auto step([[maybe_unused]] Otherwise otherwise = {}) const {
+    if constexpr (kAt == sizeof...(Steps)) {
+      return otherwise;
+    } else if constexpr (std::tuple_element_t<kAt, std::tuple<Steps...>>::kKind == kKind) {
+      return copy_or_move(std::get<kAt>(steps_).value);
+    } else {
+      return step<kKind, kAt + 1>(std::move(otherwise));
+    }
+  }
+
+  [[nodiscard]] auto window_spec() const {
+    return step<StepKind::window>(DataWindowSpec{"(none)", [](auto, auto) { return NoWindow{}; }});
+  }
+
+  [[nodiscard]] auto make_job() const {
+    const auto spec = window_spec();
+    auto window =
+        check_window<Event>(spec, Span(step<StepKind::lateness>(std::chrono::seconds(0))).nanoseconds);
+    auto key = step<StepKind::key>(NoKey{});
+    auto aggregates = bind_aggregates<Event>(step<StepKind::aggregates>(std::tuple<>{}));
+    using Shape =
+        TypedShape<Event, decltype(key), decltype(aggregates), WindowFunction<decltype(window_spec())>>;
+    return TypedJob<Shape, decltype(window), decltype(step<StepKind::time>()),
+                    decltype(step<StepKind::filter>()), kHas<StepKind::snapshot>>{
+        Shape{{key}, {key}, aggregates}, window, step<StepKind::time>(), step<StepKind::filter>(), spec.name};
+  }
+
+  [[nodiscard]] auto make_sinks() const {
+    auto sink = step<StepKind::sink>(step<StepKind::on_workers>());
+    return TypedSinks<Event, decltype(sink), decltype(step<StepKind::late>()),
+                      decltype(step<StepKind::snapshot>())>{std::move(sink), step<StepKind::late>(),
+                                                            step<StepKind::snapshot>()};
+  }
+
+  mutable std::tuple<Steps...> steps_;
+};
+
+/// For running a pipeline under another Sync policy.
+struct BuilderAccess {
+  static auto job(const auto& builder) { return builder.make_job(); }
+  static auto sinks(const auto& builder) { return builder.make_sinks(); }
+};
+
+}  // namespace weir::detail

@@ -1,0 +1,104 @@
+// A pipeline's aggregates, with their layout worked out at compile time.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <limits>
+#include <tuple>
+
+#include "weir/aggregates/aggregate.hpp"
+#include "weir/typed/host_aggregate.hpp"
+#include "weir/typed/keys.hpp"
+
+namespace weir::detail {
+
+template <class T>
+struct Tag {
+  using type = T;
+};
+
+/// One of weir's aggregates before it knows the event. `kernel_for` is given a Tag of the value's type.
+template <class Get, class KernelFor>
+struct BuiltIn {
+  Get get;
+  KernelFor kernel_for;
+};
+template <class Get, class KernelFor>
+BuiltIn(Get, KernelFor) -> BuiltIn<Get, KernelFor>;
+
+template <class Get>
+struct GetInput {
+  WEIR_INLINE decltype(auto) operator()(const auto& event, Arena& /*arena*/) const {
+    return std::invoke(get, event);
+  }
+
+  [[no_unique_address]] Get get;
+};
+
+template <class A, class Event>
+concept BuiltInFor = requires(const A spec) { spec.kernel_for(Tag<ValueOf<decltype(spec.get), Event>>{}); };
+
+template <class A, class Event>
+concept AggregateFor = BuiltInFor<A, Event> || weir::Aggregate<A, Event>;
+
+template <class Event, AggregateFor<Event> Spec>
+auto bind_aggregate(const Spec& spec) {
+  if constexpr (BuiltInFor<Spec, Event>) {
+    auto kernel = spec.kernel_for(Tag<ValueOf<decltype(spec.get), Event>>{});
+    return Aggregate<decltype(kernel), GetInput<decltype(spec.get)>>{kernel, {spec.get}};
+  } else {
+    auto kernel = host_kernel<Event>(spec);
+    return Aggregate<decltype(kernel), GetInput<std::identity>>{kernel, {}};
+  }
+}
+
+/// What stands for "no value" in a typed row.
+template <class Kernel, class T>
+WEIR_INLINE T value_or_blank(const std::optional<T>& value) {
+  if constexpr (std::is_floating_point_v<T> && !requires { requires Kernel::kZeroWhenEmpty; }) {
+    return value ? *value : std::numeric_limits<T>::quiet_NaN();
+  } else {
+    return value ? *value : T{};
+  }
+}
+
+template <class... Aggregates>
+struct TypedMembers {
+  static constexpr StateBytes bytes() noexcept { return (StateBytes{} + ... + Aggregates::bytes()); }
+  static constexpr bool owns_memory() noexcept { return true; }  // What does not, compiles to nothing.
+
+  WEIR_INLINE void each(const auto& use) const {
+    [&]<std::size_t... kAt>(std::index_sequence<kAt...>) {
+      (use(std::get<kAt>(all), kOffsets[kAt]), ...);
+    }(std::index_sequence_for<Aggregates...>{});
+  }
+  WEIR_INLINE void each_merging(const auto& use) const { each(use); }
+  WEIR_INLINE void each_running(const auto& use) const { each(use); }
+
+  [[nodiscard]] WEIR_INLINE auto values([[maybe_unused]] const Summary& summary) const {
+    return [&]<std::size_t... kAt>(std::index_sequence<kAt...>) {
+      return std::make_tuple(
+          value_or_blank<decltype(Aggregates::kernel)>(std::get<kAt>(all).result(summary, kOffsets[kAt]))...);
+    }(std::index_sequence_for<Aggregates...>{});
+  }
+
+  static constexpr auto kOffsets = [] {
+    std::array<StateBytes, sizeof...(Aggregates) + 1> offsets{StateBytes{}, Aggregates::bytes()...};
+    for (std::size_t i = 1; i < offsets.size(); ++i) offsets[i] = offsets[i] + offsets[i - 1];
+    return offsets;
+  }();
+
+  std::tuple<Aggregates...> all;
+};
+
+template <class Event, class... Specs>
+auto bind_aggregates(const std::tuple<Specs...>& specs) {
+  return std::apply(
+      [](const Specs&... spec) {
+        return AggregateSet<TypedMembers<decltype(bind_aggregate<Event>(spec))...>>{
+            {{bind_aggregate<Event>(spec)...}}};
+      },
+      specs);
+}
+
+}  // namespace weir::detail

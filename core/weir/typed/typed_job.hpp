@@ -1,0 +1,179 @@
+// Chooses the operator for a typed pipeline, and presents the pipeline to the runtime.
+#pragma once
+
+#include "weir/operators/assign_operator.hpp"
+#include "weir/operators/grid_operator.hpp"
+#include "weir/operators/session_body.hpp"
+#include "weir/runtime/partition.hpp"
+#include "weir/stores/fold_store.hpp"
+#include "weir/stores/linked_member.hpp"
+#include "weir/stores/linked_store.hpp"
+#include "weir/stores/ring_store.hpp"
+#include "weir/typed/typed_shape.hpp"
+#include "weir/typed/window_specs.hpp"
+
+namespace weir::detail {
+
+/// A step that the pipeline was not given.
+struct Absent {};
+
+template <class Spec>
+concept GridWindow = requires(const Spec spec) { spec.grid(); };
+
+template <class Spec>
+concept WindowFunction = GridWindow<Spec> || std::same_as<Spec, SessionSpec>;
+
+template <class Spec, class Event>
+concept WindowFor = WindowFunction<Spec> || requires(const Spec spec) { spec.template bind<Event>(); };
+
+template <bool kHops>
+struct CheckedGrid {
+  Grid grid;
+  Time lateness;
+};
+
+struct CheckedSession {
+  Time gap;
+  Time lateness;
+};
+
+template <class Event, class Spec>
+auto check_window(const Spec& spec, Time lateness) {
+  if (lateness < 0) refuse("lateness", "it may not be negative");
+  if constexpr (GridWindow<Spec>) {
+    return CheckedGrid<Spec::kHops>{spec.grid(), lateness};
+  } else if constexpr (WindowFunction<Spec>) {
+    return CheckedSession{Checker{spec.name}.span(spec.gap), lateness};
+  } else {
+    if (lateness != 0) refuse("lateness", "only tumble, hop, cumulate and session wait for stragglers");
+    return spec.template bind<Event>();
+  }
+}
+
+template <bool kKeepsEvents, class Shape, bool kHops>
+auto typed_operator(Arena& arena, const Capacity& capacity, const Shape& shape,
+                    const CheckedGrid<kHops>& window) {
+  if constexpr (Shape::kEventRows) {
+    return AssignOperator<Shape>(arena, capacity, shape, window.grid);
+  } else if constexpr (kHops) {
+    return GridOperator<Shape, HoppingPanes>(arena, capacity, shape, window.grid, window.lateness);
+  } else {
+    return GridOperator<Shape, CumulatingPanes>(arena, capacity, shape, window.grid, window.lateness);
+  }
+}
+
+template <bool kKeepsEvents, class Shape>
+auto typed_operator(Arena& arena, const Capacity& capacity, const Shape& shape,
+                    const CheckedSession& window) {
+  return SessionOperator<Shape>(arena, capacity, shape, window.gap, window.lateness);
+}
+
+template <bool kKeepsEvents, class Shape, std::derived_from<WindowBase> Window>
+auto typed_operator(Arena& arena, const Capacity& capacity, const Shape& shape, const Window& window) {
+  if constexpr (kKeepsEvents || Shape::kEventRows || kCheapestStore<Window> == StoreKind::linked) {
+    const SelectRules rules{.rows_per = Shape::kGroupRows ? RowsPer::group : RowsPer::event,
+                            .removes = Shape::kEventRows,
+                            .rows_for_empty = true,
+                            .leaving = Window::kLeaving};
+    return LinkedOperator<Shape>(arena, capacity, shape, rules, [&](LinkedContext& context) {
+      return make_member(context, shape.events, window);
+    });
+  } else if constexpr (kCheapestStore<Window> == StoreKind::ring) {
+    return RingOperator<Shape, Window>(arena, capacity, shape, window);
+  } else {
+    return FoldOperator<Shape, Window>(arena, capacity, shape, window);
+  }
+}
+
+template <class Shape, class Window, class GetTime, class Filter, bool kKeepsEvents>
+struct TypedJob {
+  using Event = typename Shape::Event;
+  using Row = typename Shape::Row;
+  static constexpr bool kDataWindow = std::derived_from<Window, WindowBase>;
+
+  using Operator = decltype(typed_operator<kKeepsEvents>(std::declval<Arena&>(), Capacity{},
+                                                         std::declval<Shape>(), std::declval<Window>()));
+  Operator make_operator(Arena& arena, const Capacity& capacity) const {
+    return typed_operator<kKeepsEvents>(arena, capacity, shape, window);
+  }
+  [[nodiscard]] std::string name() const { return window_name; }
+
+  static constexpr Timing timing() noexcept {
+    if constexpr (!std::is_same_v<GetTime, Absent>) {
+      return Timing::field;
+    } else if constexpr (kDataWindow) {
+      return kNeedsClock<Window> ? Timing::system : Timing::none;
+    } else {
+      return Timing::system;
+    }
+  }
+
+  [[nodiscard]] WEIR_INLINE Time time_of([[maybe_unused]] const Event& event) const {
+    if constexpr (timing() == Timing::field) {
+      return to_time(std::invoke(get_time, event));
+    } else {
+      return kDawn;
+    }
+  }
+
+  [[nodiscard]] WEIR_INLINE bool passes([[maybe_unused]] const Event& event) const {
+    if constexpr (std::is_same_v<Filter, Absent>) {
+      return true;
+    } else {
+      return static_cast<bool>(std::invoke(filter, event));
+    }
+  }
+
+  [[nodiscard]] std::uint64_t hash(const Event& event) const {
+    return shape.keys.hash(shape.keys.probe(event));
+  }
+
+  [[nodiscard]] bool starts_early() const noexcept {
+    if constexpr (kDataWindow && Shape::Keys::is_global()) {
+      return window.starts_early();
+    } else {
+      return false;
+    }
+  }
+  static constexpr bool clock_moves_last() noexcept { return std::is_same_v<Window, CheckedSession>; }
+
+  using EventParcel = Uninitialized<Event>;
+  static void pack_event(EventParcel& parcel, const Event& event) noexcept { parcel.assign(event); }
+  static const Event& unpack_event(const EventParcel& parcel) noexcept { return parcel.value; }
+
+  union RowParcel {
+    RowParcel() noexcept : row() {}
+    Uninitialized<Row> row;
+    Uninitialized<Event> late;
+  };
+  static void pack_row(RowParcel& parcel, const Row& row) noexcept { parcel.row.assign(row); }
+  static const Row& unpack_row(const RowParcel& parcel) noexcept { return parcel.row.value; }
+  static void pack_late(RowParcel& parcel, const Event& event) noexcept { parcel.late.assign(event); }
+  static const Event& unpack_late(const RowParcel& parcel) noexcept { return parcel.late.value; }
+
+  Shape shape;
+  Window window;
+  [[no_unique_address]] GetTime get_time;
+  [[no_unique_address]] Filter filter;
+  const char* window_name;
+};
+
+template <class Event, class Sink, class OnLate, class OnSnapshot>
+struct TypedSinks {
+  WEIR_INLINE void row(const auto& result) { sink(result); }
+
+  void late([[maybe_unused]] const Event& event, Time /*clock*/) {
+    if constexpr (!std::is_same_v<OnLate, Absent>) on_late(event);
+  }
+
+  static constexpr bool shows_held() noexcept { return !std::is_same_v<OnSnapshot, Absent>; }
+  void held([[maybe_unused]] const Byte* event, Time /*clock*/) {
+    if constexpr (shows_held()) on_snapshot(load<Event>(event));
+  }
+
+  Sink sink;
+  OnLate on_late;
+  OnSnapshot on_snapshot;
+};
+
+}  // namespace weir::detail

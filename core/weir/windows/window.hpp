@@ -1,0 +1,75 @@
+// A data window is a rule and no more. It keeps a small State for each key, and acts on that key's
+// Store, which holds the events (or just their aggregates) and turns the actions into rows.
+//
+// What a store offers:
+//   now(), arrival(), event()     the clock; the number of the event at hand, or of the one that armed
+//                                 the timer at hand; the arriving event
+//   size(), oldest(), newest()    what is held; a held event has a mark(), which is a time of the
+//                                 window's choosing, and an arrival()
+//   admit(mark), pass()           the arriving event is new, and is held or not
+//   expire_oldest(), expire(e)    a held event is old
+//   hold(mark), release()         the arriving event is pending; all that are pending are new
+//   released_any()                whether the last release had any new event
+// Doing nothing with an arriving event refuses it. The linked store also keeps an index for a window
+// that has `keys` or `before`, and totals for one that has `aggregates`.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "weir/time.hpp"
+#include "weir/totals/leaving.hpp"
+
+namespace weir::detail {
+
+/// How a window behaves in an intersection.
+enum class Role : std::uint8_t { sliding, first, batch, first_time };
+
+/// Defaults, which a window hides with its own.
+struct WindowBase {
+  struct State {};
+
+  static constexpr Leaving kLeaving = Leaving::in_any_order;
+  /// It looks at the events that it holds, so only the linked store will do.
+  static constexpr bool kReadsEvents = false;
+  static constexpr Role kRole = Role::sliding;
+  static constexpr bool kMarks = false;
+  static constexpr bool kTimers = false;
+  /// It reads the clock even though it has no timers.
+  static constexpr bool kReadsClock = false;
+  /// Each event is due a fixed time after it came, so one queue can serve the timers of all keys.
+  static constexpr bool kFixedDelay = false;
+
+  /// Whether `start` matters, so that a window with no key must start with the statement.
+  static bool starts_early() noexcept { return false; }
+  /// Whether an event counts as unreleased for as long as it is held.
+  static bool releases_on_leaving() noexcept { return false; }
+  static std::uint64_t most_held() noexcept { return ~std::uint64_t{0}; }
+
+  static void start(auto& /*state*/, auto& /*store*/) noexcept {}
+  static void after_retraction(auto& /*state*/, auto& /*store*/) noexcept {}
+
+  static Stamp deadline(const auto& /*state*/, const auto& /*store*/) noexcept { return {}; }
+  static void fire(auto& /*state*/, auto& /*store*/) noexcept {}
+
+  /// Where `flush` comes among the rows of the stop, for as long as it has something to release.
+  static std::optional<Stamp> stop_order(const auto& /*state*/, const auto& /*store*/) noexcept { return {}; }
+  static void flush(auto& /*state*/, auto& /*store*/) noexcept {}
+
+  /// Given that nothing is held: whether forgetting the key would change no row.
+  static bool is_fresh(const auto& /*state*/, const auto& /*store*/) noexcept { return true; }
+};
+
+enum class StoreKind : std::uint8_t { fold, ring, linked };
+
+/// The cheapest store that serves the window when only a row of aggregates is wanted.
+template <class Window>
+inline constexpr StoreKind kCheapestStore = Window::kReadsEvents                        ? StoreKind::linked
+                                            : Window::kLeaving == Leaving::all_at_once  ? StoreKind::fold
+                                            : Window::kLeaving == Leaving::oldest_first ? StoreKind::ring
+                                                                                        : StoreKind::linked;
+
+template <class Window>
+inline constexpr bool kNeedsClock = Window::kTimers || Window::kReadsClock;
+
+}  // namespace weir::detail
