@@ -181,7 +181,7 @@ class CaptureSource final : public Source {
 
   [[nodiscard]] std::optional<Time> time_in(const Word& word) const {
     const Type type = recorded_type(*info_.time_column);
-    if (type == Type::timestamp) return integer_of(word);
+    if (type == Type::timestamp && is_event_time(integer_of(word))) return integer_of(word);
     if (type == Type::text) return parser_->parse(text_of(word));
     if (const Int128 time = Int128{integer_of(word)} * integer_unit_;
         integer_unit_ != 0 && is_event_time(time)) {

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "io/capture/block.hpp"
+#include "io/time/epoch.hpp"
 
 namespace weir::detail {
 namespace {
@@ -35,7 +36,7 @@ void EventDecoder::open(std::string_view payload) {
   text_.clear();
   events_ = take_count(cursor);
   open_moves(cursor);
-  if (has_clock_) times_ = Packed(cursor, events_);
+  if (has_clock_) open_times(cursor);
   for (ColumnView& column : columns_) open_column(column, cursor);
   cursor.expect_end();
 }
@@ -50,6 +51,14 @@ void EventDecoder::open_moves(ByteCursor& cursor) {
       throw Damage("a clock move is misplaced");
     previous = move.after_events;
   }
+}
+
+void EventDecoder::open_times(ByteCursor& cursor) {
+  times_ = Packed(cursor, events_);
+  if (times_.surely_within(kDawn + 1, kLastTime)) return;
+  times_.for_each(0, events_, [](std::size_t /*event*/, Word time) {
+    if (!is_event_time(integer_of(time))) throw Damage("an event's time is out of range");
+  });
 }
 
 void EventDecoder::open_column(ColumnView& column, ByteCursor& cursor) {

@@ -41,6 +41,7 @@ class EventDecoder {
   };
 
   void open_moves(ByteCursor& cursor);
+  void open_times(ByteCursor& cursor);
   void open_column(ColumnView& column, ByteCursor& cursor);
   void open_dictionary(ColumnView& column, ByteCursor& cursor);
   void unpack_column(const ColumnView& column, std::size_t first, std::size_t count,

@@ -10,6 +10,7 @@
 
 #include "io/capture/bytes.hpp"
 #include "weir/query/word.hpp"
+#include "weir/time.hpp"
 
 namespace weir::detail {
 
@@ -62,6 +63,11 @@ class Packed {
 #pragma GCC unroll 4
       for (std::size_t i = 0; i < count; ++i) visit(i, base + load<Narrow>(from + i * sizeof(Narrow)));
     });
+  }
+
+  /// Judged by the base and the width alone.
+  [[nodiscard]] bool surely_within(std::int64_t least, std::int64_t greatest) const noexcept {
+    return integer_of(base_) >= least && integer_of(base_) + (Int128{1} << 8 * width_) <= greatest;
   }
 
  private:

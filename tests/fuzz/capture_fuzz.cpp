@@ -1,0 +1,78 @@
+// Any bytes either replay or end in InputError. Random changes would all stop at a checksum, so each
+// input is also tried with its checksums mended.
+#include <cstdint>
+#include <cstdlib>
+#include <string>
+
+#include "io/capture/block.hpp"
+#include "io/capture/bytes.hpp"
+#include "io/capture/capture_reader.hpp"
+#include "io/capture/capture_source.hpp"
+#include "io/capture/piecewise_stream.hpp"
+#include "io/time/epoch.hpp"
+
+namespace weir::detail {
+namespace {
+
+std::string with_good_checksums(std::string bytes) {
+  std::size_t start = kCaptureMagic.size() + sizeof kCaptureVersion;
+  while (start + sizeof(BlockFrame) <= bytes.size()) {
+    const std::size_t size = sizeof(BlockFrame) + load<BlockFrame>(&bytes[start]).size;
+    store<std::uint64_t>(&bytes[start], checksum_of(std::string_view{bytes}.substr(start, size)));
+    start += size;
+  }
+  return bytes;
+}
+
+void check_row(const std::vector<Column>& columns, const InputLayout& layout, const Word* row) {
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Slot slot = layout.columns[i];
+    if (slot == kNoSlot) continue;
+    if (is_null(row, slot) && (row[slot] != 0 || !columns[i].nullable)) std::abort();
+    if (columns[i].type == Type::boolean && row[slot] > 1) std::abort();
+    if (columns[i].type == Type::text && !is_null(row, slot)) {
+      const std::string text{text_of(row[slot])};
+      if (text.size() <= kShortText && row[slot] != short_text(text))
+        std::abort();  // Each text has one form.
+    }
+  }
+  if (layout.time != kNoSlot && !is_event_time(integer_of(row[layout.time]))) std::abort();
+}
+
+void replay(const std::string& bytes, const SourceOptions& options) {
+  try {
+    const auto source =
+        capture_opener()(std::make_unique<PiecewiseStream>(bytes, 1 + bytes.size() % 97), "fuzz", options);
+    const SourceInfo& info = source->info();
+    InputLayout layout = whole_layout(info.columns.size(), info.has_clock);
+    if (!info.columns.empty() && bytes.size() % 2 == 0)
+      layout.columns[bytes.size() / 2 % info.columns.size()] = kNoSlot;
+    source->bind(layout);
+    bool shown = false;
+    for (Batch batch; (batch = source->read(kNoWait)).step != Step::end;) {
+      if (batch.step != Step::rows) continue;
+      for (std::size_t i = 0; i < batch.count; ++i)
+        check_row(info.columns, layout, batch.rows + i * layout.width);
+      if (!std::exchange(shown, true) && !source->raw(batch.count - 1).starts_with('{')) std::abort();
+    }
+  } catch (const InputError&) {
+    return;
+  }
+}
+
+}  // namespace
+}  // namespace weir::detail
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace weir::detail;
+  const std::string bytes(reinterpret_cast<const char*>(data), size);
+  const std::string mended = with_good_checksums(bytes);
+  SourceOptions options;
+  options.parse_threads = 0;
+  replay(bytes, options);
+  replay(mended, options);
+  constexpr const char* kColumns[] = {"ts", "sym", "px", "buy", "sent"};  // Those of the seed.
+  options.time_column = kColumns[size % std::size(kColumns)];
+  replay(mended, options);
+  return 0;
+}
