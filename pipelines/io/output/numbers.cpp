@@ -4,11 +4,8 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
-#include <charconv>
 #include <chrono>
 #include <cmath>
-#include <cstring>
 #include <string_view>
 
 namespace weir::detail {
@@ -24,27 +21,6 @@ char* put_padded(char* out, std::uint32_t value) noexcept {
   return out + kDigits;
 }
 
-// Numbers of up to eight digits are written with no branch on their length, which in real data is
-// too irregular to predict.
-constexpr std::uint64_t kEightDigitsEnd = 100'000'000;
-
-/// One digit in each byte, the first in the lowest. Each step halves every group at once, dividing by way
-/// of a multiplication.
-constexpr std::uint64_t eight_digits(std::uint64_t value) noexcept {
-  const std::uint64_t fours = value / 10'000 | value % 10'000 << 32U;
-  const std::uint64_t hundreds = fours * 10'486 >> 20U & 0x0000007F'0000007F;
-  const std::uint64_t twos = hundreds | (fours - 100 * hundreds) << 16U;
-  const std::uint64_t tens = twos * 103 >> 10U & 0x000F000F'000F000F;
-  return tens | (twos - 10 * tens) << 8U;
-}
-
-/// Writes all eight bytes, and counts the first `count`.
-char* put_digits(char* out, std::uint64_t digits, int count) noexcept {
-  digits |= 0x30303030'30303030;
-  std::memcpy(out, &digits, sizeof digits);
-  return out + count;
-}
-
 /// Most prices and sizes are a whole number of millionths, and those need no search for their shortest
 /// form: no two decimals of at most 15 digits are the same double. Returns null for other values.
 char* put_millionths(char* out, double magnitude) noexcept {
@@ -55,8 +31,9 @@ char* put_millionths(char* out, double magnitude) noexcept {
   if (static_cast<double>(millionths) / kMillion != magnitude) return nullptr;
   out = put_integer(out, millionths / kMillion);
   *out++ = '.';
-  const std::uint64_t decimals = eight_digits(static_cast<std::uint64_t>(millionths % kMillion * 100));
-  return put_digits(out, decimals, 8 - std::countl_zero(decimals | 1U) / 8);
+  char* end = put_padded<6>(out, static_cast<std::uint32_t>(millionths % kMillion));
+  while (end > out + 1 && end[-1] == '0') --end;
+  return end;
 }
 
 char* put_count(char* out, Time time, Time unit) noexcept {
@@ -97,14 +74,6 @@ char* put_iso(char* out, Time time) noexcept {
 }
 
 }  // namespace
-
-char* put_integer(char* out, std::int64_t value) noexcept {
-  constexpr std::size_t kLongest = 20;
-  if (word_of(value) >= kEightDigitsEnd) return std::to_chars(out, out + kLongest, value).ptr;
-  const std::uint64_t digits = eight_digits(word_of(value));
-  const int zeros = std::countr_zero(digits | std::uint64_t{1} << 56U) / 8;
-  return put_digits(out, digits >> 8 * zeros, 8 - zeros);
-}
 
 char* put_real(char* out, double value) noexcept {
   if (std::isnan(value)) return put(out, "NaN");

@@ -1,6 +1,7 @@
 // Numbers and times as text. Each function writes at `out` and returns the end of what it wrote.
 #pragma once
 
+#include <charconv>
 #include <cstddef>
 #include <cstdint>
 #include <string>
@@ -20,7 +21,9 @@ struct TimeStyle {
   Time unit = 1;
 };
 
-char* put_integer(char* out, std::int64_t value) noexcept;
+inline char* put_integer(char* out, std::int64_t value) noexcept {
+  return std::to_chars(out, out + kNumberRoom, value).ptr;
+}
 
 /// The fewest digits that read back as `value`, always with a point or an exponent; or NaN, Infinity
 /// or -Infinity.

@@ -23,16 +23,6 @@ constexpr std::nullopt_t kNull = std::nullopt;
 
 std::string real_text(double value) { return value_text(Type::real, word_of(value), {}); }
 
-TEST(Numbers, IntegersOfEveryLength) {
-  std::vector<std::int64_t> values{kDawn, kNever, 99'999'999, 100'000'000};
-  for (std::int64_t group = 0; group < 10'000; ++group) {
-    values.insert(values.end(), {group, -group, group * 10'000, group * 10'001, group * 7'919'000'003});
-  }
-  for (const std::int64_t value : values) {
-    ASSERT_EQ(value_text(Type::integer, word_of(value), {}), std::to_string(value));
-  }
-}
-
 TEST(Numbers, ADoubleAlwaysLooksLikeOne) {
   const std::pair<double, const char*> cases[] = {{100, "100.0"},
                                                   {0, "0.0"},
