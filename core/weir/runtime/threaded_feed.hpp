@@ -117,7 +117,7 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
       this->filtered_.add();
       return true;
     }
-    const std::size_t workers = hands_.size();
+    const std::size_t workers = this->job_.starts_early() ? 1 : hands_.size();
     auto& lane = hands_[workers == 1 ? 0 : worker_of(this->job_.hash(event), workers)]->lane;
     Message<Job>* message = lane.messages.claim();
     if (message == nullptr) [[unlikely]] {
@@ -140,9 +140,10 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
     lane.sent.add();
   }
 
-  // Nothing has been sent yet, so this never waits, and leaves room for the event behind it.
+  // Only a window with no key starts early, and the first worker has it. Nothing has been sent yet,
+  // so this never waits, and leaves room for the event behind it.
   [[gnu::noinline]] void start_statement(Time time) {
-    for (const auto& hand : hands_) send(hand->lane, {time, kStatementStart}, time);
+    send(hands_.front()->lane, {time, kStatementStart}, time);
   }
 
   WEIR_INLINE void hand_over() noexcept {
