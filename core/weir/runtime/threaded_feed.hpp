@@ -211,6 +211,8 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
   }
 
   std::exception_ptr finish(Incomplete incomplete) noexcept {
+    // Waiting delivers rows, and to the merge an idle worker with no barrier has none to come.
+    for (const auto& hand : hands_) wait_for_room(hand->lane);
     for (const auto& hand : hands_) {
       if (hand->thread) send(hand->lane, {this->clock_, kBarrier}, static_cast<Time>(incomplete));
     }
