@@ -38,7 +38,8 @@ class Patience {
 };
 
 /// The sleeper says that it sleeps, then looks for work; the waker makes work, then looks for a
-/// sleeper. With a full fence between the two steps on each side, at least one sees the other.
+/// sleeper. With a full fence between the two steps on each side, at least one sees the other:
+/// whoever's fence comes second sees all that the other wrote before its own.
 template <class Sync>
 class alignas(kApart) Doorbell {
  public:
@@ -48,18 +49,15 @@ class alignas(kApart) Doorbell {
   WEIR_INLINE void wait_until(Wait wait, Ready ready) {
     for (Patience<Sync> patience(wait); !ready();) {
       if (patience.linger()) continue;
-      asleep_.store(1, std::memory_order::release);  // To the acquire in is_asleep().
-      Sync::full_fence();                            // Pairs with the waker's.
+      asleep_.store(1, std::memory_order::relaxed);
+      Sync::full_fence();  // Pairs with the waker's.
       if (!ready()) Sync::sleep_while(asleep_, 1);
       asleep_.store(0, std::memory_order::relaxed);
     }
   }
 
   /// The waker calls `Sync::full_fence()` first; one fence serves any number of bells.
-  [[nodiscard]] bool is_asleep() const noexcept {
-    // Pairs with the release in wait_until(): what the sleeper said it is waiting for is visible.
-    return asleep_.load(std::memory_order::acquire) != 0;
-  }
+  [[nodiscard]] bool is_asleep() const noexcept { return asleep_.load(std::memory_order::relaxed) != 0; }
 
   void wake() noexcept {
     asleep_.store(0, std::memory_order::relaxed);

@@ -9,7 +9,9 @@ template <class Job, class Sync>
 class RingOutput final : public Output<typename Job::Event, typename Job::Row> {
  public:
   RingOutput(const Job& job, Lane<Job, Sync>& lane, Wait wait) noexcept
-      : job_(job), lane_(lane), wait_(wait) {}
+      : job_(job), lane_(lane), wait_(wait) {
+    this->at({kDawn, 0});  // A failure before the first row comes before every row.
+  }
 
   WEIR_INLINE void row(const typename Job::Row& row) override {
     job_.pack_row(claim(Kind::row).parcel, row);
