@@ -1,0 +1,191 @@
+// core_model_check [SCHEDULES]
+//
+// Runs the real ring, doorbell, gate, feeder, workers and merge under Relacy. Besides a failed
+// assertion it reports any data race, deadlock, endless wait or leak.
+#include <cstdlib>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "weir/queue/doorbell.hpp"
+#include "weir/queue/gate.hpp"
+#include "weir/queue/spsc_ring.hpp"
+
+#include "core/model/echo_job.hpp"
+
+namespace weir::test {
+namespace {
+
+using Ids = std::vector<int>;
+
+struct RingKeepsOrderOverLapsAndBatches : rl::test_suite<RingKeepsOrderOverLapsAndBatches, 2> {
+  static constexpr int kItems = 6;
+
+  void thread(unsigned index) { index == 0 ? produce() : consume(); }
+
+  void produce() {
+    for (int item = 1; item <= kItems; ++item) {
+      while (ring.claim() == nullptr) {
+        ring.publish();
+        RelacySync::yield();
+      }
+      ring.claim()->set(item);
+      ring.commit();
+      if (item == kItems || rl::rand(2) == 0) ring.publish();
+    }
+  }
+
+  void consume() {
+    for (int item = 1; item <= kItems; ++item) {
+      while (ring.front() == nullptr) {
+        ring.free_popped();
+        RelacySync::yield();
+      }
+      RL_ASSERT(ring.front()->get() == item);
+      ring.pop();
+      if (rl::rand(2) == 0) ring.free_popped();
+    }
+    RL_ASSERT(ring.front() == nullptr);
+  }
+
+  detail::SpscRing<Watched<int>, RelacySync> ring{2};
+};
+
+struct NoWakeUpIsLost : rl::test_suite<NoWakeUpIsLost, 2> {
+  void before() { work.store(0, std::memory_order::relaxed); }
+
+  void thread(unsigned index) {
+    for (int round = 1; round <= 3; ++round) {
+      if (index == 0) {
+        bell.wait_until(Wait::sleep, [&] { return work.load(std::memory_order::relaxed) >= round; });
+      } else {
+        work.store(round, std::memory_order::relaxed);
+        RelacySync::full_fence();
+        if (bell.is_asleep()) bell.wake();
+      }
+    }
+  }
+
+  detail::Doorbell<RelacySync> bell;
+  RelacySync::Atomic<int> work;
+};
+
+struct APushIsWhollyBeforeTheCloseOrRefused : rl::test_suite<APushIsWhollyBeforeTheCloseOrRefused, 2> {
+  void thread(unsigned index) {
+    if (index == 0) {
+      gate.close();
+      seen = pushed.get();
+      RL_ASSERT(!gate.enter());
+      return;
+    }
+    for (int i = 0; i < 3 && gate.enter(); ++i) {
+      pushed.set(pushed.get() + 1);
+      gate.leave();
+    }
+  }
+  void after() const { RL_ASSERT(seen == pushed.get()); }
+
+  detail::Gate<RelacySync> gate;
+  Watched<int> pushed;
+  int seen = 0;
+};
+
+using Feed = detail::ThreadedFeed<EchoJob, EchoSinks, true, RelacySync>;
+
+void barrier_releases_every_event_in_order(Feed& feed, const Ids& ids) {
+  RL_ASSERT(feed.report().workers.back().keys == 1);
+  for (const int id : {1, 2, 3, 4, 6}) feed.push({0, id});
+  feed.stop(Incomplete::emit);
+  RL_ASSERT((ids == Ids{1, 2, 3, 4, 6, -1, -2, -3, -4, -6}));
+  RL_ASSERT(feed.report().discarded == 0);
+}
+
+void timers_never_overtake_events(Feed& feed, const Ids& ids) {
+  feed.push({0, 1});
+  feed.push({1, 2});
+  feed.push({9, 3});
+  feed.push({12, 4});
+  feed.advance_to(20);
+  feed.push({20, 6});
+  feed.stop(Incomplete::discard);
+  RL_ASSERT((ids == Ids{1, 2, 3, -1, -2, 4, -3, 6}));
+  RL_ASSERT(feed.report().discarded == 2);
+}
+
+void the_clock_alone_wakes_a_worker(Feed& feed, const Ids& ids) {
+  feed.push({0, 1});
+  feed.push({5, 2});
+  feed.advance_to(10);
+  for (; ids.size() < 3; RelacySync::yield()) feed.poll();
+  feed.advance_to(15);
+  feed.drain();
+  RL_ASSERT((ids == Ids{1, 2, -1, -2}));
+}
+
+void a_snapshot_sees_workers_at_rest(Feed& feed, const Ids& ids) {
+  feed.push({0, 1});
+  feed.push({5, 3});
+  feed.push({10, 2});
+  feed.snapshot();
+  feed.advance_to(15);
+  feed.snapshot();
+  RL_ASSERT((ids == Ids{1, 3, -1, 2, 0, 0, -3, 0}));
+}
+
+void a_failure_keeps_its_place_among_the_rows(Feed& feed, const Ids& ids) {
+  for (const int id : {1, 2, EchoJob::kPoison, 4, 5, 7, 9}) feed.push({0, id});
+  int thrown = 0;
+  try {
+    feed.stop(Incomplete::emit);
+  } catch (int error) {
+    thrown = error;
+  }
+  RL_ASSERT(thrown == EchoJob::kPoison);
+  RL_ASSERT((ids == Ids{1, 2}));
+  RL_ASSERT(feed.report().discarded == feed.report().accepted);
+}
+
+// Relacy's fence orders more than the standard's, which can hide a weak order. Spinning has no fence.
+struct OnAnEngine : rl::test_suite<OnAnEngine, 1> {
+  static constexpr rl::thread_id_t dynamic_thread_count = RelacySync::kMostThreads - 1;
+  static inline void (*scenario)(Feed&, const Ids&) = nullptr;
+
+  static void thread(unsigned /*index*/) {
+    Ids ids;
+    Feed feed({}, {&ids},
+              {.workers = 2, .wait = rl::rand(2) == 0 ? Wait::spin : Wait::sleep, .ring_size = 2});
+    scenario(feed, ids);
+  }
+};
+
+template <class Suite>
+void check(const char* name, rl::iteration_t schedules) {
+  rl::ostringstream history;
+  rl::test_params params;
+  params.iteration_count = schedules;
+  params.execution_depth_limit = 20'000;
+  params.output_stream = params.progress_stream = &history;
+  if (rl::simulate<Suite>(params)) return;
+  std::cerr << history.str() << "FAILED: " << name << ": " << rl::test_result_str(params.test_result)
+            << ", in schedule " << params.stop_iteration << '\n';
+  std::_Exit(EXIT_FAILURE);  // Relacy abandons a failed run's objects.
+}
+
+void check_all(rl::iteration_t schedules) {
+  check<RingKeepsOrderOverLapsAndBatches>("ring", schedules);
+  check<NoWakeUpIsLost>("doorbell", schedules);
+  check<APushIsWhollyBeforeTheCloseOrRefused>("gate", schedules);
+  for (const auto& [name, scenario] : {std::pair{"barrier", &barrier_releases_every_event_in_order},
+                                       {"timers", &timers_never_overtake_events},
+                                       {"clock", &the_clock_alone_wakes_a_worker},
+                                       {"snapshot", &a_snapshot_sees_workers_at_rest},
+                                       {"failure", &a_failure_keeps_its_place_among_the_rows}}) {
+    OnAnEngine::scenario = scenario;
+    check<OnAnEngine>(name, schedules);
+  }
+}
+
+}  // namespace
+}  // namespace weir::test
+
+int main(int argc, char** argv) { weir::test::check_all(argc > 1 ? std::stoull(argv[1]) : 20'000); }
