@@ -9,9 +9,10 @@ target_include_directories(weir_input SYSTEM PRIVATE ${WEIR_FAST_FLOAT_DIR})
 target_link_libraries(weir_input
   PUBLIC weir_rows
   PRIVATE ZLIB::ZLIB zstd::libzstd_shared ${WEIR_CCTZ_LIBRARY})
+if(WEIR_SANITIZE)
+  # Instrumenting the same library templates in each small file takes most of the time.
+  set_target_properties(weir_input PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
+endif()
 
-foreach(folder output capture)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(output)
+add_subdirectory(capture)

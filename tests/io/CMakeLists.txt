@@ -1,5 +1,3 @@
-foreach(folder input output capture)
-  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endforeach()
+add_subdirectory(input)
+add_subdirectory(output)
+add_subdirectory(capture)

@@ -23,12 +23,13 @@ Flow ChunkReader::next(Chunk& chunk, Deadline deadline) {
       throw InputError(name_ + ": a row is longer than the limit of " +
                        std::to_string(kMaxRecordBytes >> 20U) + " MiB, or a quote is never closed");
     }
-    const std::size_t wanted = std::min(chunk_bytes_, kMaxRecordBytes + 1 - size);
+    const std::size_t wanted = std::min(read_bytes_, kMaxRecordBytes + 1 - size);
     make_room(chunk, size + wanted);
     const Received received = bytes_.read({chunk.bytes.data() + size, wanted}, deadline);
     chunk.progress = bytes_.progress();
     if (received.flow == Flow::end) return finish(chunk, size);
     size += received.size;
+    if (received.size == read_bytes_) read_bytes_ = std::min(4 * read_bytes_, chunk_bytes_);
 
     const std::string_view text(chunk.bytes.data(), size);
     chunk.size = received.flow == Flow::data ? cutter_->cut(text) : 0;

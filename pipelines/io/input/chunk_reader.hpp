@@ -29,7 +29,8 @@ class ChunkReader {
   std::unique_ptr<RecordCutter> cutter_;
   std::string name_;
   std::size_t chunk_bytes_;
-  std::string partial_;  // The start of the next record.
+  std::size_t read_bytes_ = chunk_bytes_ / 64 + 1;  // Grows, so that a small input needs little memory.
+  std::string partial_;                             // The start of the next record.
   bool ended_ = false;
 };
 

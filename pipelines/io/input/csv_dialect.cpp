@@ -18,6 +18,7 @@ namespace {
 
 constexpr std::size_t kFirstLook = std::size_t{64} << 10U;
 constexpr std::size_t kSampleLines = 200;
+constexpr std::size_t kMostLines = 10'000;  // With comments.
 
 // Of two that fit equally well the earlier wins, since commas also occur in numbers and prose.
 constexpr std::array kDelimiters{'\t', ';', '|', ','};
@@ -103,11 +104,13 @@ class Detector {
     if (!is_all_) text = text.substr(0, CsvCutter(delimiter).cut(text));
     Split split{delimiter, {}};
     std::size_t uncommented_lines = 0;
-    CsvSplitter(delimiter).split(text, [&](const CsvRecord& record) {
-      if (uncommented_lines == kSampleLines || split.lines.size() == 50 * kSampleLines) return;
-      if (record.is_blank_from(0)) return;
-      if (!split.lines.emplace_back(make_line(record)).is_comment) ++uncommented_lines;
-    });
+    CsvSplitter splitter(delimiter);
+    splitter.start(text);
+    while (!splitter.done() && uncommented_lines < kSampleLines && split.lines.size() < kMostLines) {
+      const CsvRecord record = splitter.take_record();
+      if (!record.is_blank_from(0) && !split.lines.emplace_back(make_line(record)).is_comment)
+        ++uncommented_lines;
+    }
 
     std::map<std::size_t, std::size_t> lines_by_width;
     for (const Line& line : split.lines) {

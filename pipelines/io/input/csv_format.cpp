@@ -1,6 +1,7 @@
 #include "io/input/csv_format.hpp"
 
 #include "io/input/csv_syntax.hpp"
+#include "io/input/row_builder.hpp"
 
 namespace weir::detail {
 namespace {
@@ -23,28 +24,26 @@ class CsvParser final : public ChunkParser {
       : dialect_(dialect), splitter_(dialect.delimiter), builder_(conversion) {}
 
   void parse(Chunk& chunk) override {
-    const std::string_view text = chunk.text();
-    const std::size_t width = dialect_.names.size();
-    const std::size_t header_size = dialect_.header.size();
-    const char header_start = dialect_.header.c_str()[0];
     builder_.start(chunk);
-    chunk.line_feeds = splitter_.split(text, [&](const CsvRecord& record) {
-      const Cell& first = record.cells[0];
-      const bool is_plainly_a_row = record.count == width && !record.has_stray_quote && first.size > 0 &&
-                                    first.data[0] > ' ' &&
-                                    !(text[record.extent.begin] == header_start &&
-                                      record.extent.end - record.extent.begin == header_size);
-      if (is_plainly_a_row || admit(record, text)) builder_.add(record.cells, record.extent);
-    });
+    for (splitter_.start(chunk.text()); !splitter_.done();) {
+      const PlainRecords plain =
+          splitter_.take_plain(dialect_.names.size(), dialect_.header, RowBuilder::kMostRecords);
+      if (plain.count > 0) {
+        builder_.add(plain);
+        continue;
+      }
+      const CsvRecord record = splitter_.take_record();
+      switch (kind_of(record, chunk.text(), dialect_)) {
+        case RecordKind::row: builder_.add(record.cells, record.extent); break;
+        case RecordKind::bad: builder_.reject(record.extent, {{}, objection(record), std::nullopt}); break;
+        case RecordKind::filler: break;
+      }
+    }
+    builder_.finish();
+    chunk.line_feeds = splitter_.line_feeds();
   }
 
  private:
-  [[gnu::noinline]] bool admit(CsvRecord record, std::string_view text) {
-    const RecordKind kind = kind_of(record, text, dialect_);
-    if (kind == RecordKind::bad) builder_.reject(record.extent, {{}, objection(record), std::nullopt});
-    return kind == RecordKind::row;
-  }
-
   [[nodiscard]] std::string objection(const CsvRecord& record) const {
     if (record.has_stray_quote) return "a quote is not closed at the end of its cell";
     const std::string count =
@@ -77,12 +76,14 @@ class CsvFormat final : public TextFormat {
   }
 
   void sample(const Chunk& chunk, Survey& survey) const override {
-    CsvSplitter(dialect_.delimiter).split(chunk.text(), [&](const CsvRecord& record) {
+    CsvSplitter splitter(dialect_.delimiter);
+    for (splitter.start(chunk.text()); !splitter.done();) {
+      const CsvRecord record = splitter.take_record();
       const RecordKind kind = kind_of(record, chunk.text(), dialect_);
       if (kind != RecordKind::filler) survey.add_record();
-      if (kind != RecordKind::row) return;
+      if (kind != RecordKind::row) continue;
       for (std::size_t i = 0; i < dialect_.names.size(); ++i) survey.add_value(i, record.cells[i]);
-    });
+    }
   }
 
  private:

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "io/input/ascii.hpp"
-
 namespace weir::detail {
 namespace {
 
@@ -67,34 +65,74 @@ std::size_t CsvCutter::cut(std::string_view text) {
   return whole;
 }
 
-bool CsvRecord::is_blank_from(std::size_t first) const noexcept {
-  return std::all_of(cells + first, cells + count,
-                     [](const Cell& cell) { return trimmed(cell.raw()).empty(); });
-}
-
-const std::uint32_t* CsvSplitter::scan(std::string_view text) {
-  if (marks_room_ < text.size() + kPadding) {
-    marks_room_ = text.size() + text.size() / 4 + kPadding;
+void CsvSplitter::start(std::string_view text) {
+  if (marks_room_ <= text.size() + kPadding) {
+    marks_room_ = 1 + text.size() + text.size() / 4 + kPadding;
     marks_ = std::make_unique_for_overwrite<std::uint32_t[]>(marks_room_);
   }
-  scan_(text, delimiter_, marks_.get());
-  return marks_.get();
+  marks_[0] = ~std::uint32_t{0};  // As if a line feed came just before the text.
+  cells_.resize(std::min(scan_(text, delimiter_, &marks_[1]), kLastCell) + 1);
+  text_ = text;
+  next_ = 0;
+  mark_ = &marks_[1];
+  line_feeds_ = 0;
 }
 
-const std::uint32_t* CsvSplitter::take_quoted(std::string_view text, const std::uint32_t* mark, Cell& cell,
-                                              bool& has_stray_quote) {
-  const std::uint32_t quote = *mark;
-  if (cell.size == 0 && text[mark[1]] == '"' && ends_cell(text[mark[1] + 1], delimiter_)) [[likely]] {
-    cell = {text.data() + quote + 1, mark[1] - quote - 1, Quoting::csv};
-    return mark + 2;
+CsvRecord CsvSplitter::take_record() {
+  const char* const text = text_.data();
+  const std::uint32_t* mark = mark_;
+  Cell* const cells = cells_.data();
+  Cell* cell = cells;
+  bool has_stray_quote = false;
+  for (std::uint32_t start = next_;; start = *mark++ + 1) {
+    if (text[*mark] != '"') {
+      *cell = {text + start, *mark - start, Quoting::none};
+    } else if (*mark == start && text[mark[1]] == '"' && ends_cell(text[mark[1] + 1], delimiter_)) {
+      *cell = {text + start + 1, mark[1] - start - 1, Quoting::csv};
+      mark += 2;
+    } else {
+      *cell = {text + start, *mark - start, Quoting::none};
+      mark = take_quoted(mark, *cell, has_stray_quote);
+    }
+    if (text[*mark] == '\n') break;
+    if (cell != &cells_.back()) ++cell;
   }
+  if (cell->quoting == Quoting::none && cell->raw().ends_with('\r')) --cell->size;
+  const Extent extent{std::exchange(next_, *mark + 1), *mark};
+  mark_ = mark + 1;
+  ++line_feeds_;
+  return {cells, static_cast<std::size_t>(cell - cells) + 1, extent, has_stray_quote};
+}
+
+PlainRecords CsvSplitter::take_plain(std::size_t width, std::string_view header, std::size_t most) {
+  const char* const text = text_.data();
+  const char delimiter = delimiter_;
+  const std::uint32_t* mark = mark_;
+  std::uint32_t next = next_;
+  std::size_t count = 0;
+  for (; count < most && next < text_.size() && text[next] > ' ' && *mark != next; ++count, mark += width) {
+    std::size_t delimiters = 0;
+    while (text[mark[delimiters]] == delimiter) ++delimiters;
+    const std::uint32_t end = mark[delimiters];
+    if (delimiters + 1 != width || text[end] != '\n') break;
+    if (header.starts_with(text[next]) && std::string_view(text + next, end - next) == header) break;
+    next = end + 1;
+  }
+  next_ = next;
+  line_feeds_ += count;
+  return {text, std::exchange(mark_, mark), width, count};
+}
+
+const std::uint32_t* CsvSplitter::take_quoted(const std::uint32_t* mark, Cell& cell, bool& has_stray_quote) {
+  const std::string_view text = text_;
+  const std::uint32_t quote = *mark;
   if (opens_cell(text, quote, delimiter_)) {
     const Closing closing = find_closing(text, quote + 1, delimiter_);
     if (closing.kind == Closing::found) {
       cell = {text.data() + quote + 1, static_cast<std::uint32_t>(closing.quote - quote - 1), Quoting::csv};
       for (++mark; *mark < closing.quote; ++mark) {
         if (text[*mark] == '"') cell.quoting = Quoting::csv_escaped;
-        if (text[*mark] == '\n') ++quoted_line_feeds_;
+        if (text[*mark] == '\n') ++line_feeds_;
       }
       return mark + 1;
     }

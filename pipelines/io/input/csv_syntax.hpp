@@ -9,8 +9,10 @@
 #include <string_view>
 #include <vector>
 
+#include "io/input/ascii.hpp"
 #include "io/input/cell.hpp"
 #include "io/input/limits.hpp"
+#include "io/input/plain_records.hpp"
 #include "io/input/scanner.hpp"
 #include "io/input/text_format.hpp"
 
@@ -35,61 +37,46 @@ struct CsvRecord {
   bool has_stray_quote = false;
 
   /// Whether the cells from `first` on hold nothing but spaces.
-  [[nodiscard]] bool is_blank_from(std::size_t first) const noexcept;
+  [[nodiscard]] bool is_blank_from(std::size_t first) const noexcept {
+    while (first < count && trimmed(cells[first].raw()).empty()) ++first;
+    return first >= count;
+  }
 };
 
 class CsvSplitter {
  public:
-  explicit CsvSplitter(char delimiter, const Scanner& scanner = available_scanners().front())
-      : delimiter_(delimiter), scan_(scanner.scan) {}
+  explicit CsvSplitter(char delimiter) : delimiter_(delimiter) {}
 
-  /// Calls `visit(const CsvRecord&)` for each record, and returns the number of line feeds.
-  /// `text` ends in a line feed and is followed by kPadding bytes.
-  template <class Visit>
-  std::uint64_t split(std::string_view text, Visit&& visit) {
-    const std::uint32_t* mark = scan(text);
-    Cell* const cells = cells_.data();
-    const char* const bytes = text.data();
-    std::uint64_t records = 0;
-    quoted_line_feeds_ = 0;
-    for (std::uint32_t start = 0; start < text.size(); ++records) {
-      const std::uint32_t begin = start;
-      Cell* cell = cells;
-      bool has_stray_quote = false;
-      for (;;) {
-        std::uint32_t stop = *mark++;
-        *cell = {bytes + start, stop - start, Quoting::none};
-        if (bytes[stop] == '"') {
-          mark = take_quoted(text, mark - 1, *cell, has_stray_quote);
-          stop = *mark++;
-        }
-        start = stop + 1;
-        if (bytes[stop] == '\n') break;
-        if (cell != cells + kLastCell) ++cell;
-      }
-      if (cell->size > 0 && cell->data[cell->size - 1] == '\r' && cell->quoting == Quoting::none)
-        --cell->size;
-      visit(
-          CsvRecord{cells, static_cast<std::size_t>(cell - cells) + 1, {begin, start - 1}, has_stray_quote});
-    }
-    return records + quoted_line_feeds_;
-  }
+  /// `text` is empty or ends in a line feed, and is followed by kPadding bytes.
+  void start(std::string_view text);
+  [[nodiscard]] bool done() const noexcept { return next_ == text_.size(); }
+
+  /// Valid until the next call.
+  CsvRecord take_record();
+
+  /// Takes up to `most` records, for as long as each has `width` cells and no quote, starts with a
+  /// visible character, and is not `header`.
+  PlainRecords take_plain(std::size_t width, std::string_view header, std::size_t most);
+
+  /// In all that has been taken.
+  [[nodiscard]] std::uint64_t line_feeds() const noexcept { return line_feeds_; }
 
  private:
   static constexpr std::size_t kLastCell = kMaxColumns + 1;
 
-  const std::uint32_t* scan(std::string_view text);
-
   /// `mark` is the first quote in `cell`. Completes the cell, and returns the mark that ends it.
-  const std::uint32_t* take_quoted(std::string_view text, const std::uint32_t* mark, Cell& cell,
-                                   bool& has_stray_quote);
+  const std::uint32_t* take_quoted(const std::uint32_t* mark, Cell& cell, bool& has_stray_quote);
 
   char delimiter_;
-  Scanner::Scan scan_;
+  Scanner::Scan scan_ = available_scanners().front().scan;
   std::unique_ptr<std::uint32_t[]> marks_;  // Not a vector, which would touch room that is rarely used.
   std::size_t marks_room_ = 0;
-  std::vector<Cell> cells_ = std::vector<Cell>(kLastCell + 1);
-  std::uint64_t quoted_line_feeds_ = 0;
+  std::vector<Cell> cells_;
+
+  std::string_view text_;
+  std::uint32_t next_ = 0;
+  const std::uint32_t* mark_ = nullptr;
+  std::uint64_t line_feeds_ = 0;
 };
 
 }  // namespace weir::detail

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "io/input/row_builder.hpp"
+#include "io/input/cell_converter.hpp"
 #include "io/input/source.hpp"
 #include "io/input/survey.hpp"
 

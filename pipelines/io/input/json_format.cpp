@@ -4,6 +4,7 @@
 
 #include "io/input/json_walker.hpp"
 #include "io/input/limits.hpp"
+#include "io/input/row_builder.hpp"
 
 namespace weir::detail {
 namespace {
@@ -67,31 +68,67 @@ class JsonParser final : public ChunkParser {
  public:
   JsonParser(JsonFraming framing, const Conversion& conversion)
       : framing_(framing), plan_(conversion), builder_(conversion), cells_(conversion.fields.size()) {
-    for (std::size_t field = 0; field < plan_.fields.size(); ++field) {
-      exact_.emplace(plan_.fields[field], field);
-      if (field >= plan_.fields_seen) unseen_.emplace(lowered(plan_.fields[field]), field);
+    for (std::size_t field = 0; field < plan_.fields.size(); ++field)
+      exact_.emplace(plan_.fields[field], kNoField);
+    for (const Binding& binding : plan_.bindings) {
+      const std::string& name = plan_.fields[binding.field];
+      exact_[name] = binding.field;
+      if (binding.field >= plan_.fields_seen) unseen_.emplace(lowered(name), binding.field);
     }
   }
 
   void parse(Chunk& chunk) override {
     builder_.start(chunk);
     chunk.line_feeds = split_json(chunk.text(), framing_, [&](Extent extent) {
-      if (!walker_.walk(text_at(chunk, extent))) {
+      const std::string_view record = text_at(chunk, extent);
+      if (read_by_shape(record) || read_by_keys(record)) {
+        builder_.add(cells_.data(), extent);
+      } else {
         builder_.reject(extent, {{}, walker_.objection(), std::nullopt});
-        return;
       }
-      for (const Binding& binding : plan_.bindings) cells_[binding.field] = {};
-      keys_.for_each(
-          walker_.members(), [&](KeyIndex::Key& key, const JsonMember& member) { resolve(key, member); },
-          [&](const KeyIndex::Key& key, const JsonMember& member) {
-            if (key.field == kNoField) return;
-            if (key.is_exact || cells_[key.field].data == nullptr) cells_[key.field] = member.value;
-          });
-      builder_.add(cells_.data(), extent);
     });
+    builder_.finish();
   }
 
  private:
+  static constexpr std::size_t kShapes = 8;
+
+  void clear_cells() {
+    for (const Binding& binding : plan_.bindings) cells_[binding.field] = {};
+  }
+
+  bool read_by_shape(std::string_view record) {
+    for (auto shape = shapes_.begin(); shape != shapes_.end(); ++shape) {
+      clear_cells();
+      if (!walker_.match(record, *shape)) continue;
+      if (shape != shapes_.begin()) std::swap(shape[0], shape[-1]);  // Common shapes drift to the front.
+      return true;
+    }
+    return false;
+  }
+
+  bool read_by_keys(std::string_view record) {
+    if (!walker_.walk(record)) return false;
+    clear_cells();
+    walker_.copy_shape(new_shape_);
+    auto hole = new_shape_.holes.begin();
+    bool fits_holes = true;
+    const auto use = [&](const KeyIndex::Key& key, const JsonMember& member) {
+      Cell* cell = key.field == kNoField ? &unused_ : &cells_[key.field];
+      if (!key.is_exact && cell->data != nullptr) cell = &unused_;
+      *cell = member.value;
+      if (!member.is_object) (hole++)->cell = cell;
+      fits_holes = fits_holes && (!member.is_object || cell == &unused_);
+    };
+    keys_.for_each(
+        walker_.members(), [&](KeyIndex::Key& key, const JsonMember& member) { resolve(key, member); }, use);
+    if (fits_holes) {
+      if (shapes_.size() < kShapes) shapes_.emplace_back();
+      std::swap(shapes_.back(), new_shape_);
+    }
+    return true;
+  }
+
   void resolve(KeyIndex::Key& key, const JsonMember& member) const {
     const std::string name = walker_.name_of(member);
     if (const auto exact = exact_.find(name); exact != exact_.end()) {
@@ -107,9 +144,12 @@ class JsonParser final : public ChunkParser {
   RowBuilder builder_;
   JsonWalker walker_;
   KeyIndex keys_;
-  std::unordered_map<std::string, std::size_t> exact_;
+  std::unordered_map<std::string, std::size_t> exact_;   // kNoField if it is not bound.
   std::unordered_map<std::string, std::size_t> unseen_;  // In lower case.
   std::vector<Cell> cells_;
+  Cell unused_;
+  std::vector<JsonShape> shapes_;
+  JsonShape new_shape_;
 };
 
 class JsonFormat final : public TextFormat {

@@ -1,8 +1,8 @@
 #include "io/input/json_walker.hpp"
 
 #include <array>
-#include <bit>
 #include <charconv>
+#include <cstring>
 
 #include "io/input/ascii.hpp"
 #include "io/input/encoding.hpp"
@@ -28,15 +28,20 @@ std::optional<char32_t> parse_code_unit(std::string_view text) {
   return unit;
 }
 
-/// How many of the bytes come before the first that is marked by its top bit.
-std::size_t bytes_before(std::uint64_t marks) {
-  return static_cast<std::size_t>(std::countr_zero(marks)) / 8;
+constexpr std::size_t kShapePadding = 8;
+
+/// Both may be read 8 bytes too far.
+bool same_bytes(const char* left, const char* right, std::size_t size) {
+  for (; size >= 8; size -= 8, left += 8, right += 8) {
+    if (swar::load(left) != swar::load(right)) return false;
+  }
+  return ((swar::load(left) ^ swar::load(right)) & ((std::uint64_t{1} << (8 * size)) - 1)) == 0;
 }
 
-const char* skip_digits(const char* at, const char* end) {
+inline const char* skip_digits(const char* at, const char* end) {
   for (std::size_t run = 8; run == 8 && at < end; at += run) {
     const std::uint64_t values = swar::load(at) ^ swar::each_byte('0');
-    run = bytes_before((values | (values + swar::each_byte(0x80 - 10))) & swar::each_byte(0x80));
+    run = swar::bytes_before((values | (values + swar::each_byte(0x80 - 10))) & swar::each_byte(0x80));
   }
   return std::min(at, end);
 }
@@ -80,7 +85,7 @@ inline const char* JsonWalker::take_string(const char* at, Cell& cell) {
     const std::uint64_t bytes = swar::load(at);
     const std::uint64_t controls = (bytes - swar::each_byte(' ')) & ~bytes & swar::each_byte(0x80);
     const std::uint64_t stops = swar::find_byte(bytes, '"') | swar::find_byte(bytes, '\\') | controls;
-    at += bytes_before(stops);
+    at += swar::bytes_before(stops);
     if (stops == 0 || at >= end_) continue;
     if (*at == '"') {
       cell = {first, static_cast<std::uint32_t>(at - first), quoting};
@@ -92,7 +97,7 @@ inline const char* JsonWalker::take_string(const char* at, Cell& cell) {
   return expected(end_, "a closing quote");
 }
 
-const char* JsonWalker::take_escape(const char* at) {
+[[gnu::noinline]] const char* JsonWalker::take_escape(const char* at) {
   if (*at != '\\') return expected(at, "a closing quote");
   const std::string_view rest(at + 1, end_);
   if (!rest.empty() && kEscapes.find(rest.front()) != std::string_view::npos) return at + 2;
@@ -113,7 +118,7 @@ inline const char* JsonWalker::take_number(const char* at) {
   return at;
 }
 
-const char* JsonWalker::take_word(const char* at) {
+[[gnu::noinline]] const char* JsonWalker::take_word(const char* at) {
   constexpr std::array<std::string_view, 6> kWords{"true", "false", "null", "NaN", "Infinity", "-Infinity"};
   for (const std::string_view word : kWords) {
     if (std::string_view(at, end_).starts_with(word)) return at + word.size();
@@ -134,8 +139,39 @@ inline const char* JsonWalker::take_value(const char* at, Cell& cell, std::uint3
   return end;
 }
 
-const char* JsonWalker::take_object(const char* at, std::uint32_t self, std::size_t depth,
-                                    std::size_t name_size) {
+void JsonWalker::copy_shape(JsonShape& shape) const {
+  shape.text.clear();
+  shape.holes.clear();
+  const char* at = begin_;
+  for (const JsonMember& member : members_) {
+    if (member.is_object) continue;
+    std::uint32_t depth = 1;
+    for (std::uint32_t up = member.parent; up != JsonMember::kTop; up = members_[up].parent) ++depth;
+    const Cell& value = member.value;
+    const std::size_t quote = value.is_json_string() ? 1 : 0;
+    const std::string_view gap(at, value.data - quote);
+    shape.text += gap;
+    shape.holes.push_back({static_cast<std::uint32_t>(gap.size()), depth});
+    at = value.data + (quote + value.size > 0 ? quote + value.size : std::strlen("null"));
+  }
+  shape.text.append(at, end_).append(kShapePadding, ' ');
+}
+
+[[gnu::flatten]] bool JsonWalker::match(std::string_view record, const JsonShape& shape) {
+  const char* at = begin_ = record.data();
+  const char* const end = end_ = begin_ + record.size();
+  const char* text = shape.text.data();
+  for (const JsonShape::Hole& hole : shape.holes) {
+    if (end - at <= hole.gap || !same_bytes(at, text, hole.gap) || at[hole.gap] == '{') return false;
+    text += hole.gap;
+    if ((at = take_value(at + hole.gap, *hole.cell, kUnlisted, hole.depth, 0)) == nullptr) return false;
+  }
+  const std::ptrdiff_t rest = shape.text.data() + shape.text.size() - kShapePadding - text;
+  return end - at == rest && same_bytes(at, text, rest);
+}
+
+[[gnu::noinline]] const char* JsonWalker::take_object(const char* at, std::uint32_t self, std::size_t depth,
+                                                      std::size_t name_size) {
   if (depth > kMaxNesting) return exceeded(at, kTooDeep);
   at = skip_spaces(at + 1);
   if (is_at(at, '}')) return at + 1;
@@ -158,7 +194,7 @@ const char* JsonWalker::take_object(const char* at, std::uint32_t self, std::siz
   }
 }
 
-const char* JsonWalker::take_array(const char* at, std::size_t depth) {
+[[gnu::noinline]] const char* JsonWalker::take_array(const char* at, std::size_t depth) {
   if (depth > kMaxNesting) return exceeded(at, kTooDeep);
   at = skip_spaces(at + 1);
   if (is_at(at, ']')) return at + 1;

@@ -23,6 +23,19 @@ struct JsonMember {
   bool is_object = false;
 };
 
+/// A record with its values cut out. A log has few shapes, and to check a record against one is to
+/// compare some bytes where `walk` would parse keys, spaces and brackets.
+struct JsonShape {
+  struct Hole {
+    std::uint32_t gap = 0;  ///< The bytes of `text` before the value.
+    std::uint32_t depth = 0;
+    Cell* cell = nullptr;  ///< Where the value goes.
+  };
+
+  std::string text;  ///< The gaps, what follows the last value, and 8 bytes of padding.
+  std::vector<Hole> holes;
+};
+
 class JsonWalker {
  public:
   /// False if `record`, which is followed by kPadding bytes, is not one object.
@@ -30,6 +43,12 @@ class JsonWalker {
 
   /// Parents come before their members. What is inside arrays is not listed.
   [[nodiscard]] std::span<const JsonMember> members() const noexcept { return members_; }
+
+  /// Of the record that `walk` last accepted. The holes are for its members that are not objects.
+  void copy_shape(JsonShape& shape) const;
+
+  /// Whether `walk` would accept `record` and find this shape. Fills the holes' cells as far as it gets.
+  bool match(std::string_view record, const JsonShape& shape);
 
   /// Such as "data.tags.status".
   [[nodiscard]] std::string name_of(const JsonMember& member) const;

@@ -1,21 +1,21 @@
 #include "io/input/lookahead.hpp"
 
+#include <array>
+
 #include "io/input/errors.hpp"
 
 namespace weir::detail {
 
 Flow Lookahead::look_further(Deadline deadline) {
-  constexpr std::size_t kStep = std::size_t{64} << 10U;
   if (ended_) return Flow::end;
-  const std::size_t before = held_.size();
-  held_.resize(before + kStep);
+  std::array<char, std::size_t{64} << 10U> piece;
   Received received;
   try {
-    received = inner_->read(std::span(held_).subspan(before), deadline);
+    received = inner_->read(piece, deadline);
   } catch (const InputError&) {
     damage_ = std::current_exception();
   }
-  held_.resize(before + received.size);
+  held_.append(piece.data(), received.size);
   ended_ = received.flow == Flow::end;
   return received.flow;
 }
@@ -40,7 +40,11 @@ void Lookahead::throw_damage() const {
 
 Received Lookahead::read(std::span<char> into, Deadline deadline) {
   if (seen().empty()) {
-    if (mark_ == kNoMark && !ended_) return inner_->read(into, deadline);
+    if (mark_ == kNoMark && !ended_) {
+      std::string().swap(held_);  // The sample of a pipe may have been large.
+      position_ = 0;
+      return inner_->read(into, deadline);
+    }
     if (const Flow flow = look_further(deadline); flow != Flow::data) {
       throw_damage();
       return {flow};

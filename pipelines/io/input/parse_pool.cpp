@@ -38,7 +38,7 @@ Flow ParsePool::next(Chunk*& chunk, Deadline deadline) {
     return flow;
   }
 
-  if (delivered_ == 2 && threads_.empty()) start_threads();  // A small file is over before this.
+  if (delivered_ == 4 && threads_.empty()) start_threads();  // A small file is over before this.
   std::unique_lock lock(mutex_);
   released_ = delivered_;
   changed_.notify_all();

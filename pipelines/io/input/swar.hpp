@@ -34,6 +34,11 @@ constexpr std::uint64_t find_byte(std::uint64_t bytes, char byte) noexcept {
   return (zeroed - each_byte(1)) & ~zeroed & each_byte(0x80);
 }
 
+/// How many bytes come before the first whose top bit is set; 8 if there is none.
+constexpr std::size_t bytes_before(std::uint64_t marks) noexcept {
+  return static_cast<std::size_t>(std::countr_zero(marks)) / 8;
+}
+
 /// The value of the first `size` (1 to 8) of `bytes`. Sets bits of `junk` unless all are digits.
 constexpr std::uint64_t digits_in(std::uint64_t bytes, std::size_t size, std::uint64_t& junk) noexcept {
   std::uint64_t value = (bytes ^ each_byte('0')) << (64 - 8 * size);  // Shifts in leading zeros.
@@ -45,11 +50,11 @@ constexpr std::uint64_t digits_in(std::uint64_t bytes, std::size_t size, std::ui
 
 /// The same for 1 to kMostDigits bytes.
 inline std::uint64_t digits_at(const char* text, std::size_t size, std::uint64_t& junk) noexcept {
-  const std::size_t head = (size - 1) % 8 + 1;
-  std::uint64_t value = digits_in(load(text), head, junk);
-  if (size > 8) value = value * kPowersOfTen[8] + digits_in(load(text + head), 8, junk);
-  if (size > 16) value = value * kPowersOfTen[8] + digits_in(load(text + head + 8), 8, junk);
-  return value;
+  if (size <= 8) return digits_in(load(text), size, junk);
+  const std::uint64_t last = digits_in(load(text + size - 8), 8, junk);
+  if (size <= 16) return digits_in(load(text), size - 8, junk) * kPowersOfTen[8] + last;
+  const std::uint64_t middle = digits_in(load(text + size - 16), 8, junk);
+  return digits_in(load(text), size - 16, junk) * kPowersOfTen[16] + middle * kPowersOfTen[8] + last;
 }
 
 /// Digits with no leading zero, perhaps after a minus sign.
@@ -64,37 +69,43 @@ inline bool parse_integer(const char* text, std::size_t size, std::int64_t& valu
   return (junk | magnitude >> 63U) == 0;
 }
 
-/// Digits, or digits on both sides of `mark`, perhaps after a minus sign. Correctly rounded: the
-/// digits and the power of ten are both exact as doubles, so only the division rounds.
-inline bool parse_real(const char* text, std::size_t size, char mark, double& value) noexcept {
-  const std::size_t sign = *text == '-' ? 1 : 0;
-  text += sign;
-  size -= sign;
-  if (size - 1 >= kMostDigits) return false;
-  const std::uint64_t bytes = load(text);
-  const auto whole = static_cast<std::size_t>(std::countr_zero(find_byte(bytes, mark))) / 8;
-  if (whole == 0) return false;
-
-  std::uint64_t junk = 0;
+/// `digits` over ten to the power of `decimals`.
+struct Decimal {
   std::uint64_t digits = 0;
   std::size_t decimals = 0;
-  if (whole + 1 < size && whole < 8) {
-    decimals = size - whole - 1;
-    if (size <= 8) {
-      const std::uint64_t before = (std::uint64_t{1} << (8 * whole)) - 1;
-      digits = digits_in((bytes & before) | (bytes >> 8U & ~before), size - 1, junk);
-    } else {
-      digits = digits_in(bytes, whole, junk) * kPowersOfTen[decimals];
-      digits += digits_at(text + whole + 1, decimals, junk);
-    }
-  } else {
-    digits = digits_at(text, size, junk);
+  std::uint64_t sign = 0;
+
+  /// Correctly rounded: both numbers are exact as doubles, so only the division rounds.
+  [[nodiscard]] Word as_real() const noexcept {
+    const auto exact = [](std::uint64_t value) {
+      return static_cast<double>(static_cast<std::int64_t>(value));
+    };
+    return word_of(exact(digits) / exact(kPowersOfTen[decimals])) | sign << 63U;
   }
-  if ((junk | digits >> 53U) != 0) return false;
-  const double magnitude = static_cast<double>(static_cast<std::int64_t>(digits)) /
-                           static_cast<double>(static_cast<std::int64_t>(kPowersOfTen[decimals]));
-  value = real_of(word_of(magnitude) | std::uint64_t{sign} << 63U);
-  return true;
+};
+
+/// Digits below 2^53, with `mark` between two of them or not at all, perhaps after a minus sign.
+[[gnu::always_inline]] inline bool parse_decimal(const char* text, std::size_t size, char mark,
+                                                 Decimal& value) noexcept {
+  value = {.sign = *text == '-' ? 1U : 0U};
+  text += value.sign;
+  size -= value.sign;
+  if (size - 1 >= kMostDigits) return false;
+  const std::uint64_t bytes = load(text);
+  std::size_t whole = bytes_before(find_byte(bytes, mark));
+  if (whole == 8 && size > 8) whole += bytes_before(find_byte(load(text + 8), mark));
+
+  std::uint64_t junk = 0;
+  if (whole == 0 || whole + 1 >= size || whole == 16) {
+    value.digits = digits_at(text, size, junk);
+  } else if (value.decimals = size - whole - 1; size <= 8) {
+    const std::uint64_t before = (std::uint64_t{1} << (8 * whole)) - 1;
+    value.digits = digits_in((bytes & before) | (bytes >> 8U & ~before), size - 1, junk);
+  } else {
+    value.digits = digits_at(text, whole, junk) * kPowersOfTen[value.decimals];
+    value.digits += digits_at(text + whole + 1, value.decimals, junk);
+  }
+  return (junk | value.digits >> 53U) == 0;
 }
 
 /// The word of 1 to kShortText bytes of ASCII.

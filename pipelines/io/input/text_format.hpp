@@ -4,8 +4,8 @@
 #include <memory>
 #include <string_view>
 
+#include "io/input/cell_converter.hpp"
 #include "io/input/chunk.hpp"
-#include "io/input/row_builder.hpp"
 #include "io/input/survey.hpp"
 
 namespace weir::detail {

@@ -1,6 +1,7 @@
 #include "io/input/text_source.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "io/input/encoding.hpp"
 

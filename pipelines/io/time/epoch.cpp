@@ -23,6 +23,21 @@ bool take_sign(std::string_view& text) noexcept {
   return negative;
 }
 
+std::string_view take_digits(std::string_view& text) noexcept {
+  const std::string_view digits = text.substr(0, std::ranges::find_if_not(text, is_digit) - text.begin());
+  text.remove_prefix(digits.size());
+  return digits;
+}
+
+/// Returns how many there was no room for.
+std::int64_t append_digits(Int128& number, std::string_view digits) noexcept {
+  Int128 value = number;
+  for (; !digits.empty() && value < kMostDigits; digits.remove_prefix(1))
+    value = value * 10 + (digits.front() - '0');
+  number = value;
+  return std::ssize(digits);
+}
+
 std::optional<std::int64_t> parse_exponent(std::string_view text) noexcept {
   const bool negative = take_sign(text);
   if (!is_digits(text)) return std::nullopt;
@@ -33,21 +48,15 @@ std::optional<std::int64_t> parse_exponent(std::string_view text) noexcept {
 
 std::optional<Decimal> parse_decimal(std::string_view text) noexcept {
   Decimal decimal{.negative = take_sign(text)};
-  bool any_digit = false;
-  bool in_fraction = false;
-  for (; !text.empty(); text.remove_prefix(1)) {
-    if (is_digit(text.front())) {
-      any_digit = true;
-      const bool kept = decimal.digits < kMostDigits;
-      if (kept) decimal.digits = decimal.digits * 10 + (text.front() - '0');
-      decimal.exponent += (kept ? 0 : 1) - (in_fraction ? 1 : 0);
-    } else if (text.front() == '.' && !in_fraction) {
-      in_fraction = true;
-    } else {
-      break;
-    }
+  const std::string_view whole = take_digits(text);
+  std::string_view fraction;
+  if (text.starts_with('.')) {
+    text.remove_prefix(1);
+    fraction = take_digits(text);
   }
-  if (!any_digit) return std::nullopt;
+  if (whole.empty() && fraction.empty()) return std::nullopt;
+  decimal.exponent = append_digits(decimal.digits, whole);
+  decimal.exponent += append_digits(decimal.digits, fraction) - std::ssize(fraction);
   if (text.empty()) return decimal;
   const auto exponent = lower(text.front()) == 'e' ? parse_exponent(text.substr(1)) : std::nullopt;
   if (!exponent) return std::nullopt;

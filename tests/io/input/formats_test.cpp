@@ -174,6 +174,15 @@ TEST(Types, AStrayWordAmongAmountsIsABadRow) {
                With().summing("n"));
 }
 
+TEST(Types, TheFirstBadCellIsReportedAndItsNeighboursKeepTheirPlaces) {
+  EXPECT_EQ(
+      read_all({file_of("a,b\n1,long text 1\r\nx,y\n\"z\",y\n4,long text 4\n")}, With().types("a long"),
+               true),
+      (Lines{"a long, b string", "1 'long text 1' in:2 1,long text 1", "bad line 3 a: 'x' is not a number",
+             "bad line 4 a: 'z' is not a number", "4 'long text 4' in:5 4,long text 4"}));
+  expect_last("a,b\nx,y\n", "bad line 2 a:", With().types("a long, b long"));
+}
+
 TEST(Types, BooleansAndTimestamps) {
   expect_lines("b,t,d\nTRUE,1970-01-01T00:00:01Z,2024-03-25\nfalse,,2024-03-26\n",
                {"b bool, t timestamp, d string", "true t1000000000 '2024-03-25'", "false null '2024-03-26'"});
@@ -260,6 +269,20 @@ TEST(Json, NestedKeysAreDottedAndMayComeAndGo) {
       {"a.b.c long, a.v string, U long, u long, a.b.d bool, c long", R"(1 '[1,{"c":"]}"}]' 1 null null null)",
        "null null null 2 true 5", "3 null null null null null"});
   expect_lines("{\"a\":{\"b\":1}}\n", {"a string, a.b long", "'{\"b\":1}' 1"}, With().naming("a"));
+}
+
+TEST(Json, ARecordLikeAnEarlierOneIsCheckedAsStrictly) {
+  expect_lines(
+      R"({"a":1,"o":{"b":null}}
+{"a":"2","o":{"b":"x"}}
+{"a":3,"o":{"b":{"c":4}}}
+{"a":5,"o":{"b":tru}}
+{"a":6,"o":{"b":null}}}
+{"a":7,"p":{"b":""}}
+)",
+      {"a long, o.b string, o.b.c long, p.b double", "1 null null null", "2 'x' null null",
+       "3 '{\"c\":4}' 4 null", "bad line 4: bad JSON at byte 17: expected a value, not 'tru}}'",
+       "bad line 5: bad JSON at byte 23: expected the end of the line, not '}'", "7 null null null"});
 }
 
 TEST(Json, StringsAndNumbersAreExact) {

@@ -6,6 +6,7 @@
 #include <charconv>
 #include <memory>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "io/input/stored_input.hpp"

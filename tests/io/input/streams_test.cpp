@@ -87,7 +87,7 @@ TEST(Threads, StopWhenTheSourceIsDroppedEarly) {
   const auto source =
       open_stored(std::vector{file_of("n\n" + repeated("12345678\n", 300'000))}, With().threads(2));
   source->bind(layout_of_all(source->info()));
-  for (int i = 0; i < 4; ++i) ASSERT_EQ(source->read(kForever).step, Step::rows);
+  for (int i = 0; i < 6; ++i) ASSERT_EQ(source->read(kForever).step, Step::rows);
   EXPECT_GT(source->progress().bytes, 0U);
   EXPECT_LT(source->progress().bytes, source->progress().total);
 }

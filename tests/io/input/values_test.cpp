@@ -159,8 +159,8 @@ TEST(FastPaths, NumbersAreBitForBitThoseOfTheCLibrary) {
       ASSERT_EQ(std::to_string(value), text == "-0" ? "0" : text);
       ++integers;
     }
-    if (double value = 0; swar::parse_real(padded.data(), text.size(), '.', value)) {
-      ASSERT_EQ(word_of(value), word_of(std::strtod(text.c_str(), &end))) << text;
+    if (swar::Decimal value; swar::parse_decimal(padded.data(), text.size(), '.', value)) {
+      ASSERT_EQ(value.as_real(), word_of(std::strtod(text.c_str(), &end))) << text;
       ASSERT_EQ(*end, '\0') << text;
       ++reals;
     }

@@ -1,0 +1,55 @@
+// Puts any cell into its slot of a row, or says why it cannot go there.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/input/cell.hpp"
+#include "io/input/number.hpp"
+#include "io/input/source.hpp"
+#include "io/time/time_parser.hpp"
+
+namespace weir::detail {
+
+/// One bound column of one input.
+struct Binding {
+  std::size_t field = 0;  ///< Which of a record's cells.
+  Slot slot = kNoSlot;
+  Type type = Type::text;
+  bool is_clock = false;
+  bool inferred = false;
+  bool may_be_text = false;  ///< The query would also run if the column were text.
+  std::string name;
+};
+
+/// All that turns one input's records into rows.
+struct Conversion {
+  std::vector<std::string> fields;  ///< The name of each cell of a record.
+  std::size_t fields_seen = 0;      ///< The others are JSON keys that may yet come, in any letter case.
+  std::vector<Binding> bindings;
+  std::vector<Slot> always_null;  ///< Columns that only other inputs have.
+  std::size_t width = 0;
+  Slot time_slot = kNoSlot;
+  Time time_unit = 1;
+  Decimals decimals = Decimals::point;
+  TimeParser times;
+};
+
+class CellConverter {
+ public:
+  explicit CellConverter(const Conversion& conversion) : plan_(conversion) {}
+
+  /// Returns the fault, if there is one.
+  std::optional<Fault> store(const Binding& binding, Cell cell, Word* row, TextBuffer& long_text);
+
+ private:
+  std::optional<Fault> store_number(const Binding& binding, std::string_view text, Word* row);
+  std::optional<Fault> store_timestamp(const Binding& binding, std::string_view text, Word* row) const;
+
+  const Conversion& plan_;
+  std::string decoded_;
+  std::string plain_;
+};
+
+}  // namespace weir::detail
