@@ -68,7 +68,7 @@ struct Aggregate {
     if constexpr (kRuns) {
       kernel.add(as<State>(running), kernel.lift(input(event, arena)), arena);
     } else if constexpr (kMerges) {
-      as<State>(merged) = kernel.merge(as<State>(merged), kernel.lift(input(event, arena), time));
+      append(as<State>(merged), kernel.lift(input(event, arena), time));
     }
   }
 
@@ -82,7 +82,7 @@ struct Aggregate {
       new (item) typename Kernel::Item(std::move(value));
     } else if constexpr (kMerges) {
       State value = kernel.lift(input(event, arena), 0);
-      as<State>(merged) = kernel.merge(as<State>(merged), value);
+      append(as<State>(merged), value);
       new (lifted) State(std::move(value));
     }
   }
@@ -134,6 +134,14 @@ struct Aggregate {
       return kernel.result(kernel.merge(older, as<State>(summary.newer + at.merged)), summary.size);
     } else {
       return kernel.result(State{}, summary.size);
+    }
+  }
+
+  WEIR_INLINE void append(State& state, const State& newer) const {
+    if constexpr (requires { kernel.picks_newer(state, newer); }) {
+      if (kernel.picks_newer(state, newer)) state = newer;  // Spares a store, and is easy to predict.
+    } else {
+      state = kernel.merge(state, newer);
     }
   }
 

@@ -69,8 +69,12 @@ struct Endpoint {
 
   static State identity() { return {kLatest ? kDawn : kNever, T{}}; }
   static State lift(const T& value, Time time) { return {time, value}; }
+  static bool picks_newer(const State& a, const State& b) noexcept {
+    return kLatest ? b.time >= a.time : b.time < a.time;
+  }
   WEIR_INLINE static State merge(const State& a, const State& b) {
-    return (kLatest ? b.time >= a.time : b.time < a.time) ? b : a;
+    const bool newer = picks_newer(a, b);
+    return {newer ? b.time : a.time, newer ? b.value : a.value};
   }
   static std::optional<T> result(const State& state, std::uint64_t count) {
     return value_if(count != 0, state.value);

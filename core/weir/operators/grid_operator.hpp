@@ -42,6 +42,15 @@ class GridOperator {
     panes_.fold.add(panes_.open(pane_for(key, hash, stamp.arrival)), event, time);
   }
 
+  WEIR_INLINE Byte* quiet_place(const Event& event, Time time) const {
+    if (static_cast<std::uint64_t>(time) - static_cast<std::uint64_t>(direct_from_) >= quiet_span_)
+      return nullptr;
+    Byte* pane = front_.value_of(shape_.keys.probe(event));
+    return pane == nullptr ? nullptr : panes_.open(pane);
+  }
+  [[nodiscard]] const auto& quiet_totals() const noexcept { return panes_.fold; }
+  static Time quiet_time(Time time) noexcept { return time; }
+
   WEIR_INLINE void advance(Time clock, auto& out) {
     if (clock >= due_) [[unlikely]] {
       close_windows(clock, out);
@@ -105,6 +114,7 @@ class GridOperator {
   }
 
   WEIR_INLINE void enqueue(const Event& event, const Waiting& waiting) {
+    quiet_span_ = 0;  // No event may overtake those that wait.
     front_.prefetch_slot(waiting.hash);
     shape_.events.keep(waiting_events_.at(waiting_count_), event, arena_);
     waiting_[waiting_count_] = waiting;
@@ -197,8 +207,10 @@ class GridOperator {
     }
     start_ = start;
     end_ = end;
-    direct_from_ = saturate(Panes::kHops ? end - grid_.step : start);
-    direct_through_ = saturate(end - 1);
+    direct_from_ = std::max(saturate(Panes::kHops ? end - grid_.step : start), kDawn + 1);
+    direct_through_ = std::min(saturate(end - 1), kLastTime);
+    const Int128 span = Int128{direct_through_} - direct_from_ + 1;
+    quiet_span_ = grid_.updates_only || span < 0 ? 0 : static_cast<std::uint64_t>(span);
     due_ = saturate(end + lateness_);
     if (early_.empty() || early_.first_end() != end) return;
     early_.take_first([&](const auto& key, std::uint64_t arrival, Byte* totals) {
@@ -215,7 +227,8 @@ class GridOperator {
   Time due_ = kDawn;           // When the front window closes. The first clock finds the first one.
   Time direct_from_ = kNever;  // The times that go straight into a pane's open totals.
   Time direct_through_ = kDawn;
-  Array<DueRow> due_rows_;  // In the order of the events that listed them, unless `unsorted_`.
+  std::uint64_t quiet_span_ = 0;  // How many of them may take the quiet path.
+  Array<DueRow> due_rows_;        // In the order of the events that listed them, unless `unsorted_`.
   bool unsorted_ = false;
   Grid grid_;
   Time lateness_;

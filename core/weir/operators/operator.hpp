@@ -61,6 +61,15 @@ struct HeldEvent {
   const Byte* event;
 };
 
+/// Most events of a batch or a tumbling window only add to totals that exist already. An operator can
+/// offer that case by itself, which makes no row and no call: `quiet_place` gives the totals, or null
+/// when the event needs `event()`. The operator must have been advanced to the clock.
+template <class O, class Event>
+concept HasQuietPath = requires(O op, const Event event, Time time) {
+  { op.quiet_place(event, time) } -> std::same_as<Byte*>;
+  op.quiet_totals().add(op.quiet_place(event, time), event, op.quiet_time(time));
+};
+
 template <class O, class Event, class Out>
 concept Operator = requires(O op, const O view, const Event event, Time time, Stamp stamp, Out out,
                             std::vector<HeldEvent> held) {

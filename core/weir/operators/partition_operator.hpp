@@ -50,6 +50,21 @@ class PartitionOperator {
     }
   }
 
+  WEIR_INLINE Byte* quiet_place(const Event& event, Time time)
+    requires Body::kQuiet
+  {
+    if (Body::kTimers && time >= next_due_) return nullptr;
+    Byte* value = table_.value_of(table_.keys().probe(event));
+    return value == nullptr ? nullptr : body_.quiet_place(value);
+  }
+  [[nodiscard]] const auto& quiet_totals() const noexcept
+    requires Body::kQuiet
+  {
+    return body_.totals();
+  }
+  /// In a data window, first and last go by arrival alone.
+  static Time quiet_time(Time /*time*/) noexcept { return 0; }
+
   WEIR_INLINE void advance(Time clock, auto& out) {
     if constexpr (Body::kTimers) {
       if (clock >= next_due_) [[unlikely]] {
@@ -90,7 +105,7 @@ class PartitionOperator {
 
   WEIR_INLINE Turn open(const typename Keys::Probe& key, Stamp now) {
     const auto found = table_.find_or_insert(key);
-    const Turn turn{found, now};
+    const Turn turn{{found.key, found.value, found.index}, now};
     if (found.inserted) [[unlikely]] {
       body_.start(turn);
     }
@@ -124,7 +139,7 @@ class PartitionOperator {
     }
   }
 
-  void free(const Turn& turn) {
+  WEIR_INLINE void free(const Turn& turn) {
     if (table_.keys().is_global()) return;
     if constexpr (Body::kTimers && !Body::kFixedDelay) heap_.cancel(turn.entry.index);
     body_.destroy(turn);

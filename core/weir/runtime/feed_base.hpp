@@ -93,18 +93,33 @@ class FeedBase : public Feed<typename Job::Event> {
     try {
       work();
     } catch (...) {
-      error_ = std::current_exception();
-      phase_ = Phase::failed;
+      fail();
       return accepted_.get() - before == events;
     }
     phase_ = Phase::open;
     return true;
   }
 
-  [[nodiscard]] WEIR_INLINE Time time_of(const Event& event) const {
-    if (job_.timing() == Timing::field) return within_time(job_.time_of(event));
+  /// While an exception is being handled.
+  WEIR_COLD void fail() noexcept {
+    error_ = std::current_exception();
+    phase_ = Phase::failed;
+  }
+
+  [[nodiscard]] bool is_idle() const noexcept { return phase_ == Phase::open; }
+  [[gnu::noinline]] Push refuse() const {
+    if (phase_ == Phase::busy) throw_called_from_sink();
+    return Push::closed;
+  }
+
+  [[nodiscard]] WEIR_INLINE Time raw_time_of(const Event& event) const {
+    if (job_.timing() == Timing::field) return job_.time_of(event);
     return job_.timing() == Timing::system ? std::max(clock_, system_time()) : clock_;
   }
+  [[nodiscard]] WEIR_INLINE Time bounded(Time time) const noexcept {
+    return job_.timing() == Timing::field ? within_time(time) : time;
+  }
+  [[nodiscard]] WEIR_INLINE Time time_of(const Event& event) const { return bounded(raw_time_of(event)); }
 
   /// Whether moving the clock to `time` starts the statement, for an operator that cares.
   [[nodiscard]] WEIR_INLINE bool starts_statement(Time time) const noexcept {

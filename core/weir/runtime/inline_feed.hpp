@@ -18,26 +18,70 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
         out_(std::move(sinks)),
         partition_(make_partition(this->job_, this->budget_, options)) {}
 
+  // The quiet path makes no call, and so has no registers to save.
   [[gnu::flatten]] Push push(const Event& event) override {
-    return this->guarded(1, [&] { take(event); }) ? Push::accepted : Push::closed;
+    if (!this->is_idle()) [[unlikely]] {
+      return this->refuse();
+    }
+    Time time = kDawn;
+    bool passes = false;
+    try {
+      time = this->raw_time_of(event);
+      passes = this->job_.passes(event);
+      if (passes && take_quietly(event, time)) return Push::accepted;
+    } catch (...) {
+      this->fail();
+      return Push::closed;
+    }
+    return kQuiet ? push_apart(event, time, passes) : push_examined(event, time, passes);
   }
 
   Push try_push(const Event& event) override {
-    return static_cast<Feed<Event>&>(*this).push_many({&event, 1}) == 1 ? Push::accepted : Push::closed;
+    return push_many({&event, 1}) == 1 ? Push::accepted : Push::closed;
   }
 
   [[gnu::flatten, gnu::noinline]] std::size_t push_many(std::span<const Event> events) override {
     const std::uint64_t before = this->accepted_.get();
     this->guarded(events.size(), [&] {
-      for (const Event& event : events) take(event);
+      for (std::size_t next = 0; next < events.size(); ++next) {
+        if constexpr (requires { partition_->op.take_quiet_run(events, this->clock_); }) {
+          const std::size_t taken = partition_->op.take_quiet_run(events.subspan(next), this->clock_);
+          this->accepted_.add(taken);
+          if ((next += taken) == events.size()) break;
+        }
+        const Event& event = events[next];
+        const Time time = this->time_of(event);
+        const bool passes = this->job_.passes(event);
+        if (!passes || !take_quietly(event, time)) take(event, time, passes);
+      }
     });
     return this->accepted_.get() - before;
   }
 
  private:
-  WEIR_INLINE void take(const Event& event) {
-    const Time time = this->time_of(event);
-    const bool passes = this->job_.passes(event);
+  static constexpr bool kQuiet = HasQuietPath<typename Job::Operator, Event>;
+
+  WEIR_INLINE bool take_quietly([[maybe_unused]] const Event& event, [[maybe_unused]] Time time) {
+    if constexpr (kQuiet) {
+      auto& op = partition_->op;
+      if (Byte* totals = op.quiet_place(event, time)) [[likely]] {
+        op.quiet_totals().add(totals, event, op.quiet_time(time));
+        this->accept(time);
+        return true;
+      }
+    }
+    return false;
+  }
+
+  WEIR_INLINE Push push_examined(const Event& event, Time time, bool passes) {
+    return this->guarded(1, [&] { take(event, this->bounded(time), passes); }) ? Push::accepted
+                                                                               : Push::closed;
+  }
+  [[gnu::flatten, gnu::noinline]] Push push_apart(const Event& event, Time time, bool passes) {
+    return push_examined(event, time, passes);
+  }
+
+  WEIR_INLINE void take(const Event& event, Time time, bool passes) {
     if (this->starts_statement(time)) [[unlikely]] {
       move_clock(time);
     }

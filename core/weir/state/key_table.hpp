@@ -66,7 +66,11 @@ class KeyTable {
  public:
   using Probe = typename Keys::Probe;
 
-  struct Found : Entry {
+  // Not derived from Entry: g++ copies a base through memory, in pieces that defeat store forwarding.
+  struct Found {
+    Byte* key;
+    Byte* value;
+    Index index;
     bool inserted;  ///< If so, the value is the caller's to initialise.
   };
 
@@ -89,19 +93,26 @@ class KeyTable {
 
   /// The entry's index, or kNoIndex.
   [[nodiscard]] Index find(const Probe& probe) const {
-    const Slot& slot = slot_for(probe, tag_of(keys_.hash(probe)));
-    return slot.tag == kFree ? kNoIndex : slot.index;
+    const Place place = seek(probe, tag_of(keys_.hash(probe)));
+    return place.key == nullptr ? kNoIndex : place.slot->index;
+  }
+
+  /// The key's value, or null.
+  [[nodiscard]] WEIR_INLINE Byte* value_of(const Probe& probe) const {
+    Byte* key = seek(probe, tag_of(keys_.hash(probe))).key;
+    return key == nullptr ? nullptr : key + key_bytes();
   }
 
   WEIR_INLINE Found find_or_insert(const Probe& probe) { return find_or_insert(probe, keys_.hash(probe)); }
 
   WEIR_INLINE Found find_or_insert(const Probe& probe, std::uint64_t hash) {
     const std::uint32_t tag = tag_of(hash);
-    Slot& slot = slot_for(probe, tag);
-    if (slot.tag != kFree) [[likely]] {
-      return {at(slot.index), false};
+    const Place place = seek(probe, tag);
+    if (place.key != nullptr) [[likely]] {
+      return {place.key, place.key + key_bytes(), place.slot->index, false};
     }
-    return {at(insert(probe, tag, &slot)), true};
+    const Entry entry = at(insert(probe, tag, place.slot));
+    return {entry.key, entry.value, entry.index, true};
   }
 
   /// The two steps of a lookup, for callers that overlap the cache misses of several.
@@ -184,14 +195,24 @@ class KeyTable {
     return home(tag_of(keys_.hash(keys_.view(key))));
   }
 
-  /// The slot that holds the key, or else the free one where it belongs.
-  [[nodiscard]] WEIR_INLINE Slot& slot_for(const Probe& probe, std::uint32_t tag) const {
+  /// The slot that holds a key and its entry, or else the free slot where it belongs and null.
+  struct Place {
+    Slot* slot;
+    Byte* key;
+  };
+
+  [[nodiscard]] WEIR_INLINE Place seek(const Probe& probe, std::uint32_t tag) const {
     for (std::size_t place = home(tag);; place = next(place)) {
       Slot& slot = slots()[place];
-      if (slot.tag == tag && keys_.equal(entries_.at(slot.index), probe)) [[likely]] {
-        return slot;
+      if (slot.tag == tag) [[likely]] {
+        Byte* key = entries_.at(slot.index);
+        if (key == nullptr) __builtin_unreachable();
+        if (keys_.equal(key, probe)) [[likely]] {
+          return {&slot, key};
+        }
+      } else if (slot.tag == kFree) {
+        return {&slot, nullptr};
       }
-      if (slot.tag == kFree) return slot;
     }
   }
 

@@ -44,7 +44,7 @@ class FoldStore {
       pending = true;
     }
 
-    void release() {
+    WEIR_INLINE void release() {
       this->emit(this->totals.summary(sums()));
       this->out.settle(size());
       header().released_any = size() != 0;

@@ -198,7 +198,7 @@ class LinkedMember final : public Member {
       ++arriving->links;
       accepted = true;
       if constexpr (kKeyed) {
-        const Entry entry = member.by_key_.find_or_insert(member.key_of(event()));
+        const auto entry = member.by_key_.find_or_insert(member.key_of(event()));
         store(entry.value, arriving);
         hook.key = entry.index;
       }

@@ -4,28 +4,33 @@
 #include <utility>
 
 #include "weir/operators/partition_operator.hpp"
+#include "weir/windows/window.hpp"
 
 namespace weir::detail {
 
 /// For a look at a key that emits nothing.
 struct NoOutput {};
 
-/// What a store's view of one key is made of.
+/// What a store's view of one key is made of. It holds values, not a reference to the Turn, and all that
+/// takes it is inlined: otherwise the compiler keeps it in memory, which doubles the cost of an event.
 template <class Shape, class Totals, class Out>
 struct StoreAccess {
   Shape& shape;
   const Totals& totals;
-  const Turn& turn;
+  Byte* key;
+  Time clock;
+  std::uint64_t number;
+  bool partial;
   Byte* state;
   Out& out;
   const typename Shape::Event* arriving;
 
-  [[nodiscard]] Time now() const noexcept { return turn.now.time; }
-  [[nodiscard]] std::uint64_t arrival() const noexcept { return turn.now.arrival; }
+  [[nodiscard]] Time now() const noexcept { return clock; }
+  [[nodiscard]] std::uint64_t arrival() const noexcept { return number; }
   [[nodiscard]] const typename Shape::Event& event() const noexcept { return *arriving; }
 
   WEIR_INLINE void emit(const Summary& summary) const {
-    shape.emit_group(out, turn.entry.key, summary, RowInfo{turn.now.time, turn.partial});
+    shape.emit_group(out, key, summary, RowInfo{clock, partial});
   }
 };
 
@@ -36,6 +41,7 @@ class WindowBody {
   using Event = typename Shape::Event;
   static constexpr bool kTimers = Window::kTimers;
   static constexpr bool kFixedDelay = Window::kFixedDelay;
+  static constexpr bool kQuiet = Window::kRole == Role::batch && !Window::kMarks;
   static constexpr bool kRetracts = false;
 
   WindowBody(Arena& arena, const Capacity& capacity, Shape given_shape, Window window)
@@ -46,19 +52,27 @@ class WindowBody {
   [[nodiscard]] std::size_t state_bytes() const noexcept { return kBytesOf<State> + store_.bytes(); }
   [[nodiscard]] bool starts_early() const noexcept { return window_.starts_early(); }
 
-  void start(const Turn& turn) {
+  WEIR_INLINE void start(const Turn& turn) {
     if constexpr (!std::is_empty_v<State>) new (turn.entry.value) State();
     store_.init(stored(turn));
     auto store = look(turn);
     window_.start(state(turn), store);
   }
-  void destroy(const Turn& turn) noexcept { store_.destroy(stored(turn)); }
+  WEIR_INLINE void destroy(const Turn& turn) noexcept { store_.destroy(stored(turn)); }
 
   WEIR_INLINE void insert(const Turn& turn, const Event& event, Time /*time*/, auto& out) {
     auto store = view(turn, out, &event);
     window_.insert(state(turn), store);
     store.finish();
   }
+  // A batch's first event is not quiet: the store notes its arrival.
+  WEIR_INLINE Byte* quiet_place(Byte* value) {
+    const Turn turn{{nullptr, value, kNoIndex}, {}};
+    const auto store = look(turn);
+    return store.size() != 0 && window_.just_holds(state(turn), store) ? store.sums() : nullptr;
+  }
+  [[nodiscard]] const auto& totals() const noexcept { return store_.totals; }
+
   WEIR_INLINE void fire(const Turn& turn, auto& out) {
     auto store = view(turn, out, nullptr);
     window_.fire(state(turn), store);
@@ -86,7 +100,9 @@ class WindowBody {
 
   template <class Out>
   WEIR_INLINE auto view(const Turn& turn, Out& out, const Event* event) {
-    return typename Store::template View<Shape, Out>{{shape, store_.totals, turn, stored(turn), out, event}};
+    return
+        typename Store::template View<Shape, Out>{{shape, store_.totals, turn.entry.key, turn.now.time,
+                                                   turn.now.arrival, turn.partial, stored(turn), out, event}};
   }
   WEIR_INLINE auto look(const Turn& turn) { return view(turn, no_output_, nullptr); }
 

@@ -48,6 +48,10 @@ class FoldTotals {
     ++as<std::uint64_t>(state);
   }
 
+  /// `add` for a run of events that `count` has counted, an aggregate at a time.
+  static void count(Byte* state) noexcept { ++as<std::uint64_t>(state); }
+  void add_counted(const auto& run) const { aggregates_.fold_run(run, kMergedAt, running_at(), arena_); }
+
   /// Moves everything in `newer` into `state`, and destroys `newer`.
   void absorb(Byte* state, Byte* newer) const {
     aggregates_.merge(merged(state), merged(state), merged(newer));

@@ -5,6 +5,7 @@
 
 namespace weir::detail {
 
+/// One with no marks also has `just_holds`, which is true only if all that `insert` would do is `hold()`.
 struct BatchBase : WindowBase {
   static constexpr Leaving kLeaving = Leaving::all_at_once;
   static constexpr Role kRole = Role::batch;
@@ -22,7 +23,11 @@ struct BatchBase : WindowBase {
 };
 
 struct LengthBatch : BatchBase {
-  void insert(State& /*state*/, auto& store) const {
+  WEIR_INLINE bool just_holds(const State& /*state*/, const auto& store) const {
+    return store.size() + 1 < length;
+  }
+
+  WEIR_INLINE void insert(State& /*state*/, auto& store) const {
     store.hold();
     if (store.size() == length) [[unlikely]] {
       store.release();
@@ -43,12 +48,12 @@ struct TimedBatchBase : BatchBase {
 
   [[nodiscard]] bool starts_early() const noexcept { return flags.start_eager; }
 
-  static Stamp deadline(const auto& state, const auto& /*store*/) noexcept { return state.timer; }
+  WEIR_INLINE static Stamp deadline(const auto& state, const auto& /*store*/) noexcept { return state.timer; }
   static std::optional<Stamp> stop_order(const auto& state, const auto& store) {
     return pending(store, state.timer.time);
   }
 
-  void fire(auto& state, auto& store) const {
+  WEIR_INLINE void fire(auto& state, auto& store) const {
     if (!flags.force_update && !flags.start_eager && store.size() == 0 && !store.released_any()) {
       state.timer = {};
       return;
@@ -57,7 +62,7 @@ struct TimedBatchBase : BatchBase {
     restart(state, store);
   }
 
-  void restart(auto& state, const auto& store) const {
+  WEIR_INLINE void restart(auto& state, const auto& store) const {
     state.timer = {plus(store.now(), period), store.arrival()};
   }
 
@@ -71,12 +76,16 @@ struct TimeBatch : TimedBatchBase {
     Time origin = 0;
   };
 
-  void start(State& state, auto& store) const {
+  WEIR_INLINE static bool just_holds(const State& state, const auto& /*store*/) {
+    return state.timer.time != kNever;
+  }
+
+  WEIR_INLINE void start(State& state, auto& store) const {
     state.origin = flags.start_eager ? store.now() : reference.value_or(store.now());
     if (flags.start_eager) restart(state, store);
   }
 
-  void insert(State& state, auto& store) const {
+  WEIR_INLINE void insert(State& state, auto& store) const {
     if (state.timer.time == kNever) {
       state.timer = {next_boundary(store.now(), period, state.origin), store.arrival()};
     }
@@ -84,7 +93,7 @@ struct TimeBatch : TimedBatchBase {
   }
 
   // With no reference point the first event anchors the grid, for good.
-  [[nodiscard]] bool is_fresh(const State& state, const auto& /*store*/) const noexcept {
+  [[nodiscard]] WEIR_INLINE bool is_fresh(const State& state, const auto& /*store*/) const noexcept {
     return reference && state.timer.time == kNever;
   }
 
@@ -96,17 +105,21 @@ struct TimeLengthBatch : TimedBatchBase {
     Stamp timer;
   };
 
-  void start(State& state, auto& store) const {
+  WEIR_INLINE bool just_holds(const State& state, const auto& store) const {
+    return state.timer.time != kNever && store.size() + 1 < length;
+  }
+
+  WEIR_INLINE void start(State& state, auto& store) const {
     if (flags.start_eager) restart(state, store);
   }
 
-  void insert(State& state, auto& store) const {
+  WEIR_INLINE void insert(State& state, auto& store) const {
     if (state.timer.time == kNever) restart(state, store);
     store.hold();
     if (store.size() == length) fire(state, store);
   }
 
-  static bool is_fresh(const State& state, const auto& /*store*/) noexcept {
+  WEIR_INLINE static bool is_fresh(const State& state, const auto& /*store*/) noexcept {
     return state.timer.time == kNever;
   }
 
@@ -123,7 +136,7 @@ struct ExtTimedBatch : BatchBase {
   };
   static constexpr bool kMarks = true;
 
-  void insert(State& state, auto& store) const {
+  WEIR_INLINE void insert(State& state, auto& store) const {
     const Time time = time_of(store.event());
     if (!state.origin) state.origin = reference.value_or(time);
     if (store.size() != 0) {
@@ -140,7 +153,7 @@ struct ExtTimedBatch : BatchBase {
     return store.size() == 0 ? std::nullopt : pending(store, end_of(state, store));
   }
 
-  [[nodiscard]] bool is_fresh(const State& state, const auto& /*store*/) const noexcept {
+  [[nodiscard]] WEIR_INLINE bool is_fresh(const State& state, const auto& /*store*/) const noexcept {
     return reference || !state.origin;
   }
 

@@ -9,7 +9,7 @@ struct FirstLength : WindowBase {
   static constexpr Leaving kLeaving = Leaving::all_at_once;
   static constexpr Role kRole = Role::first;
 
-  void insert(State& /*state*/, auto& store) const {
+  WEIR_INLINE void insert(State& /*state*/, auto& store) const {
     if (store.size() < length) store.admit();
   }
 
@@ -25,13 +25,13 @@ struct FirstTime : WindowBase {
   static constexpr bool kReadsClock = true;
 
   static bool starts_early() noexcept { return true; }
-  void start(State& state, auto& store) const { state.closes = plus(store.now(), span); }
+  WEIR_INLINE void start(State& state, auto& store) const { state.closes = plus(store.now(), span); }
 
-  static void insert(State& state, auto& store) {
+  WEIR_INLINE static void insert(State& state, auto& store) {
     if (store.now() < state.closes) store.admit();
   }
 
-  static bool is_fresh(const State& /*state*/, const auto& /*store*/) noexcept { return false; }
+  WEIR_INLINE static bool is_fresh(const State& /*state*/, const auto& /*store*/) noexcept { return false; }
 
   Time span;
 };
@@ -42,7 +42,7 @@ struct FirstUnique : WindowBase {
   static constexpr bool kReadsEvents = true;
   static constexpr Role kRole = Role::first;
 
-  static void insert(State& /*state*/, auto& store) {
+  WEIR_INLINE static void insert(State& /*state*/, auto& store) {
     if (!store.same_key()) store.admit();
   }
 

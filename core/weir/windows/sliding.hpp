@@ -8,13 +8,13 @@ namespace weir::detail {
 struct NoWindow : WindowBase {
   static constexpr Leaving kLeaving = Leaving::all_at_once;
 
-  static void insert(State& /*state*/, auto& store) { store.pass(); }
+  WEIR_INLINE static void insert(State& /*state*/, auto& store) { store.pass(); }
 };
 
 struct KeepAll : WindowBase {
   static constexpr Leaving kLeaving = Leaving::all_at_once;
 
-  static void insert(State& /*state*/, auto& store) { store.admit(); }
+  WEIR_INLINE static void insert(State& /*state*/, auto& store) { store.admit(); }
 };
 
 struct Length : WindowBase {
@@ -22,7 +22,7 @@ struct Length : WindowBase {
 
   [[nodiscard]] std::uint64_t most_held() const noexcept { return length; }
 
-  void insert(State& /*state*/, auto& store) const {
+  WEIR_INLINE void insert(State& /*state*/, auto& store) const {
     store.admit();
     if (store.size() > length) store.expire_oldest();
   }
@@ -37,13 +37,13 @@ struct TimeWindow : WindowBase {
   static constexpr bool kTimers = true;
   static constexpr bool kFixedDelay = true;
 
-  void insert(State& /*state*/, auto& store) const { store.admit(plus(store.now(), span)); }
+  WEIR_INLINE void insert(State& /*state*/, auto& store) const { store.admit(plus(store.now(), span)); }
 
-  static Stamp deadline(const State& /*state*/, const auto& store) {
+  WEIR_INLINE static Stamp deadline(const State& /*state*/, const auto& store) {
     return store.size() == 0 ? Stamp{} : Stamp{store.oldest().mark(), store.oldest().arrival()};
   }
 
-  static void fire(State& /*state*/, auto& store) {
+  WEIR_INLINE static void fire(State& /*state*/, auto& store) {
     while (store.size() != 0 && store.oldest().mark() <= store.now()) store.expire_oldest();
   }
 
@@ -59,16 +59,16 @@ struct TimeAccum : WindowBase {
   static constexpr bool kMarks = true;
   static constexpr bool kTimers = true;
 
-  void insert(State& state, auto& store) const {
+  WEIR_INLINE void insert(State& state, auto& store) const {
     store.admit(plus(store.now(), quiet));
     state.armed_by = store.arrival();
   }
 
-  static Stamp deadline(const State& state, const auto& store) {
+  WEIR_INLINE static Stamp deadline(const State& state, const auto& store) {
     return store.size() == 0 ? Stamp{} : Stamp{store.newest().mark(), state.armed_by};
   }
 
-  static void fire(State& /*state*/, auto& store) {
+  WEIR_INLINE static void fire(State& /*state*/, auto& store) {
     while (store.size() != 0) store.expire_oldest();
   }
 
@@ -81,7 +81,7 @@ struct ExtTimed : WindowBase {
   static constexpr Leaving kLeaving = Leaving::oldest_first;
   static constexpr bool kMarks = true;
 
-  void insert(State& /*state*/, auto& store) const {
+  WEIR_INLINE void insert(State& /*state*/, auto& store) const {
     const Time time = time_of(store.event());
     store.admit(time);
     while (Int128{store.oldest().mark()} + span <= time) store.expire_oldest();

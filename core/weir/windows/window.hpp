@@ -17,6 +17,7 @@
 #include <cstdint>
 #include <optional>
 
+#include "weir/state/bytes.hpp"
 #include "weir/time.hpp"
 #include "weir/totals/leaving.hpp"
 
