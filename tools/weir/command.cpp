@@ -48,12 +48,19 @@ void add_command(CLI::App& parent, const Command& command, Arguments& arguments)
   }
   app.add_option(
          "FILE", [&arguments](const CLI::results_t& files) { return arguments.files = files, true; },
-         "CSV, JSON Lines or a capture, compressed or not; standard input if none, or -")
+         "CSV, JSON Lines or a capture; standard input if none, or -")
       ->expected(0, -1)
       ->allow_extra_args();
   for (const OptionGroup& group : command.groups) {
     for (const OptionSpec& spec : group.options) add_option(app, spec, group.title, arguments);
   }
+}
+
+/// For the subcommand, if one was named. CLI11 leaves two empty lines between groups, and one is enough.
+std::string help_of(const CLI::App& app) {
+  std::string help = app.help();
+  for (std::size_t gap = 0; (gap = help.find("\n\n\n", gap)) != help.npos;) help.erase(gap, 1);
+  return help;
 }
 
 }  // namespace
@@ -74,7 +81,7 @@ int dispatch(std::span<const Command> commands, int argc, const char* const* arg
   try {
     app.parse(argc, argv);
   } catch (const CLI::CallForHelp&) {
-    return print(app.help());
+    return print(help_of(app));
   } catch (const CLI::CallForVersion& version) {
     return print(version.what() + std::string("\n"));
   } catch (const CLI::ParseError& error) {
@@ -85,7 +92,7 @@ int dispatch(std::span<const Command> commands, int argc, const char* const* arg
   for (const Command& command : commands) {
     if (app.got_subcommand(std::string(command.name))) return command.run(arguments);
   }
-  console::write(app.help());
+  console::write(help_of(app));
   return kExitMisused;
 }
 

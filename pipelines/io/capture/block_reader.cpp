@@ -8,7 +8,7 @@
 namespace weir::detail {
 namespace {
 
-constexpr std::size_t kFirstStorage = std::size_t{1} << 17U;
+constexpr std::size_t kFirstStorage = 4096;
 
 }  // namespace
 

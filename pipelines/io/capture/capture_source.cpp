@@ -153,9 +153,9 @@ class CaptureSource final : public Source {
       if (is_null(row, slot)) continue;
       const auto unit = evident_unit(value_text(recorded_type(column), row[slot], {}));
       if (unit) {
-        info_.notes.push_back("reading " + printable(info_.columns[column].name) + " as " +
+        info_.notes.push_back("reading '" + printable(info_.columns[column].name) + "' as " +
                               std::string(name_of_time_unit(*unit)) +
-                              " since the epoch; --time-unit overrides that");
+                              " since 1970; --time-unit overrides this");
       }
       return unit;
     }
@@ -169,7 +169,7 @@ class CaptureSource final : public Source {
     if (!time) {
       const std::string text = value_text(recorded_type(*info_.time_column), row[clock_slot_], {});
       fault_ = {column.name,
-                is_null(row, clock_slot_) ? "the row has no time"
+                is_null(row, clock_slot_) ? "the time is missing"
                                           : "'" + printable(text) + "' " + parser_->objection(text),
                 {}};
       return false;

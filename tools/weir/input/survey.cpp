@@ -1,0 +1,137 @@
+#include "input/survey.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "console.hpp"
+#include "input/feed.hpp"
+#include "input/rejects.hpp"
+#include "io/capture/capture_reader.hpp"
+#include "io/output/escape.hpp"
+#include "io/time/epoch.hpp"
+#include "paths.hpp"
+#include "signals.hpp"
+#include "table.hpp"
+
+namespace weir::cli {
+namespace {
+
+std::string shortened(std::string text) {
+  constexpr std::size_t kLongest = 48;
+  if (text.size() <= kLongest) return text;
+  std::size_t size = kLongest;
+  while (size > 0 && (text[size] & 0xC0) == 0x80) --size;  // Not inside a character.
+  return text.substr(0, size) + "...";
+}
+
+std::string name_of(InputFormat format) {
+  return format == InputFormat::csv ? "CSV" : format == InputFormat::jsonl ? "JSON" : "capture";
+}
+
+}  // namespace
+
+Survey::Survey(Input input)
+    : input_(std::move(input)),
+      layout_(whole_layout(info().columns.size(), info().has_clock)),
+      columns_(info().columns.size()) {
+  failures_.attempt([this] { read(); });
+}
+
+void Survey::read() {
+  input_.source->bind(layout_);
+  Feed feed(input_);
+  for (Batch batch; (batch = feed.next()).step != Step::end && batch.step != Step::interrupted;) {
+    if (batch.step == Step::rows) {
+      for (std::size_t i = 0; i < batch.count; ++i) add(batch.rows + i * layout_.width);
+    } else if (batch.step == Step::bad_row && bad_rows_++ == 0) {
+      first_bad_ = describe_fault(input_, 0, input_.source->fault());
+    }
+  }
+}
+
+void Survey::add(const Word* row) {
+  ++rows_;
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    const Slot slot = layout_.columns[i];
+    if (is_null(row, slot)) {
+      ++columns_[i].nulls;
+    } else if (!columns_[i].first) {
+      columns_[i].first = shortened(value_text(info().columns[i].type, row[slot], {}));
+    }
+  }
+  if (layout_.time == kNoSlot) return;
+  const Time time = integer_of(row[layout_.time]);
+  if (time < latest_) {
+    ++stragglers_;
+    worst_delay_ = std::max(worst_delay_, saturate(Int128{latest_} - time));
+  }
+  earliest_ = std::min(earliest_, time);
+  latest_ = std::max(latest_, time);
+}
+
+bool Survey::is_worth_another_clock() const {
+  return info().has_clock && bad_rows_ > rows_ && info().can_reopen && caught_signal() == 0;
+}
+
+std::optional<std::string> Survey::fullest_time_column() const {
+  std::optional<std::string> fullest;
+  std::uint64_t fewest_nulls = rows_;
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    const Column& column = info().columns[i];
+    const ColumnFacts& facts = columns_[i];
+    if (facts.nulls < fewest_nulls && (column.type == Type::timestamp || evident_unit(*facts.first))) {
+      fewest_nulls = facts.nulls;
+      fullest = column.name;
+    }
+  }
+  return fullest;
+}
+
+int Survey::report() {
+  for (const std::string& note : info().notes) console::note(note);
+  failures_.attempt([this] {
+    const auto out = open_output("-");
+    write(*out);
+    out->close();
+  });
+  return failures_.report();
+}
+
+void Survey::write(OutputFile& out) const {
+  const auto fact = [&out](std::string name, const std::string& value) {
+    constexpr std::size_t kNameWidth = 10;
+    name.resize(kNameWidth, ' ');
+    out.write(name + printable(value) + "\n");
+  };
+  fact("format", name_of(info().format) + (info().dialect.empty() ? "" : ", " + info().dialect));
+  if (!input_.recalled.empty()) fact("options", input_.recalled);
+  fact("rows", std::to_string(rows_));
+  if (bad_rows_ > 0) fact("bad rows", std::to_string(bad_rows_) + "; the first: " + first_bad_);
+  fact("time", clock_text());
+  if (info().has_clock && rows_ > 0) {
+    fact("span", time_text(earliest_, {}) + " to " + time_text(latest_, {}));
+    const std::string order =
+        stragglers_ == 0 ? "in order of time" : counted(stragglers_, "row") + " out of order";
+    fact("order", order + "; --lateness " + duration_text(worst_delay_) + " would lose nothing");
+  }
+  if (columns_.empty()) return;
+
+  std::vector<TableRow> rows;
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    const Column& column = info().columns[i];
+    rows.push_back({column.name, std::string(detail::name_of(column.type)), std::to_string(columns_[i].nulls),
+                    columns_[i].first.value_or("")});
+  }
+  out.write("\n");
+  write_table(out, {"column", "type", "nulls", "first value"}, rows);
+}
+
+std::string Survey::clock_text() const {
+  if (!info().has_clock) return "none found; name it with --time COL";
+  if (!info().time_column) return "the system clock";
+  const Column& column = info().columns[*info().time_column];
+  if (column.type == Type::timestamp || !info().time_unit) return column.name;
+  return column.name + ", in " + std::string(name_of_time_unit(*info().time_unit));
+}
+
+}  // namespace weir::cli
