@@ -10,8 +10,9 @@ target_link_libraries(weir_input
   PUBLIC weir_rows
   PRIVATE ZLIB::ZLIB zstd::libzstd_shared ${WEIR_CCTZ_LIBRARY})
 if(WEIR_SANITIZE)
-  # Instrumenting the same library templates in each small file takes most of the time.
+  # Instrumented code is slow to compile, above all the library templates that each file repeats.
   set_target_properties(weir_input PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
+  target_compile_options(weir_input PRIVATE -O1)
 endif()
 
 add_subdirectory(output)

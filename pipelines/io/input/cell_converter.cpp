@@ -14,12 +14,13 @@ std::string schema_option(const std::string& name, Type type) {
   return "--schema '" + escaped(is_plain ? name : "`" + name + "`") + " " + std::string(name_of(type)) + "'";
 }
 
-Fault fault_in(const Binding& binding, std::string_view text, const std::string& objection) {
+Fault fault_in(const ColumnBinding& binding, std::string_view text, const std::string& objection) {
   return {binding.name, cite(text) + " " + objection, std::nullopt};
 }
 
 /// For a value that the column's type cannot hold and `roomier` can.
-Fault misfit(const Binding& binding, std::string_view text, const std::string& objection, Type roomier) {
+Fault misfit(const ColumnBinding& binding, std::string_view text, const std::string& objection,
+             Type roomier) {
   Fault fault = fault_in(binding, text, objection);
   if (binding.inferred && (roomier != Type::text || binding.may_be_text)) {
     fault.cause += "; to accept it, give " + schema_option(binding.name, roomier);
@@ -28,7 +29,7 @@ Fault misfit(const Binding& binding, std::string_view text, const std::string& o
   return fault;
 }
 
-std::optional<std::int64_t> whole_value(const Number& number) {
+std::optional<std::int64_t> whole_value(const ParsedNumber& number) {
   if (number.kind == NumberKind::integer || number.kind == NumberKind::padded) return number.integer;
   constexpr double kExactBelow = 0x1p53;
   if (number.kind != NumberKind::real || number.real != std::trunc(number.real)) return std::nullopt;
@@ -37,7 +38,7 @@ std::optional<std::int64_t> whole_value(const Number& number) {
   return value && is_event_time(*value) ? value : std::nullopt;
 }
 
-std::optional<Fault> store_boolean(const Binding& binding, std::string_view text, Word* row) {
+std::optional<Fault> store_boolean(const ColumnBinding& binding, std::string_view text, Word* row) {
   auto value = parse_boolean(text);
   if (!value && !binding.inferred) {
     const std::string word = lowered(text);
@@ -51,7 +52,7 @@ std::optional<Fault> store_boolean(const Binding& binding, std::string_view text
 
 }  // namespace
 
-std::optional<Fault> CellConverter::store(const Binding& binding, Cell cell, Word* row,
+std::optional<Fault> CellConverter::store(const ColumnBinding& binding, Cell cell, Word* row,
                                           TextBuffer& long_text) {
   const std::string_view text = decode_cell(cell, decoded_);
   if (binding.type == Type::text && (!text.empty() || cell.is_json_string())) {
@@ -69,8 +70,9 @@ std::optional<Fault> CellConverter::store(const Binding& binding, Cell cell, Wor
   return store_number(binding, value, row);
 }
 
-std::optional<Fault> CellConverter::store_number(const Binding& binding, std::string_view text, Word* row) {
-  const Number number = parse_number(text, plan_.decimals, plain_);
+std::optional<Fault> CellConverter::store_number(const ColumnBinding& binding, std::string_view text,
+                                                 Word* row) {
+  const ParsedNumber number = parse_number(text, plan_.decimals, plain_);
   if (number.kind == NumberKind::none) return misfit(binding, text, "is not a number", Type::text);
   if (number.kind == NumberKind::ambiguous) {
     return fault_in(binding, text,
@@ -97,7 +99,7 @@ std::optional<Fault> CellConverter::store_number(const Binding& binding, std::st
   return std::nullopt;
 }
 
-std::optional<Fault> CellConverter::store_timestamp(const Binding& binding, std::string_view text,
+std::optional<Fault> CellConverter::store_timestamp(const ColumnBinding& binding, std::string_view text,
                                                     Word* row) const {
   const auto time = plan_.times.parse(text);
   if (!time) return misfit(binding, text, plan_.times.objection(text), Type::text);

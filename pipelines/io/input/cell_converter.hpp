@@ -13,7 +13,7 @@
 namespace weir::detail {
 
 /// One bound column of one input.
-struct Binding {
+struct ColumnBinding {
   std::size_t field = 0;  ///< Which of a record's cells.
   Slot slot = kNoSlot;
   Type type = Type::text;
@@ -24,10 +24,10 @@ struct Binding {
 };
 
 /// All that turns one input's records into rows.
-struct Conversion {
+struct InputConversion {
   std::vector<std::string> fields;  ///< The name of each cell of a record.
   std::size_t fields_seen = 0;      ///< The others are JSON keys that may yet come, in any letter case.
-  std::vector<Binding> bindings;
+  std::vector<ColumnBinding> bindings;
   std::vector<Slot> always_null;  ///< Columns that only other inputs have.
   std::size_t width = 0;
   Slot time_slot = kNoSlot;
@@ -38,16 +38,16 @@ struct Conversion {
 
 class CellConverter {
  public:
-  explicit CellConverter(const Conversion& conversion) : plan_(conversion) {}
+  explicit CellConverter(const InputConversion& conversion) : plan_(conversion) {}
 
   /// Returns the fault, if there is one.
-  std::optional<Fault> store(const Binding& binding, Cell cell, Word* row, TextBuffer& long_text);
+  std::optional<Fault> store(const ColumnBinding& binding, Cell cell, Word* row, TextBuffer& long_text);
 
  private:
-  std::optional<Fault> store_number(const Binding& binding, std::string_view text, Word* row);
-  std::optional<Fault> store_timestamp(const Binding& binding, std::string_view text, Word* row) const;
+  std::optional<Fault> store_number(const ColumnBinding& binding, std::string_view text, Word* row);
+  std::optional<Fault> store_timestamp(const ColumnBinding& binding, std::string_view text, Word* row) const;
 
-  const Conversion& plan_;
+  const InputConversion& plan_;
   std::string decoded_;
   std::string plain_;
 };

@@ -71,10 +71,17 @@ bool starts_array(std::string_view text) {
   return text.empty() || text.front() == ']' || starts_object(text);
 }
 
-/// Waits for the first line, or as much of it as shows that it is JSON.
+std::string_view after_comments(std::string_view text) {
+  for (text = from_first_word(text); text.starts_with("# ") || text.starts_with("//");) {
+    text = from_first_word(text.substr(std::min(text.find_first_of("\r\n"), text.size())));
+  }
+  return text;
+}
+
+/// Waits for the first line that is not a comment, or as much of it as shows that it is JSON.
 std::string_view opening_of(Lookahead& bytes) {
   for (;;) {
-    const std::string_view text = from_first_word(bytes.seen());
+    const std::string_view text = after_comments(bytes.seen());
     const std::size_t end = text.find_first_of("\r\n");
     const bool has_line = end != std::string_view::npos && (text[end] == '\n' || end + 1 < text.size());
     const bool is_json =
@@ -87,11 +94,16 @@ std::string_view opening_of(Lookahead& bytes) {
 }
 
 bool is_json(std::string_view text) {
-  if (starts_object(text) || starts_array(text)) return true;
-  // A log may start with a banner, or with a line that rotation tore.
-  const std::size_t end = text.find('\n');
-  const std::string_view second = end == std::string_view::npos ? "" : text.substr(end + 1);
-  return second.starts_with("{\"") && trimmed(second.substr(0, second.find('\n'))).ends_with('}');
+  if (starts_object(after_comments(text)) || starts_array(text)) return true;
+  // A log may also start with a banner or a line that rotation tore.
+  std::size_t others = 0;
+  for (std::size_t end = 0; others < 2 && !text.empty(); text.remove_prefix(std::min(end + 1, text.size()))) {
+    end = std::min(text.find('\n'), text.size());
+    const std::string_view line = trimmed(text.substr(0, end));
+    if (line.starts_with("{\"") && line.ends_with('}')) return true;
+    if (!line.empty() && !line.starts_with('#') && !line.starts_with("//")) ++others;
+  }
+  return false;
 }
 
 }  // namespace

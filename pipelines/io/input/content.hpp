@@ -18,7 +18,7 @@ struct Content {
   std::vector<std::string> traits;  ///< Such as "gzip", for `SourceInfo::dialect`.
 };
 
-/// Waits for no more than the first line that is not blank. Throws InputError.
+/// Waits for no more than the first line that is not blank or a comment. Throws InputError.
 Content open_content(std::unique_ptr<ByteStream> stored, const std::string& name,
                      std::optional<InputFormat> format);
 

@@ -20,7 +20,7 @@ RecordKind kind_of(const CsvRecord& record, std::string_view text, const CsvDial
 
 class CsvParser final : public ChunkParser {
  public:
-  CsvParser(const CsvDialect& dialect, const Conversion& conversion)
+  CsvParser(const CsvDialect& dialect, const InputConversion& conversion)
       : dialect_(dialect), splitter_(dialect.delimiter), builder_(conversion) {}
 
   void parse(Chunk& chunk) override {
@@ -65,7 +65,7 @@ class CsvFormat final : public TextFormat {
     return std::make_unique<CsvCutter>(dialect_.delimiter);
   }
 
-  [[nodiscard]] std::unique_ptr<ChunkParser> make_parser(const Conversion& conversion) const override {
+  [[nodiscard]] std::unique_ptr<ChunkParser> make_parser(const InputConversion& conversion) const override {
     return std::make_unique<CsvParser>(dialect_, conversion);
   }
 

@@ -68,7 +68,7 @@ class CsvSplitter {
   const std::uint32_t* take_quoted(const std::uint32_t* mark, Cell& cell, bool& has_stray_quote);
 
   char delimiter_;
-  Scanner::Scan scan_ = available_scanners().front().scan;
+  CsvScanner::Scan scan_ = available_scanners().front().scan;
   std::unique_ptr<std::uint32_t[]> marks_;  // Not a vector, which would touch room that is rarely used.
   std::size_t marks_room_ = 0;
   std::vector<Cell> cells_;

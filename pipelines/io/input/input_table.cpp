@@ -248,17 +248,17 @@ bool InputTable::try_types(std::span<const std::size_t> doubtful, std::size_t ch
   return false;
 }
 
-Conversion InputTable::conversion(std::size_t input, const InputLayout& layout) const {
+InputConversion InputTable::conversion(std::size_t input, const InputLayout& layout) const {
   const InputFacts& facts = inputs_[input];
-  Conversion plan{.fields = facts.fields,
-                  .fields_seen = facts.fields.size(),
-                  .bindings = {},
-                  .always_null = {},
-                  .width = layout.width,
-                  .time_slot = layout.time,
-                  .time_unit = time_.unit.value_or(1),
-                  .decimals = facts.decimals,
-                  .times = TimeParser(time_)};
+  InputConversion plan{.fields = facts.fields,
+                       .fields_seen = facts.fields.size(),
+                       .bindings = {},
+                       .always_null = {},
+                       .width = layout.width,
+                       .time_slot = layout.time,
+                       .time_unit = time_.unit.value_or(1),
+                       .decimals = facts.decimals,
+                       .times = TimeParser(time_)};
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     const Column& column = info_.columns[i];
     const bool is_clock = i == info_.time_column && layout.time != kNoSlot;

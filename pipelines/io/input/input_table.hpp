@@ -24,7 +24,7 @@ class InputTable {
 
   [[nodiscard]] const SourceInfo& info() const noexcept { return info_; }
   void settle(const Source::Suits& suits);
-  [[nodiscard]] Conversion conversion(std::size_t input, const InputLayout& layout) const;
+  [[nodiscard]] InputConversion conversion(std::size_t input, const InputLayout& layout) const;
 
  private:
   static constexpr std::size_t kAbsent = ~std::size_t{0};

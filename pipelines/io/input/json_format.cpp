@@ -66,11 +66,11 @@ class KeyIndex {
 
 class JsonParser final : public ChunkParser {
  public:
-  JsonParser(JsonFraming framing, const Conversion& conversion)
+  JsonParser(JsonFraming framing, const InputConversion& conversion)
       : framing_(framing), plan_(conversion), builder_(conversion), cells_(conversion.fields.size()) {
     for (std::size_t field = 0; field < plan_.fields.size(); ++field)
       exact_.emplace(plan_.fields[field], kNoField);
-    for (const Binding& binding : plan_.bindings) {
+    for (const ColumnBinding& binding : plan_.bindings) {
       const std::string& name = plan_.fields[binding.field];
       exact_[name] = binding.field;
       if (binding.field >= plan_.fields_seen) unseen_.emplace(lowered(name), binding.field);
@@ -94,7 +94,7 @@ class JsonParser final : public ChunkParser {
   static constexpr std::size_t kShapes = 8;
 
   void clear_cells() {
-    for (const Binding& binding : plan_.bindings) cells_[binding.field] = {};
+    for (const ColumnBinding& binding : plan_.bindings) cells_[binding.field] = {};
   }
 
   bool read_by_shape(std::string_view record) {
@@ -140,7 +140,7 @@ class JsonParser final : public ChunkParser {
   }
 
   JsonFraming framing_;
-  const Conversion& plan_;
+  const InputConversion& plan_;
   RowBuilder builder_;
   JsonWalker walker_;
   KeyIndex keys_;
@@ -160,7 +160,7 @@ class JsonFormat final : public TextFormat {
     return make_json_cutter(framing_);
   }
 
-  [[nodiscard]] std::unique_ptr<ChunkParser> make_parser(const Conversion& conversion) const override {
+  [[nodiscard]] std::unique_ptr<ChunkParser> make_parser(const InputConversion& conversion) const override {
     return std::make_unique<JsonParser>(framing_, conversion);
   }
 

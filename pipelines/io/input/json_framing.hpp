@@ -48,7 +48,8 @@ std::uint64_t split_json(std::string_view text, JsonFraming framing, Visit&& vis
     std::uint64_t lines = 0;
     for (std::size_t begin = 0, end = 0; begin < text.size(); begin = end + 1, ++lines) {
       end = text.find('\n', begin);
-      if (!trimmed(text.substr(begin, end - begin)).empty()) emit(begin, end);
+      const std::string_view line = trimmed(text.substr(begin, end - begin));
+      if (!line.empty() && line.front() != '#' && !line.starts_with("//")) emit(begin, end);
     }
     return lines;
   }

@@ -92,7 +92,8 @@ inline const char* JsonWalker::take_string(const char* at, Cell& cell) {
       return at + 1;
     }
     quoting = Quoting::json_escaped;
-    if ((at = take_escape(at)) == nullptr) return nullptr;
+    at = take_escape(at);
+    if (at == nullptr) return nullptr;
   }
   return expected(end_, "a closing quote");
 }
@@ -164,7 +165,8 @@ void JsonWalker::copy_shape(JsonShape& shape) const {
   for (const JsonShape::Hole& hole : shape.holes) {
     if (end - at <= hole.gap || !same_bytes(at, text, hole.gap) || at[hole.gap] == '{') return false;
     text += hole.gap;
-    if ((at = take_value(at + hole.gap, *hole.cell, kUnlisted, hole.depth, 0)) == nullptr) return false;
+    at = take_value(at + hole.gap, *hole.cell, kUnlisted, hole.depth, 0);
+    if (at == nullptr) return false;
   }
   const std::ptrdiff_t rest = shape.text.data() + shape.text.size() - kShapePadding - text;
   return end - at == rest && same_bytes(at, text, rest);
@@ -178,7 +180,8 @@ void JsonWalker::copy_shape(JsonShape& shape) const {
   for (;; at = skip_spaces(at + 1)) {
     Cell key;
     if (!is_at(at, '"')) return expected(at, "a key in quotes");
-    if ((at = take_string(at, key)) == nullptr) return nullptr;
+    at = take_string(at, key);
+    if (at == nullptr) return nullptr;
     if (self != kUnlisted && name_size + key.size > kMaxNameBytes) return exceeded(at, kLongName);
     at = skip_spaces(at);
     if (!is_at(at, ':')) return expected(at, "':'");
@@ -187,7 +190,8 @@ void JsonWalker::copy_shape(JsonShape& shape) const {
     const auto index = self == kUnlisted ? kUnlisted : static_cast<std::uint32_t>(members_.size());
     if (index != kUnlisted) members_.push_back({key, {}, self, is_at(at, '{')});
     Cell value;
-    if ((at = take_value(at, value, index, depth, name_size + key.size + 1)) == nullptr) return nullptr;
+    at = take_value(at, value, index, depth, name_size + key.size + 1);
+    if (at == nullptr) return nullptr;
     if (index != kUnlisted) members_[index].value = value;
     at = skip_spaces(at);
     if (!is_at(at, ',')) return is_at(at, '}') ? at + 1 : expected(at, "',' or '}'");
@@ -200,7 +204,8 @@ void JsonWalker::copy_shape(JsonShape& shape) const {
   if (is_at(at, ']')) return at + 1;
   for (;; at = skip_spaces(at + 1)) {
     Cell ignored;
-    if ((at = take_value(at, ignored, kUnlisted, depth, 0)) == nullptr) return nullptr;
+    at = take_value(at, ignored, kUnlisted, depth, 0);
+    if (at == nullptr) return nullptr;
     at = skip_spaces(at);
     if (!is_at(at, ',')) return is_at(at, ']') ? at + 1 : expected(at, "',' or ']'");
   }

@@ -3,6 +3,7 @@
 #include <fast_float/fast_float.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "io/input/ascii.hpp"
@@ -27,23 +28,47 @@ bool is_grouped(std::string_view text, char mark) {
   return true;
 }
 
+constexpr char other_mark(char mark) { return mark == '.' ? ',' : '.'; }
+
+/// `digits` without the spaces or apostrophes that part its thousands; empty if it has none such.
+std::string without_spacing(std::string_view digits) {
+  constexpr std::array<std::string_view, 4> kSpacings{" ", "'", "\xC2\xA0", "\xE2\x80\xAF"};
+  const std::size_t first = std::ranges::find_if_not(digits, is_digit) - digits.begin();
+  std::string_view rest = digits.substr(first);
+  const auto* spacing =
+      std::ranges::find_if(kSpacings, [&](std::string_view mark) { return rest.starts_with(mark); });
+  if (spacing == kSpacings.end() || first == 0 || first > 3 || digits.front() == '0') return {};
+
+  std::string result(digits.substr(0, first));
+  for (; rest.starts_with(*spacing); rest.remove_prefix(3)) {
+    rest.remove_prefix(spacing->size());
+    if (rest.size() < 3 || !is_digits(rest.substr(0, 3))) return {};
+    result += rest.substr(0, 3);
+  }
+  // With plain spaces and no decimals, it may as well be a telephone number.
+  if (rest.empty()) return *spacing == " " ? "" : result;
+  return (rest.front() == '.' || rest.front() == ',') && is_digits(rest.substr(1)) ? result.append(rest) : "";
+}
+
 /// The decimal mark by which to read `digits`, or 0 if it is ambiguous.
 char decimal_mark_of(std::string_view digits, Decimals decimals) {
   if (decimals == Decimals::point) return '.';
   const std::size_t last = digits.find_last_of(".,");
   if (last == std::string_view::npos) return '.';
   const char mark = digits[last];
-  const char other = mark == '.' ? ',' : '.';
   if (!is_grouped(digits, mark)) return mark;
-  if (digits.find(mark) != last) return other;
+  if (digits.find(mark) != last) {
+    // Several groups: thousands, unless it is more likely an address such as 192.168.100.200.
+    return mark == ',' || decimals == Decimals::comma ? other_mark(mark) : mark;
+  }
   if (decimals == Decimals::comma) return ',';
   return decimals == Decimals::unsure && mark == ',' ? '\0' : mark;
 }
 
-Number parse_plain(std::string_view text) {
+ParsedNumber parse_plain(std::string_view text) {
   const char* end = text.data() + text.size();
   const std::string_view digits = text.substr(text.starts_with('-') ? 1 : 0);
-  Number number{.plain = text};
+  ParsedNumber number{.plain = text};
   const auto [stop, error] = fast_float::from_chars(text.data(), end, number.real);
   if (stop != end || error == std::errc::invalid_argument || text.ends_with(')')) return {};
   if (!is_digits(digits)) {
@@ -58,21 +83,27 @@ Number parse_plain(std::string_view text) {
 
 }  // namespace
 
-Number parse_number(std::string_view text, Decimals decimals, std::string& scratch) {
+ParsedNumber parse_number(std::string_view text, Decimals decimals, std::string& scratch) {
   const std::string_view digits = unsigned_part(text);
   if (digits.empty() || digits.front() == '-') return {};
+  const bool is_negative = digits.size() < text.size() && text.front() != '+';
   if (decimals != Decimals::comma) {
-    if (const Number number = parse_plain(text); number.kind != NumberKind::none) return number;
+    if (const ParsedNumber number = parse_plain(text); number.kind != NumberKind::none) return number;
+  }
+  if (const std::string unspaced = without_spacing(digits); !unspaced.empty()) {
+    scratch = (is_negative ? "-" : "") + unspaced;
+    std::ranges::replace(scratch, ',', '.');
+    return parse_plain(scratch);
   }
   const char mark = decimal_mark_of(digits, decimals);
   if (mark == '\0') return {.kind = NumberKind::ambiguous, .plain = text};
 
-  const char grouping = mark == '.' ? ',' : '.';
+  const char grouping = other_mark(mark);
   if (digits.find(grouping) != std::string_view::npos) {
     const std::string_view whole = digits.substr(0, digits.find(mark));
     if (!is_grouped(whole, grouping) || digits.rfind(grouping) > whole.size()) return {};
   }
-  scratch = digits.size() < text.size() && text.front() != '+' ? "-" : "";
+  scratch = is_negative ? "-" : "";
   for (const char c : digits) {
     if (c != grouping) scratch += c == mark ? '.' : c;
   }
@@ -83,7 +114,7 @@ char evident_decimal_mark(std::string_view text) {
   const std::string_view digits = unsigned_part(text);
   const std::size_t last = digits.find_last_of(".,");
   if (last == std::string_view::npos) return '\0';
-  // One group may be a fraction, and several may be an address such as 192.168.100.200.
+  // One group may be a fraction, and several with points may be an address.
   if (is_grouped(digits, '.') || (is_grouped(digits, ',') && digits.find(',') == last)) return '\0';
   std::string scratch;
   if (parse_number(text, Decimals::either, scratch).kind == NumberKind::none) return '\0';

@@ -25,7 +25,7 @@ enum class NumberKind : std::uint8_t {
   ambiguous,
 };
 
-struct Number {
+struct ParsedNumber {
   NumberKind kind = NumberKind::none;
   std::int64_t integer = 0;  ///< For `integer` and `padded`.
   double real = 0;
@@ -33,7 +33,7 @@ struct Number {
 };
 
 /// `plain` may point into `scratch`.
-Number parse_number(std::string_view text, Decimals decimals, std::string& scratch);
+ParsedNumber parse_number(std::string_view text, Decimals decimals, std::string& scratch);
 
 /// The decimal mark, if `text` is a number that only one of '.' and ',' makes sense of; otherwise 0.
 char evident_decimal_mark(std::string_view text);

@@ -7,7 +7,7 @@
 
 namespace weir::detail {
 
-ParsePool::ParsePool(ChunkReader reader, const TextFormat& format, const Conversion& conversion,
+ParsePool::ParsePool(ChunkReader reader, const TextFormat& format, const InputConversion& conversion,
                      unsigned threads)
     : reader_(std::move(reader)), jobs_(threads == 0 ? 1 : 3 * (threads + 1)) {
   for (unsigned i = 0; i <= threads; ++i) parsers_.push_back(format.make_parser(conversion));

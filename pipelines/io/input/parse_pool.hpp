@@ -17,7 +17,8 @@ namespace weir::detail {
 class ParsePool {
  public:
   /// `threads` must be 0 if `reader` can wait.
-  ParsePool(ChunkReader reader, const TextFormat& format, const Conversion& conversion, unsigned threads);
+  ParsePool(ChunkReader reader, const TextFormat& format, const InputConversion& conversion,
+            unsigned threads);
   ParsePool(const ParsePool&) = delete;
   ParsePool& operator=(const ParsePool&) = delete;
   ~ParsePool();

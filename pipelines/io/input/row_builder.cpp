@@ -119,7 +119,7 @@ struct TimestampShortcut {
 
 }  // namespace
 
-RowBuilder::RowBuilder(const Conversion& conversion)
+RowBuilder::RowBuilder(const InputConversion& conversion)
     : plan_(conversion), converter_(conversion), held_cells_((plan_.bindings.size() + 1) * kMostRecords) {}
 
 void RowBuilder::start(Chunk& chunk) {
@@ -133,7 +133,7 @@ void RowBuilder::add(const PlainRecords& records) {
   flush();
   const auto [text, ends, width, count] = records;
   Word* const rows = make_rows(count);
-  for (const Binding& binding : plan_.bindings) {
+  for (const ColumnBinding& binding : plan_.bindings) {
     if (binding.field + 1 == width) {
       convert_column(binding, PlainCells<true>{text, ends + binding.field, width}, rows, count);
     } else {
@@ -179,7 +179,7 @@ Word* RowBuilder::make_rows(std::size_t count) {
 }
 
 template <class Cells>
-void RowBuilder::convert_column(const Binding& binding, Cells cells, Word* rows, std::size_t count) {
+void RowBuilder::convert_column(const ColumnBinding& binding, Cells cells, Word* rows, std::size_t count) {
   const auto convert_with = [&](auto shortcut) { convert_cells(binding, cells, shortcut, rows, count); };
   const Slot slot = binding.slot;
   const char mark = plan_.decimals == Decimals::comma ? ',' : '.';
@@ -199,7 +199,7 @@ void RowBuilder::convert_column(const Binding& binding, Cells cells, Word* rows,
 
 // Not inlined, so that each of these loops has the registers to itself.
 template <class Cells, class Shortcut>
-[[gnu::noinline, gnu::flatten]] void RowBuilder::convert_cells(const Binding& binding, Cells cells,
+[[gnu::noinline, gnu::flatten]] void RowBuilder::convert_cells(const ColumnBinding& binding, Cells cells,
                                                                Shortcut shortcut, Word* rows,
                                                                std::size_t count) {
   const std::size_t width = plan_.width;
@@ -211,7 +211,7 @@ template <class Cells, class Shortcut>
   }
 }
 
-[[gnu::noinline]] void RowBuilder::convert_unusual(const Binding& binding, Cell cell, Word* row,
+[[gnu::noinline]] void RowBuilder::convert_unusual(const ColumnBinding& binding, Cell cell, Word* row,
                                                    const Word* rows) {
   std::optional<Fault> fault = converter_.store(binding, cell, row, chunk_->long_text);
   if (!fault) return;

@@ -17,7 +17,7 @@ class RowBuilder {
   /// So few that their text and rows stay in the first-level cache from one column to the next.
   static constexpr std::size_t kMostRecords = 128;
 
-  explicit RowBuilder(const Conversion& conversion);
+  explicit RowBuilder(const InputConversion& conversion);
 
   /// The calls between these two replace the rows of `chunk`. Each record becomes a row or is rejected.
   void start(Chunk& chunk);
@@ -26,7 +26,7 @@ class RowBuilder {
   /// `cells` has one for each field.
   void add(const Cell* cells, Extent extent) {
     Cell* held = &held_cells_[held_];
-    for (const Binding& binding : plan_.bindings) {
+    for (const ColumnBinding& binding : plan_.bindings) {
       *held = cells[binding.field];
       held += kMostRecords;
     }
@@ -43,14 +43,15 @@ class RowBuilder {
   void flush();
 
   template <class Cells>
-  void convert_column(const Binding& binding, Cells cells, Word* rows, std::size_t count);
+  void convert_column(const ColumnBinding& binding, Cells cells, Word* rows, std::size_t count);
   template <class Cells, class Shortcut>
-  void convert_cells(const Binding& binding, Cells cells, Shortcut shortcut, Word* rows, std::size_t count);
-  void convert_unusual(const Binding& binding, Cell cell, Word* row, const Word* rows);
+  void convert_cells(const ColumnBinding& binding, Cells cells, Shortcut shortcut, Word* rows,
+                     std::size_t count);
+  void convert_unusual(const ColumnBinding& binding, Cell cell, Word* row, const Word* rows);
   Word* make_rows(std::size_t count);
   void keep_good_rows(std::size_t count);
 
-  const Conversion& plan_;
+  const InputConversion& plan_;
   CellConverter converter_;
   Chunk* chunk_ = nullptr;
 

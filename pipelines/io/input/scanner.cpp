@@ -80,9 +80,9 @@ std::size_t scan_portable(std::string_view text, char delimiter, std::uint32_t* 
 
 }  // namespace
 
-std::span<const Scanner> available_scanners() {
-  static const std::vector<Scanner> scanners = [] {
-    std::vector<Scanner> usable;
+std::span<const CsvScanner> available_scanners() {
+  static const std::vector<CsvScanner> scanners = [] {
+    std::vector<CsvScanner> usable;
 #if defined(__x86_64__)
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi"))
       usable.push_back({"avx2", scan_avx2});

@@ -8,7 +8,7 @@
 
 namespace weir::detail {
 
-struct Scanner {
+struct CsvScanner {
   /// Writes the offset of each delimiter, quote and line feed, and returns how many there are.
   /// `text` is followed by kPadding bytes, and `offsets` has room for `text.size() + kPadding`.
   using Scan = std::size_t (*)(std::string_view text, char delimiter, std::uint32_t* offsets);
@@ -18,6 +18,6 @@ struct Scanner {
 };
 
 /// Those that this CPU can run, fastest first. The last is portable.
-std::span<const Scanner> available_scanners();
+std::span<const CsvScanner> available_scanners();
 
 }  // namespace weir::detail

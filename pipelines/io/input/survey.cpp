@@ -16,10 +16,10 @@ bool is_called(const std::optional<std::string>& option, std::string_view name) 
 
 std::vector<std::string_view> wanted_names(const SourceOptions& options) {
   std::vector<std::string_view> names;
-  for (const Column& column : options.schema) names.emplace_back(column.name);
   if (options.time_column) names.emplace_back(*options.time_column);
   if (options.time_hint) names.emplace_back(*options.time_hint);
   names.insert(names.end(), options.named.begin(), options.named.end());
+  for (const Column& column : options.schema) names.emplace_back(column.name);
   return names;
 }
 
@@ -65,7 +65,7 @@ void Survey::add_value(std::size_t field, Cell cell) {
 }
 
 Evidence::Kind Survey::classify(std::string_view text, SurveyedField& field) {
-  const Number number = parse_number(text, decimals_, plain_);
+  const ParsedNumber number = parse_number(text, decimals_, plain_);
   if (field.may_be_time) {
     const auto* unit = std::ranges::find(kTimeUnits, evident_unit(number.plain), &TimeUnit::nanoseconds);
     if (unit != kTimeUnits.end()) ++field.evidence.epoch_times[unit - kTimeUnits.begin()];

@@ -37,7 +37,7 @@ class TextFormat {
 
   [[nodiscard]] virtual std::unique_ptr<RecordCutter> make_cutter() const = 0;
   /// The format and `conversion` outlive the parser.
-  [[nodiscard]] virtual std::unique_ptr<ChunkParser> make_parser(const Conversion& conversion) const = 0;
+  [[nodiscard]] virtual std::unique_ptr<ChunkParser> make_parser(const InputConversion& conversion) const = 0;
   [[nodiscard]] virtual Survey make_survey(const SourceOptions& options) const = 0;
   virtual void sample(const Chunk& chunk, Survey& survey) const = 0;
 };

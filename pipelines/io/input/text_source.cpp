@@ -54,7 +54,7 @@ Flow TextSource::next_chunk(Deadline deadline) {
   if (chunk_ != nullptr) chunk_line_ += std::exchange(chunk_, nullptr)->line_feeds;
   next_row_ = next_rejected_ = counted_lines_ = counted_bytes_ = 0;
   if (!pool_) {
-    const Conversion& conversion = conversion_.value();
+    const InputConversion& conversion = conversion_.value();
     ChunkReader reader(input_.rows(), input_.format().make_cutter(), input_.name(),
                        chunk_bytes_for(conversion.width));
     pool_.emplace(std::move(reader), input_.format(), conversion, threads_);

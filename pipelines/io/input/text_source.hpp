@@ -33,7 +33,7 @@ class TextSource final : public Source {
   std::shared_ptr<InputTable> table_;
   std::size_t index_;
   unsigned threads_;
-  std::optional<Conversion> conversion_;
+  std::optional<InputConversion> conversion_;
   std::optional<ParsePool> pool_;  // Only from the first row to the last.
   bool ended_ = false;
   Progress progress_;

@@ -92,8 +92,22 @@ class Cursor {
   std::string_view rest_;
 };
 
+/// 25 Mar 2024, 25/Mar/2024 or March 25, 2024, perhaps after a weekday: the name leaves no doubt.
+bool take_date_with_name(Cursor& text, CivilTime& time) noexcept {
+  const auto take_gap = [&] {
+    const bool has_mark = text.take(',') || text.take('-') || text.take('/');
+    return text.take(' ') || has_mark;
+  };
+  if (int weekday = 0; text.take_name(kWeekdays, weekday) && !take_gap()) return false;
+  const bool has_day_and_month =
+      is_digit(text.peek())
+          ? text.take_number(1, 2, time.day) && take_gap() && text.take_name(kMonths, time.month)
+          : text.take_name(kMonths, time.month) && take_gap() && text.take_number(1, 2, time.day);
+  return has_day_and_month && take_gap() && text.take_number(4, 4, time.year);
+}
+
 bool take_date(Cursor& text, CivilTime& time) noexcept {
-  if (!text.take_number(4, 4, time.year)) return false;
+  if (!text.take_number(4, 4, time.year)) return take_date_with_name(text, time);
   const char mark = text.peek();
   if (mark == '-' || mark == '/' || mark == '.') {
     return text.take(mark) && text.take_number(1, 2, time.month) && text.take(mark) &&
@@ -214,7 +228,9 @@ std::optional<CivilTime> parse_usual_time(std::string_view text) noexcept {
     time.has_date = true;
     if (cursor.done()) return time;
     after_t = cursor.take('T') || cursor.take('t');
-    if (!after_t && !cursor.take(' ') && !cursor.take('-') && !cursor.take('D')) return std::nullopt;
+    if (!after_t && !cursor.take(' ') && !cursor.take('-') && !cursor.take('D') && !cursor.take(':')) {
+      return std::nullopt;
+    }
   }
   if (!take_time_of_day(cursor, time, after_t)) return std::nullopt;
   time.has_time = true;

@@ -21,7 +21,7 @@ struct CivilTime {
   bool has_time = false;
 };
 
-/// ISO 8601 and its near kin: year first, FIX's 20240325-14:30:01, or a time of day alone.
+/// ISO 8601 and its near kin: year first, a month by name, FIX's 20240325-14:30:01, or a time of day alone.
 std::optional<CivilTime> parse_usual_time(std::string_view text) noexcept;
 
 /// By strftime codes and %f, all of which `unknown_time_code` has accepted.

@@ -26,7 +26,7 @@ constexpr bool is_event_time(Int128 time) noexcept { return time > kDawn && time
 /// zero. Too large a result saturates. Absent if `text` is not a decimal.
 std::optional<Time> scale_decimal(std::string_view text, Time unit) noexcept;
 
-/// The unit in which `text` is a date from 1985 to 2103. No number is that in two units.
+/// The unit in which `text` is a date from 1985 to 2102. No number is that in two units.
 std::optional<Time> evident_unit(std::string_view text) noexcept;
 
 }  // namespace weir::detail

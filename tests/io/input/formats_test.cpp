@@ -143,6 +143,10 @@ TEST(Csv, ThousandsMarksAreReadOnlyWhenTheFileSettlesThem) {
   expect_lines("a;b\n1,234;1\n", {"a double, b long", "1.234 1"});
   expect_last("a\tb\n1,234\t1\n",
               "bad line 2 a: '1,234' may have a decimal comma or a thousands comma; give --decimal-mark");
+  expect_lines("a;b;c\n-1\u00a0234,5;1'234'567;1 234,567\n",
+               {"a double, b long, c double", "-1234.5 1234567 1234.567"});
+  expect_lines("ip,phone\n192.168.100.200,555 123 456\n",
+               {"ip string, phone string", "'192.168.100.200' '555 123 456'"});
   SourceOptions options;
   options.decimal_mark = ',';
   options.delimiter = ' ';
@@ -253,6 +257,7 @@ TEST(Json, EveryLayoutGivesTheSameRows) {
   expect_trades(a + "\n" + b + "\n");
   expect_trades("\xEF\xBB\xBF\r\n" + a + "\r\n\r\n" + b);
   expect_trades(a + ",\n" + b + ",\n");
+  expect_trades("# exported\n// today\n" + a + "\n" + b);
   expect_trades("[" + a + "," + b + "]");
   expect_trades("[\n  " + a + ",\n  " + b + "\n]\n");
   expect_trades("{\n \"ts\": 1,\n \"sym\": \"A\",\n \"px\": 1.5\n}\n" + b + "\n");

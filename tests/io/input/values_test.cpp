@@ -36,6 +36,7 @@ TEST(Times, TheUsualFormsNeedNoFormat) {
        {"2024-03-25T14:30:01Z", "2024-03-25 14:30:01", "2024-03-25T16:30:01+02:00",
         "2024-03-25T09:00:01-0530", "2024-03-25 15:30:01 +01", "2024-03-25 14:30:01 UTC",
         "20240325-14:30:01.000", "20240325T143001Z", "2024/3/25 2:30:01 PM", "2024.03.25D14:30:01.000000000",
+        "25/Mar/2024:15:30:01 +0100", "Mon, 25 Mar 2024 14:30:01 GMT", "March 25, 2024 2:30:01 pm",
         "1711377001", "1711377001000", "1711377001000000", "1711377001000000000", "1.711377001e9"}) {
     EXPECT_EQ(time_of(text), kAfternoon) << text;
   }
@@ -179,7 +180,7 @@ TEST(FastPaths, EveryScannerFindsExactlyTheMarks) {
     for (std::uint32_t i = 0; i < size; ++i) {
       if (padded[i] == ';' || padded[i] == '"' || padded[i] == '\n') expected.push_back(i);
     }
-    for (const Scanner& scanner : available_scanners()) {
+    for (const CsvScanner& scanner : available_scanners()) {
       std::vector<std::uint32_t> found(size + kPadding);
       found.resize(scanner.scan({padded.data(), size}, ';', found.data()));
       ASSERT_EQ(found, expected) << scanner.name << " on " << size << " bytes";
