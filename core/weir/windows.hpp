@@ -82,15 +82,17 @@ auto timetolive(Get expiry) {
   return detail::DataWindowSpec{"timetolive", make};
 }
 
-auto unique(auto first_key, auto... more_keys) {
-  auto key = detail::join_keys(first_key, more_keys...);
-  using Get = decltype(key);
+template <class Get>
+auto unique(Get key) {
   const auto make = [key]<class Event>(detail::Tag<Event>, auto)
     requires detail::KeyGetter<Get, Event>
   {
     return detail::Unique<detail::TypedKeys<Event, Get>>{{}, {key}};
   };
   return detail::DataWindowSpec{"unique", make};
+}
+auto unique(auto first_key, auto second_key, auto... more_keys) {
+  return weir::unique(detail::join_keys(first_key, second_key, more_keys...));
 }
 
 /// Reverses a term of `sort` or `rank`.
@@ -152,15 +154,17 @@ inline auto firsttime(detail::Span span) {
                                 }};
 }
 
-auto firstunique(auto first_key, auto... more_keys) {
-  auto key = detail::join_keys(first_key, more_keys...);
-  using Get = decltype(key);
+template <class Get>
+auto firstunique(Get key) {
   const auto make = [key]<class Event>(detail::Tag<Event>, auto)
     requires detail::KeyGetter<Get, Event>
   {
     return detail::FirstUnique<detail::TypedKeys<Event, Get>>{{}, {key}};
   };
   return detail::DataWindowSpec{"firstunique", make};
+}
+auto firstunique(auto first_key, auto second_key, auto... more_keys) {
+  return weir::firstunique(detail::join_keys(first_key, second_key, more_keys...));
 }
 
 // ---- Batch windows: a row for each release.
