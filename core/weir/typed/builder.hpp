@@ -34,17 +34,17 @@ struct Step {
 /// What a step returns after its static_assert has failed.
 template <class Event>
 struct Mistaken {
-  Mistaken key_by(auto&&...);
-  Mistaken time_by(auto&&...);
-  Mistaken filter(auto&&...);
-  Mistaken lateness(auto&&...);
-  Mistaken window(auto&&...);
-  Mistaken aggregate(auto&&...);
-  Mistaken on_late(auto&&...);
-  Mistaken on_snapshot(auto&&...);
-  Mistaken sink(auto&&...);
-  Mistaken sink_on_workers(auto&&...);
-  Engine<Event> start(const Options& = {});
+  Mistaken key_by(auto&&...) const;
+  Mistaken time_by(auto&&...) const;
+  Mistaken filter(auto&&...) const;
+  Mistaken lateness(auto&&...) const;
+  Mistaken window(auto&&...) const;
+  Mistaken aggregate(auto&&...) const;
+  Mistaken on_late(auto&&...) const;
+  Mistaken on_snapshot(auto&&...) const;
+  Mistaken sink(auto&&...) const;
+  Mistaken sink_on_workers(auto&&...) const;
+  Engine<Event> start(const Options& = {}) const;
 };
 
 template <class Event, class... Steps>
@@ -81,7 +81,7 @@ class Builder {
 
   template <class Duration>
   [[nodiscard]] auto lateness(Duration wait) const {
-    constexpr bool kFits = std::convertible_to<Duration, Span>;
+    constexpr bool kFits = std::convertible_to<Duration, Span> && !std::is_arithmetic_v<Duration>;
     static_assert(kFits, "lateness: needs a std::chrono duration, such as 5ms");
     return with<kFits, StepKind::lateness>(wait);
   }

@@ -16,6 +16,11 @@ namespace weir::detail {
 struct Span {
   template <class Rep, class Period>
   constexpr Span(std::chrono::duration<Rep, Period> given) noexcept : nanoseconds(to_time(given)) {}
+  template <class Number>
+    requires std::is_arithmetic_v<Number>
+  constexpr Span(Number /*given*/) noexcept : nanoseconds(0) {
+    static_assert(!std::is_arithmetic_v<Number>, "a window's span needs a unit, such as 5s or 100ms");
+  }
 
   Time nanoseconds;
 };
