@@ -32,6 +32,7 @@ class Producer {
   }
 
   /// `accepted` or `closed`. Waits while the owner has yet to take in some 4,000 earlier events.
+  /// A thread that has polled the engine, or a worker, would wait for itself, and gets std::logic_error.
   Push push(const Event& event) {
     for (detail::Patience<detail::RealSync> patience(wait_);; patience.linger_or_nap()) {
       const Push result = try_push(event);

@@ -30,19 +30,24 @@ class Intake {
     return std::static_pointer_cast<ProducerQueue<Event>>(owned_);
   }
 
-  /// With `last`, or if the feed has failed, closes the producers first.
+  /// Closes the producers if this is the `last` time, or once the feed has failed.
   void pour_into(Feed<Event>& feed, bool last) {
-    if ((!feed.is_open() || last) && !closed_) {
-      const std::lock_guard lock(making_);
-      closed_ = true;
-      if (owned_) owned_->close();
-    }
+    if (!feed.is_open() || last) close();
     // Pairs with the release in queue().
-    if (ProducerSource<Event>* source = source_.load(std::memory_order::acquire))
+    if (ProducerSource<Event>* source = source_.load(std::memory_order::acquire)) {
       lost_.add(source->pour_into(feed));
+      if (!feed.is_open()) close();
+    }
   }
 
  private:
+  void close() {
+    if (closed_) return;  // The owner is its only writer.
+    const std::lock_guard lock(making_);
+    closed_ = true;
+    if (owned_) owned_->close();
+  }
+
   std::atomic<ProducerSource<Event>*> source_{nullptr};
   Counter lost_;
   std::mutex making_;  // Taken only to make a handle and to close.
