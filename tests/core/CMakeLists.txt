@@ -1,20 +1,46 @@
-# A program with its own main, because it takes over operator new and the stack.
-function(weir_fiber_test name)
+add_library(core_rig STATIC ../support/pipelines.cpp ../support/rig.cpp)
+target_include_directories(core_rig PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_compile_options(core_rig PRIVATE -O1)
+target_link_libraries(core_rig PUBLIC weir::weir)
+
+weir_test(core_promises_test LIBRARIES core_rig
+  SOURCES promises/engine_test.cpp promises/numbers_test.cpp promises/state_test.cpp promises/time_test.cpp)
+weir_test(core_threads_test LIBRARIES core_rig LABELS threads
+  SOURCES threads/producers_test.cpp threads/stress_test.cpp threads/workers_test.cpp)
+weir_test(core_structures_test LIBRARIES weir::weir SOURCES state/structures_test.cpp)
+weir_test(core_typed_test LIBRARIES weir::weir GTest::gmock SOURCES typed/api_test.cpp typed/windows_test.cpp)
+target_compile_options(core_typed_test PRIVATE -O0)  # Many pipelines, and a few events for each.
+
+# The rest take over the allocator or the stack, measure memory, or never run.
+if(WEIR_SANITIZE)
+  return()
+endif()
+
+weir_test(core_quiet_test LIBRARIES core_rig SOURCES quiet/detector.cpp quiet/quiet_test.cpp)
+target_compile_options(core_quiet_test PRIVATE -O0)
+target_link_options(core_quiet_test PRIVATE LINKER:--wrap=mi_malloc_aligned)
+
+# weir_program_test(NAME SOURCE...): a test with its own main, whose arguments can make it longer.
+function(weir_program_test name)
   add_executable(${name} ${ARGN})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  # The fortified longjmp refuses to change stacks.
-  target_compile_options(${name} PRIVATE -O1 -U_FORTIFY_SOURCE)
+  target_compile_options(${name} PRIVATE -O1 -U_FORTIFY_SOURCE)  # A fortified longjmp cannot change stacks.
   target_link_libraries(${name} PRIVATE weir::weir)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endfunction()
 
-if(NOT WEIR_SANITIZE)
-  find_path(WEIR_RELACY_DIR relacy/relacy.hpp REQUIRED)
-  weir_fiber_test(core_model_check model/model_check.cpp)
-  target_include_directories(core_model_check SYSTEM PRIVATE ${WEIR_RELACY_DIR})
+find_path(WEIR_RELACY_DIR relacy/relacy.hpp REQUIRED)
+weir_program_test(core_model_check model/model_check.cpp)
+target_include_directories(core_model_check SYSTEM PRIVATE ${WEIR_RELACY_DIR})
 
-  weir_fiber_test(core_simulation
-    simulation/failing_memory.cpp simulation/fibers.cpp simulation/simulation.cpp simulation/subjects.cpp)
-endif()
+weir_program_test(core_simulation
+  simulation/failing_memory.cpp simulation/fibers.cpp simulation/simulation.cpp simulation/subjects.cpp)
+weir_program_test(core_soak soak.cpp)
+
+add_custom_target(core_misuse_test)
+add_test(NAME core_misuse_test
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/typed/misuse.py
+          ${CMAKE_CXX_COMPILER} -std=c++20 -I${PROJECT_SOURCE_DIR}/core -I${WEIR_CONCURRENTQUEUE_DIR})
+set_tests_properties(core_misuse_test PROPERTIES TIMEOUT 600)

@@ -2,6 +2,7 @@
 //
 // Runs the real ring, doorbell, gate, feeder, workers and merge under Relacy. Besides a failed
 // assertion it reports any data race, deadlock, endless wait or leak.
+#include <array>
 #include <cstdlib>
 #include <iostream>
 #include <string>
@@ -112,6 +113,15 @@ void timers_never_overtake_events(Feed& feed, const Ids& ids) {
   RL_ASSERT(feed.report().discarded == 2);
 }
 
+// The worker is watching the clock just as it passes both an event and a timer.
+void the_clock_never_overtakes_an_event(Feed& feed, const Ids& ids) {
+  feed.push({0, 1});
+  feed.drain();
+  feed.push_many(std::array<EchoJob::Event, 2>{{{9, 3}, {10, 2}}});
+  feed.drain();
+  RL_ASSERT((ids == Ids{1, 3, -1, 2}));
+}
+
 void the_clock_alone_wakes_a_worker(Feed& feed, const Ids& ids) {
   feed.push({0, 1});
   feed.push({5, 2});
@@ -177,7 +187,8 @@ void check_all(rl::iteration_t schedules) {
   check<APushIsWhollyBeforeTheCloseOrRefused>("gate", schedules);
   for (const auto& [name, scenario] : {std::pair{"barrier", &barrier_releases_every_event_in_order},
                                        {"timers", &timers_never_overtake_events},
-                                       {"clock", &the_clock_alone_wakes_a_worker},
+                                       {"clock", &the_clock_never_overtakes_an_event},
+                                       {"wake-up", &the_clock_alone_wakes_a_worker},
                                        {"snapshot", &a_snapshot_sees_workers_at_rest},
                                        {"failure", &a_failure_keeps_its_place_among_the_rows}}) {
     OnAnEngine::scenario = scenario;

@@ -1,0 +1,242 @@
+// Random operations on each structure, beside a model that is too simple to be wrong.
+#include <gtest/gtest.h>
+
+#include <bit>
+#include <map>
+#include <random>
+#include <set>
+
+#include "weir/aggregates.hpp"
+#include "weir/queue/spsc_ring.hpp"
+#include "weir/state/avl_tree.hpp"
+#include "weir/state/key_table.hpp"
+#include "weir/state/timers.hpp"
+#include "weir/totals/fifo_totals.hpp"
+
+namespace weir::detail {
+namespace {
+
+class Structures : public testing::Test {
+ protected:
+  std::uint64_t below(std::uint64_t limit) { return random_() % limit; }
+
+  std::mt19937_64 random_{1};
+  MemoryBudget budget_;
+  Arena arena_{budget_};
+};
+
+using Numbers = TypedKeys<std::uint64_t, std::identity>;
+
+/// Has few hashes, all at the end of the table, so that probes are long and wrap around.
+struct CollidingNumbers : Numbers {
+  static std::uint64_t hash(std::uint64_t key) { return ~((key % 8) << 52U); }
+};
+
+template <class Keys>
+void compare_with_map(Arena& arena, std::uint64_t universe, std::mt19937_64& random) {
+  KeyTable<Keys> table(arena, {}, sizeof(std::uint64_t), 0);
+  std::map<std::uint64_t, Index> model;
+  for (std::uint64_t step = 0; step < 60'000; ++step) {
+    const std::uint64_t key = random() % universe;
+    const auto known = model.find(key);
+    ASSERT_EQ(table.find(key), known == model.end() ? kNoIndex : known->second);
+    const bool growing = step / 10'000 % 2 == 0;
+    if (random() % 8 < (growing ? 7U : 1U)) {
+      const auto found = table.find_or_insert(key);
+      ASSERT_EQ(found.inserted, known == model.end());
+      if (found.inserted) store(found.value, ~key);
+      ASSERT_EQ(load<std::uint64_t>(found.value), ~key);
+      ASSERT_EQ(model.emplace(key, found.index).first->second, found.index);
+    } else if (known != model.end()) {
+      table.erase(known->second);
+      model.erase(known);
+    }
+    ASSERT_EQ(table.size(), model.size());
+  }
+  std::map<std::uint64_t, Index> visited;
+  table.for_each([&](const Entry& entry) { visited[Keys::view(entry.key)] = entry.index; });
+  EXPECT_EQ(visited, model);
+}
+
+TEST_F(Structures, KeyTableAgreesWithAMap) {
+  compare_with_map<Numbers>(arena_, 5000, random_);
+  compare_with_map<CollidingNumbers>(arena_, 300, random_);
+}
+
+TEST_F(Structures, KeyTableClearsFewKeysOrMany) {
+  KeyTable<CollidingNumbers> table(arena_, {}, 0, 256);
+  for (const std::uint64_t keys : {3, 100, 600, 20, 0, 5}) {
+    for (std::uint64_t key = 0; key < keys; ++key) ASSERT_TRUE(table.find_or_insert(key).inserted);
+    table.clear();
+    EXPECT_EQ(table.size(), 0U);
+    table.for_each([](const Entry& /*entry*/) { ADD_FAILURE() << "a key is left"; });
+  }
+}
+
+// The table takes a key's home from the top of its hash.
+TEST_F(Structures, OneWorkersKeysInStridesSpreadOverItsTable) {
+  constexpr std::size_t kSlots = 16384;
+  for (const unsigned stride_bits : {0, 10, 16, 32, 44}) {
+    std::vector<bool> taken(kSlots);
+    std::size_t keys = 0;
+    std::size_t probes = 0;
+    for (std::uint64_t i = 0; keys < kSlots / 2; ++i) {
+      const std::uint64_t hash = Numbers::hash(i << stride_bits);
+      if (worker_of(hash, 4) != 0) continue;
+      std::size_t slot = hash >> (64 - std::countr_zero(kSlots));
+      for (++probes; taken[slot]; ++probes) slot = (slot + 1) % kSlots;
+      taken[slot] = true;
+      ++keys;
+    }
+    EXPECT_LT(probes, 2 * keys) << "stride 2^" << stride_bits;  // Random keys take 1.5 each.
+  }
+}
+
+struct Node : AvlLinks<Node> {
+  std::uint64_t value = 0;
+  std::uint64_t weight = 0;
+  std::uint64_t total = 0;
+};
+
+struct ByValue {
+  static std::uint64_t total(const Node* node) { return node == nullptr ? 0 : node->total; }
+  static bool before(const Node& a, const Node& b) { return a.value < b.value; }
+  static void summarise(Node& node) { node.total = node.weight + total(node.left) + total(node.right); }
+};
+
+int checked_height(const Node* node) {
+  if (node == nullptr) return 0;
+  const int left = checked_height(node->left);
+  const int right = checked_height(node->right);
+  EXPECT_LE(std::abs(left - right), 1);
+  EXPECT_EQ(node->total, node->weight + ByValue::total(node->left) + ByValue::total(node->right));
+  return 1 + std::max(left, right);
+}
+
+TEST_F(Structures, AvlTreeStaysSortedBalancedAndSummarised) {
+  const Avl<Node, ByValue> tree{};
+  std::vector<Node> nodes(200);
+  std::set<std::uint64_t> model;
+  Node* root = nullptr;
+  for (std::uint64_t step = 0; step < 4000 && !HasFailure(); ++step) {
+    const std::uint64_t value =
+        step < nodes.size() ? step : below(nodes.size());  // Sorted input comes first.
+    Node& node = nodes[value];
+    if (model.insert(value).second) {
+      node = {{}, value, below(100)};
+      root = tree.insert(root, &node);
+    } else if (below(3) == 0) {
+      node.weight = below(100);
+      tree.refresh(root, &node);
+    } else {
+      model.erase(value);
+      root = tree.erase(root, &node);
+    }
+    checked_height(root);
+    std::vector<std::uint64_t> in_order;
+    for_each_of(root, [&](const Node& one) { in_order.push_back(one.value); });
+    ASSERT_TRUE(std::ranges::equal(in_order, model));
+    ASSERT_EQ(first_of(root), &nodes[*model.begin()]);
+    ASSERT_EQ(last_of(root), &nodes[*model.rbegin()]);
+    const auto next = model.lower_bound(value);
+    ASSERT_EQ(last_where(root, [&](const Node& one) { return one.value < value; }),
+              next == model.begin() ? nullptr : &nodes[*std::prev(next)]);
+  }
+}
+
+TEST_F(Structures, TimerHeapGivesTheEarliest) {
+  TimerHeap heap(arena_, 0);
+  std::map<Index, Stamp> model;
+  for (std::uint64_t step = 0; step < 30'000; ++step) {
+    const auto owner = static_cast<Index>(below(100));
+    const Stamp due{static_cast<Time>(below(50)), step};
+    if (const std::uint64_t choice = below(5); choice < 2) {
+      heap.set(owner, model[owner] = due);
+    } else if (choice == 2) {
+      heap.fire_by(owner, due);
+      model[owner] = std::min(model[owner], due);
+    } else {
+      const Index gone = choice == 3 || heap.empty() ? owner : heap.first().owner;
+      heap.cancel(gone);
+      model.erase(gone);
+    }
+    ASSERT_EQ(heap.empty(), model.empty());
+    if (model.empty()) continue;
+    const auto earliest = std::ranges::min_element(model, {}, [](const auto& timer) { return timer.second; });
+    ASSERT_EQ(heap.first().owner, earliest->first);
+    ASSERT_TRUE(heap.first().due == earliest->second);
+  }
+}
+
+/// Merges runs of consecutive numbers, so that a cell that is missed, repeated or out of order shows.
+struct Consecutive {
+  struct State {
+    std::int64_t first;
+    std::int64_t last;
+    bool unbroken;
+  };
+  static State lift(std::int64_t number) { return {number, number, true}; }
+  [[nodiscard]] State merge(State a, State b) const {
+    ++*merges;
+    return {a.first, b.last, a.unbroken && b.unbroken && a.last + 1 == b.first};
+  }
+  static State result(State state) { return state; }
+
+  std::uint64_t* merges;
+};
+
+TEST_F(Structures, FifoTotalsCoverExactlyWhatIsHeldAtABoundedCost) {
+  std::uint64_t merges = 0;
+  const auto aggregates =
+      bind_aggregates<std::int64_t>(std::tuple(Consecutive{&merges}, sum(std::identity{})));
+  for (const std::size_t cells_per_chunk : {4, 32}) {
+    const FifoTotals<std::remove_const_t<decltype(aggregates)>> totals(arena_, aggregates, cells_per_chunk);
+    Byte* state = arena_.take(totals.bytes());
+    totals.init(state);
+    std::int64_t oldest = 0;
+    std::int64_t next = 0;
+    const auto step = [&](bool push) {
+      merges = 0;
+      if (push) {
+        totals.push(state, next++);
+      } else {
+        totals.pop(state);
+        ++oldest;
+      }
+      ASSERT_LE(merges, 300U) << "with " << next - oldest << " held";
+      ASSERT_EQ(totals.size(state), static_cast<std::uint64_t>(next - oldest));
+      if (oldest == next) return;
+      const auto [run, total] = aggregates.values(totals.summary(state));
+      ASSERT_TRUE(run.unbroken && run.first == oldest && run.last == next - 1);
+      ASSERT_EQ(total, (oldest + next - 1) * (next - oldest) / 2);
+    };
+    for (const std::int64_t length : {1, 5, 127, 128, 129, 0, 20'000, 300, 5000, 0, 257, 3000, 2, 0}) {
+      while (next - oldest != length && !HasFailure()) step(next - oldest < length);
+      for (std::int64_t i = 0; i < 4 * length && !HasFailure(); ++i) step(i % 2 == 0);
+      for (std::int64_t i = 0; i < 2 * length && !HasFailure(); ++i) step(oldest == next || below(2) == 0);
+    }
+    ASSERT_FALSE(HasFailure());
+    totals.destroy(state);
+  }
+}
+
+TEST_F(Structures, RingShowsOnlyWhatIsPublishedAndReusesOnlyWhatIsFreed) {
+  SpscRing<int> ring(2);
+  *ring.claim() = 1;
+  ring.commit();
+  EXPECT_EQ(ring.front(), nullptr);
+  EXPECT_TRUE(ring.try_push(2));
+  EXPECT_FALSE(ring.try_push(3));
+  EXPECT_EQ(*ring.front(), 1);
+  ring.pop();
+  EXPECT_FALSE(ring.try_push(3));
+  EXPECT_EQ(*ring.oldest_unfreed(), 1);
+  ring.free_popped();
+  for (int item = 2, popped = 0; item < 10; ++item) {
+    EXPECT_TRUE(ring.try_push(item + 1) && ring.try_pop(popped));
+    EXPECT_EQ(popped, item);
+  }
+}
+
+}  // namespace
+}  // namespace weir::detail

@@ -1,0 +1,81 @@
+"""misuse.py COMPILER [FLAG...]
+
+Each common mistake with the builder must give exactly one error, which says what to do.
+"""
+import re
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+PROGRAM = """
+#include "{header}"
+using namespace std::chrono_literals;
+struct Trade {{ std::int64_t ts; int sym; double px; const char* note; }};
+struct Other {{ int id; }};
+struct Named {{ std::string name; }};
+constexpr auto ignore = [](const auto&) {{}};
+auto trades() {{ return weir::pipeline<Trade>(); }}
+int main() {{ weir::Engine engine = {chain}.start(); }}
+"""
+REST = ".aggregate(weir::count()).sink(ignore)"
+CORRECT = "trades().key_by(&Trade::sym).window(weir::length(2))" + REST
+
+# The chain, and how its message begins.
+MISTAKES = [
+    ("weir::pipeline<Named>().key_by(&Named::name)" + REST, "pipeline: the event must be"),
+    ("trades().key_by(&Other::id)" + REST, "key_by: the key must"),
+    ("trades().key_by(&Trade::note)" + REST, "key_by: the key must"),
+    ("trades().key_by([](const Trade& t) { return std::to_string(t.sym); })" + REST, "key_by: the key must"),
+    ("trades().key_by(&Trade::sym, &Other::id)" + REST, "key_by: the key must"),
+    ("trades().key_by(&Trade::sym).key_by(&Trade::ts)" + REST, "each step of a pipeline"),
+    ("trades().time_by(&Trade::px)" + REST, "time_by: the time must"),
+    ("trades().filter([](Trade&) { return true; })" + REST, "filter: needs"),
+    ("trades().lateness(5)" + REST, "lateness: needs"),
+    ("trades().window(100)" + REST, "window: needs"),
+    ("trades().window(weir::tumble(60))" + REST, "a window's span needs a unit"),
+    ("trades().window(weir::unique(&Other::id))" + REST, "window: needs"),
+    ("trades().window(weir::ext_timed(&Trade::px, 1s))" + REST, "window: needs"),
+    ("trades().window(weir::sort(3, weir::desc(&Other::id)))" + REST, "window: needs"),
+    ("trades().aggregate(&Trade::px).sink(ignore)", "aggregate: each must"),
+    ("trades().aggregate(weir::sum(&Trade::note)).sink(ignore)", "aggregate: each must"),
+    ("trades().aggregate(weir::vwap(&Trade::px, &Other::id)).sink(ignore)", "aggregate: each must"),
+    ("trades().on_late([] {})" + REST, "on_late: needs"),
+    ("trades().window(weir::tumble(1s)).on_snapshot(ignore)" + REST, "on_snapshot: tumble"),
+    ("trades().window(weir::session(1s)).sink(ignore)", "start: a session window needs"),
+    ("trades().aggregate(weir::count())", "start: the pipeline needs"),
+    ("trades().sink_on_workers(ignore)" + REST, "start: the pipeline needs"),
+    ("trades().aggregate(weir::count()).sink([](const Trade&) {})", "sink: needs"),
+    ("trades().sink_on_workers([own = std::make_unique<int>()](const auto&) {})", "sink_on_workers: each"),
+]
+
+
+def errors_of(compiler, header, chain):
+    source = PROGRAM.format(header=header, chain=chain)
+    result = subprocess.run([*compiler, "-fsyntax-only", "-xc++", "-"], input=source, text=True,
+                            capture_output=True, check=False)
+    errors = re.findall(r"error: (.*)", result.stderr)
+    assert bool(errors) == (result.returncode != 0), result.stderr
+    return errors
+
+
+def main():
+    compiler = sys.argv[1:]
+    with tempfile.TemporaryDirectory() as folder:
+        # g++ finds the precompiled header by itself, which makes each case several times faster.
+        header = Path(folder, "all.hpp")
+        header.write_text("#include <weir/weir.hpp>\n")
+        subprocess.run([*compiler, "-xc++-header", header, "-o", f"{header}.gch"], check=True)
+
+        failures = [(CORRECT, "no error", errors)] if (errors := errors_of(compiler, header, CORRECT)) else []
+        for chain, message in MISTAKES:
+            errors = errors_of(compiler, header, chain)
+            if len(errors) != 1 or message not in errors[0]:
+                failures.append((chain, message, errors))
+    for chain, message, errors in failures:
+        print(f"{chain}\n  wanted: {message}", *(f"  got: {error[:200]}" for error in errors), sep="\n")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
