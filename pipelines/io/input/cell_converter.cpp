@@ -84,7 +84,7 @@ std::optional<Fault> CellConverter::store_number(const ColumnBinding& binding, s
     if (!time || !is_event_time(*time)) return fault_in(binding, text, plan_.times.objection(number.plain));
   }
 
-  if (binding.type == Type::real) {
+  if (binding.type == Type::real || binding.is_only_clock) {
     row[binding.slot] = word_of(number.real);
   } else if (number.kind == NumberKind::padded && binding.may_be_text) {
     return misfit(binding, text, "would lose its leading zeros as a number", Type::text);

@@ -18,6 +18,7 @@ struct ColumnBinding {
   Slot slot = kNoSlot;
   Type type = Type::text;
   bool is_clock = false;
+  bool is_only_clock = false;  ///< Just its time is wanted, so its own type cannot be too narrow.
   bool inferred = false;
   bool may_be_text = false;  ///< The query would also run if the column were text.
   std::string name;

@@ -263,7 +263,8 @@ InputConversion InputTable::conversion(std::size_t input, const InputLayout& lay
     const Column& column = info_.columns[i];
     const bool is_clock = i == info_.time_column && layout.time != kNoSlot;
     Slot slot = i < layout.columns.size() ? layout.columns[i] : kNoSlot;
-    if (slot == kNoSlot && is_clock) slot = layout.time;
+    const bool is_only_clock = is_clock && slot == kNoSlot;
+    if (is_only_clock) slot = layout.time;
     if (slot == kNoSlot) continue;
 
     std::size_t field = facts.field_of(i);
@@ -274,8 +275,8 @@ InputConversion InputTable::conversion(std::size_t input, const InputLayout& lay
     if (field == kAbsent) {
       plan.always_null.push_back(slot);
     } else {
-      plan.bindings.push_back(
-          {field, slot, column.type, is_clock, !columns_[i].is_given, columns_[i].may_be_text, column.name});
+      plan.bindings.push_back({field, slot, column.type, is_clock, is_only_clock, !columns_[i].is_given,
+                               columns_[i].may_be_text, column.name});
     }
   }
   return plan;

@@ -123,6 +123,14 @@ TEST(Clock, ARowWithNoUsableTimeIsBad) {
                    "bad line 4 ts: 'soon' is not a number", "4 -5 @-5000000000"}));
 }
 
+TEST(Clock, WhoseColumnIsNotUsedTakesAnyNumber) {
+  const auto source =
+      open_stored(std::vector{file_of("ts\n1\n1.5\n02\n")}, With().clock("ts", kSecond).types("ts long"));
+  const InputLayout layout{.width = 2, .columns = {kNoSlot}, .time = 1};
+  source->bind(layout);
+  EXPECT_EQ(read_rest(*source, layout), (Lines{" @1000000000", " @1500000000", " @2000000000"}));
+}
+
 TEST(Clock, TextIsATimestampAndCanBeGuessed) {
   SourceOptions options;
   options.guess_time_column = true;
