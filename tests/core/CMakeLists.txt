@@ -1,6 +1,11 @@
 add_library(core_rig STATIC ../support/pipelines.cpp ../support/rig.cpp)
 target_include_directories(core_rig PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-target_compile_options(core_rig PRIVATE -O1)
+# Instrumenting the inlined hot paths takes far longer than running them unoptimised.
+if(WEIR_SANITIZE)
+  target_compile_options(core_rig PRIVATE -O0)
+else()
+  target_compile_options(core_rig PRIVATE -O1)
+endif()
 target_link_libraries(core_rig PUBLIC weir::weir)
 
 weir_test(core_promises_test LIBRARIES core_rig
@@ -8,13 +13,15 @@ weir_test(core_promises_test LIBRARIES core_rig
 weir_test(core_threads_test LIBRARIES core_rig LABELS threads
   SOURCES threads/producers_test.cpp threads/stress_test.cpp threads/workers_test.cpp)
 weir_test(core_structures_test LIBRARIES weir::weir SOURCES state/structures_test.cpp)
-weir_test(core_typed_test LIBRARIES weir::weir GTest::gmock SOURCES typed/api_test.cpp typed/windows_test.cpp)
+weir_test(core_typed_test LIBRARIES weir::weir GTest::gmock SOURCES typed/api_test.cpp)
 target_compile_options(core_typed_test PRIVATE -O0)  # Many pipelines, and a few events for each.
 
-# The rest take over the allocator or the stack, measure memory, or never run.
+# The rest take over the allocator or the stack, measure memory, or are mostly a test of what compiles.
 if(WEIR_SANITIZE)
   return()
 endif()
+
+target_sources(core_typed_test PRIVATE typed/windows_test.cpp)
 
 weir_test(core_quiet_test LIBRARIES core_rig SOURCES quiet/detector.cpp quiet/quiet_test.cpp)
 target_compile_options(core_quiet_test PRIVATE -O0)
