@@ -1,0 +1,7 @@
+# The command, end to end: each *_test.py is one test.
+file(GLOB scripts CONFIGURE_DEPENDS *_test.py)
+foreach(script ${scripts})
+  cmake_path(GET script STEM name)
+  add_test(NAME command_${name} COMMAND Python3::Interpreter -B ${script})
+  set_tests_properties(command_${name} PROPERTIES TIMEOUT 600 ENVIRONMENT WEIR=$<TARGET_FILE:weir_cli>)
+endforeach()

@@ -9,6 +9,7 @@
 
 #include "console.hpp"
 #include "io/input/errors.hpp"
+#include "query/parse/diagnostics.hpp"
 
 namespace weir::cli {
 namespace {
@@ -63,6 +64,23 @@ std::string help_of(const CLI::App& app) {
   return help;
 }
 
+/// Names the first word that was not understood, and the nearest one that would have been.
+[[noreturn]] void refuse_unknown(const CLI::App& app, std::span<const Command> commands) {
+  const std::vector<std::string> extras = app.remaining(true);
+  const std::string word = extras.empty() ? "" : extras[0].substr(0, extras[0].find('='));
+  std::vector<std::string> names;
+  for (const Command& command : commands) {
+    if (!app.got_subcommand(std::string(command.name))) continue;
+    for (const OptionGroup& group : command.groups) {
+      for (const OptionSpec& spec : group.options) names.push_back("--" + std::string(spec.name));
+    }
+    throw OptionError(std::string(command.name) + " has no option " + in_quotes(word) +
+                      suggest(word, names, "options"));
+  }
+  for (const Command& command : commands) names.emplace_back(command.name);
+  throw OptionError("there is no command " + in_quotes(word) + suggest(word, names, "commands"));
+}
+
 }  // namespace
 
 int dispatch(std::span<const Command> commands, int argc, const char* const* argv) {
@@ -84,6 +102,8 @@ int dispatch(std::span<const Command> commands, int argc, const char* const* arg
     return print(help_of(app));
   } catch (const CLI::CallForVersion& version) {
     return print(version.what() + std::string("\n"));
+  } catch (const CLI::ExtrasError&) {
+    refuse_unknown(app, commands);
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
     throw OptionError(error.what() + ("; see 'weir " + (chosen.empty() ? "" : chosen[0]->get_name() + " ")) +

@@ -25,7 +25,7 @@ bool schema_suffices(const Settings& settings, const QueryOutline& outline) {
 
 int explain(const Arguments& given) {
   const std::string query = load_query(*given.query);
-  const InputNeeds needs{outline_query(query)};
+  const InputNeeds needs = needs_of(query);
   Arguments arguments = given;
   if (arguments.files.empty()) {
     const Settings settings(arguments);

@@ -25,7 +25,7 @@ SIGINT or SIGTERM, which end the input and release the open windows.)help";
 
 int run(const Arguments& arguments) {
   const std::string query = load_query(*arguments.query);
-  InputNeeds needs{outline_query(query)};
+  InputNeeds needs = needs_of(query);
   // Starting again would repeat the waiting of a paced run, and a capture has one set of columns and types.
   needs.scan_whole = arguments.find("speed") || arguments.find("record");
   refuse_overwrites(arguments);

@@ -6,6 +6,7 @@
 #include "console.hpp"
 #include "input/stage.hpp"
 #include "io/capture/capture_source.hpp"
+#include "query/parse/diagnostics.hpp"
 #include "signals.hpp"
 
 namespace weir::cli {
@@ -24,6 +25,7 @@ SourceOptions source_options(const Settings& settings, const InputNeeds& needs) 
   SourceOptions options = settings.source;
   const QueryOutline& query = needs.query;
   options.named = query.columns;
+  if (needs.knows_amounts) options.amounts = query.amounts;
   options.time_hint = query.timestamp_hint;
   if (query.descriptor && settings.system_time) {
     std::erase_if(options.named, [&](const std::string& name) { return same_name(name, *query.descriptor); });
@@ -131,14 +133,12 @@ CaptureOptions Input::capture_options() const {
 }
 
 std::size_t Input::column(std::string_view name, std::string_view option) const {
-  constexpr std::size_t kMostListed = 30;
   const std::vector<Column>& columns = source->info().columns;
   if (const auto found = find_column(columns, name)) return *found;
-  std::string names;
-  for (std::size_t i = 0; i < std::min(columns.size(), kMostListed); ++i)
-    names += (i == 0 ? "" : ", ") + columns[i].name;
-  throw OptionError(std::string(option) + ": there is no column '" + std::string(name) + "'; the input has " +
-                    (names.empty() ? "none" : names) + (columns.size() > kMostListed ? ", ..." : ""));
+  std::vector<std::string> names(columns.size());
+  std::ranges::transform(columns, names.begin(), &Column::name);
+  throw OptionError(std::string(option) + ": there is no column " + in_quotes(name) +
+                    suggest(name, names, "columns"));
 }
 
 void Input::require_clock(std::string_view who) const {

@@ -16,6 +16,7 @@ namespace weir::cli {
 
 struct InputNeeds {
   QueryOutline query{};
+  bool knows_amounts = false;     ///< Whether `query` outlines a real query, and is not just empty.
   std::vector<Column> widened{};  ///< As in SourceOptions, like the next two.
   bool scan_whole = false;
   bool guess_time_column = false;

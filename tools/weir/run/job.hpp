@@ -24,7 +24,10 @@ struct Job {
 /// QUERY itself, or what its .sql file holds. Throws OptionError.
 std::string load_query(const std::string& argument);
 
-/// `needs.query` is the outline of `text`. Shows notes and hints. Throws QueryError, OptionError and
+/// Throws QueryError for bad syntax.
+inline InputNeeds needs_of(const std::string& text) { return {outline_query(text), true}; }
+
+/// `needs` began as `needs_of(text)`. Shows notes and hints. Throws QueryError, OptionError and
 /// InputError.
 Job prepare_job(const Arguments& arguments, const std::string& text, const InputNeeds& needs);
 
