@@ -9,7 +9,7 @@ add_subdirectory(../.. weir EXCLUDE_FROM_ALL)
 
 # What NAME_fuzz.cpp links, if that is not just weir_input.
 set(capture_LIBRARIES weir_capture)
-set(query_LIBRARIES weir_query)
+set(query_LIBRARIES weir_planner)
 
 file(GLOB sources CONFIGURE_DEPENDS *_fuzz.cpp)
 foreach(source ${sources})
