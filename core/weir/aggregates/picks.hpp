@@ -38,16 +38,14 @@ struct Extreme<T, kHighest> {
 
   // Only the test for NaN is a branch. Each comparison is false for a NaN in `a`, as it must be.
   WEIR_INLINE static State merge(T a, T b) noexcept {
+    const T pick = kHighest ? (b > a ? b : a) : (a < b ? a : b);
     if constexpr (std::is_floating_point_v<T>) {
       if (b != b) [[unlikely]] {
+        asm("");  // Keeps it a branch, off the chain of dependent merges.
         return kHighest ? b : a;
       }
     }
-    if constexpr (kHighest) {
-      return b > a ? b : a;
-    } else {
-      return a < b ? a : b;
-    }
+    return pick;
   }
   static std::optional<T> result(T state, std::uint64_t count) noexcept {
     return value_if(count != 0, state);

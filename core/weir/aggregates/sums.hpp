@@ -22,30 +22,52 @@ struct Count {
   }
 };
 
-/// Sums in 128 bits, so that only a result that is itself too large is an error.
+/// Counts how often the sum has wrapped, so that only a result that is itself too large is an error.
 template <std::integral Integer>
 struct IntegerSum {
+  static_assert(sizeof(Integer) == 8);
   static constexpr bool kZeroWhenEmpty = true;
   using Item = Integer;
-  struct [[gnu::packed, gnu::aligned(8)]] State {
-    Int128 sum = 0;
+  /// Stands for `low + wraps * 2^64`.
+  struct State {
+    Integer low = 0;
+    std::int64_t wraps = 0;
   };
 
   static Item lift(Integer value) noexcept { return value; }
-  static void add(State& state, Item item, Arena& /*arena*/) noexcept { state.sum += item; }
-  static void remove(State& state, Item item, Arena& /*arena*/) noexcept { state.sum -= item; }
-  static void merge_in(State& state, const State& other, Arena& /*arena*/) noexcept {
-    state.sum += other.sum;
+  WEIR_INLINE static void add(State& state, Item item, Arena& /*arena*/) noexcept {
+    Integer low = 0;
+    if (__builtin_add_overflow(state.low, item, &low)) [[unlikely]] {
+      state.wraps += item > 0 ? 1 : -1;
+    }
+    state.low = low;
   }
-  static void unmerge(State& state, const State& other, Arena& /*arena*/) noexcept { state.sum -= other.sum; }
+  WEIR_INLINE static void remove(State& state, Item item, Arena& /*arena*/) noexcept {
+    Integer low = 0;
+    if (__builtin_sub_overflow(state.low, item, &low)) [[unlikely]] {
+      state.wraps -= item > 0 ? 1 : -1;
+    }
+    state.low = low;
+  }
+  static State merged(const State& a, const State& b) noexcept {
+    State sum{0, a.wraps + b.wraps};
+    if (__builtin_add_overflow(a.low, b.low, &sum.low)) sum.wraps += b.low > 0 ? 1 : -1;
+    return sum;
+  }
+  static void merge_in(State& state, const State& other, Arena& /*arena*/) noexcept {
+    state = merged(state, other);
+  }
+  static void unmerge(State& state, const State& other, Arena& arena) noexcept {
+    state.wraps -= other.wraps;
+    remove(state, other.low, arena);
+  }
   static void clear(State& /*state*/, Arena& /*arena*/) noexcept {}
 
   WEIR_INLINE static std::optional<Integer> result(const State& state, std::uint64_t count) {
-    const auto narrow = static_cast<Integer>(state.sum);
-    if (narrow != state.sum) [[unlikely]] {
+    if (state.wraps != 0) [[unlikely]] {
       overflow();
     }
-    return value_if(count != 0, narrow);
+    return value_if(count != 0, state.low);
   }
 
  private:
@@ -60,9 +82,10 @@ struct IntegerAvg : IntegerSum<Integer> {
 
   static std::optional<double> result(const typename IntegerSum<Integer>::State& state, std::uint64_t count) {
     if (count == 0) return std::nullopt;
-    const auto narrow = static_cast<std::int64_t>(state.sum);  // Converts without a library call.
-    return (narrow == state.sum ? static_cast<double>(narrow) : static_cast<double>(state.sum)) /
-           static_cast<double>(count);
+    if (state.wraps == 0) [[likely]] {
+      return static_cast<double>(state.low) / static_cast<double>(count);
+    }
+    return static_cast<double>(state.low + state.wraps * (Int128{1} << 64U)) / static_cast<double>(count);
   }
 };
 

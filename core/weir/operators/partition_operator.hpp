@@ -158,6 +158,7 @@ class PartitionOperator {
   // due, also if the key is gone: its entry stays empty until the next event.
   void fire_queue(Time clock, auto& out) {
     for (; !queue_.empty() && queue_.first().due.time <= clock; queue_.pop()) {
+      prefetch_for_timers();
       const Turn turn{table_.at(queue_.first().owner), queue_.first().due};
       if (body_.deadline(turn).time > turn.now.time) continue;
       out.at(turn.now);
@@ -165,6 +166,12 @@ class PartitionOperator {
       if (body_.is_fresh(turn)) free(turn);
     }
     next_due_ = queue_.empty() ? kNever : queue_.first().due.time;
+  }
+
+  // The queue says whose turn is coming, so an entry can be fetched, and then what it points to.
+  WEIR_INLINE void prefetch_for_timers() {
+    if (const Timer* later = queue_.peek(12)) table_.prefetch_at(later->owner);
+    if (const Timer* soon = queue_.peek(6)) body_.prefetch_oldest({table_.at(soon->owner), {}});
   }
 
   void fire_heap(Time clock, auto& out) {

@@ -11,6 +11,14 @@
 
 namespace weir::detail {
 
+/// For an event in a span. The CPU's own prefetcher falls behind once window state misses the cache too.
+WEIR_INLINE void prefetch_ahead_of(const auto& event) noexcept {
+  constexpr std::size_t kEventsAhead = 32;
+  // An integer, since the address may be past the end of the span. A prefetch never faults.
+  __builtin_prefetch(
+      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(&event) + kEventsAhead * sizeof(event)));
+}
+
 /// `Derived` supplies on_worker(), has_failed(), move_clock(time), catch_up(), finish(incomplete),
 /// settled(), collect(held), own_sinks() and add_to(report).
 template <class Job, class Derived>
@@ -129,7 +137,13 @@ class FeedBase : public Feed<typename Job::Event> {
   WEIR_INLINE Stamp accept(Time time) noexcept {
     const Time before = clock_;
     if (job_.timing() != Timing::none) clock_ = std::max(before, time);
-    return {job_.clock_moves_last() ? before : clock_, accepted_.add()};
+    return {job_.clock_moves_last() ? before : clock_, accepted_.next()};
+  }
+
+  /// For an event whose stamp nobody needs.
+  WEIR_INLINE void accept_unnumbered(Time time) noexcept {
+    if (job_.timing() != Timing::none && time > clock_) clock_ = time;
+    accepted_.add();
   }
 
   Job job_;

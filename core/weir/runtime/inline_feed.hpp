@@ -50,6 +50,7 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
           if ((next += taken) == events.size()) break;
         }
         const Event& event = events[next];
+        prefetch_ahead_of(event);
         const Time time = this->time_of(event);
         const bool passes = this->job_.passes(event);
         if (!passes || !take_quietly(event, time)) take(event, time, passes);
@@ -66,7 +67,7 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
       auto& op = partition_->op;
       if (Byte* totals = op.quiet_place(event, time)) [[likely]] {
         op.quiet_totals().add(totals, event, op.quiet_time(time));
-        this->accept(time);
+        this->accept_unnumbered(time);
         return true;
       }
     }

@@ -57,7 +57,10 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
     this->guarded(events.size(), [&] {
       while (!events.empty() && !has_failed()) {
         const auto batch = events.first(std::min(events.size(), kBatch));
-        for (const Event& event : batch) stage(event, true);
+        for (const Event& event : batch) {
+          prefetch_ahead_of(event);
+          stage(event, true);
+        }
         hand_over();
         events = events.subspan(batch.size());
       }

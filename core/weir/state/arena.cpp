@@ -1,7 +1,6 @@
 #include "weir/state/arena.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <utility>
 
 #include "weir/state/system_memory.hpp"
@@ -9,6 +8,7 @@
 namespace weir::detail {
 namespace {
 
+constexpr std::size_t kSmallestPage = 4096;
 constexpr std::size_t kSmallestSlab = std::size_t{16} << 10U;
 constexpr std::size_t kLargestSlab = std::size_t{8} << 20U;
 constexpr std::size_t kImpossible = std::size_t{1} << 46U;
@@ -16,6 +16,12 @@ constexpr std::size_t kImpossible = std::size_t{1} << 46U;
 std::size_t product(std::size_t count, std::size_t bytes) {
   if (bytes != 0 && count > kImpossible / bytes) throw std::bad_alloc();
   return count * bytes;
+}
+
+// Takes the page faults now.
+void touch(volatile Byte* block, std::size_t bytes) noexcept {
+  for (std::size_t at = 0; at < bytes; at += kSmallestPage) block[at] = Byte{0};
+  if (bytes != 0) block[bytes - 1] = Byte{0};
 }
 
 }  // namespace
@@ -54,7 +60,7 @@ Byte* Arena::take_array(std::size_t count, std::size_t stride) {
     throw;
   }
   bytes_.add(bytes);
-  if (phase_ == Phase::starting) std::memset(array, 0, bytes);  // Takes the page faults now.
+  if (phase_ == Phase::starting) touch(array, bytes);
   if (phase_ == Phase::running) grown_.add();
   return array;
 }

@@ -23,6 +23,7 @@ class Block {
 
   [[nodiscard]] Byte* data() const noexcept { return data_; }
   [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
+  [[nodiscard]] std::size_t stride() const noexcept { return stride_; }
   [[nodiscard]] Byte* at(std::size_t index) const noexcept { return data_ + index * stride_; }
 
   /// Doubles the capacity and keeps the contents.

@@ -19,15 +19,23 @@ struct ChunkQueue {
   [[nodiscard]] bool empty() const noexcept { return head.cell == tail.cell; }
 };
 
+enum class Growth : std::uint8_t {
+  any,
+  /// Once a queue has been popped, a pop follows each push, and it is never cleared. So its chunks can
+  /// close into a ring, in which each cell is written just after it was read and is still in the cache.
+  until_first_pop,
+};
+
 /// The operations on all the queues that have one cell size.
 class Chunks {
  public:
-  Chunks(Arena& arena, std::size_t cell_bytes, std::size_t cells_per_chunk) noexcept
-      : cell_(cell_bytes), span_(cell_bytes * cells_per_chunk), arena_(arena) {}
+  Chunks(Arena& arena, std::size_t cell_bytes, std::size_t cells_per_chunk,
+         Growth growth = Growth::any) noexcept
+      : cell_(cell_bytes), span_(cell_bytes * cells_per_chunk), growth_(growth), arena_(arena) {}
 
-  /// Each queue may have a partly used chunk at both ends.
+  /// Each queue may have a partly used chunk at both ends, which in a ring are one.
   void reserve(std::size_t cells, std::size_t queues) const {
-    arena_.reserve(cells / (span_ / cell_) + 2 * queues, chunk_bytes());
+    arena_.reserve(cells / (span_ / cell_) + (growth_ == Growth::any ? 2 : 1) * queues, chunk_bytes());
   }
 
   [[nodiscard]] std::size_t cell_bytes() const noexcept { return cell_; }
@@ -35,7 +43,7 @@ class Chunks {
 
   WEIR_INLINE Byte* push(ChunkQueue& queue) const {
     if (queue.tail.cell == queue.tail.end) [[unlikely]] {
-      add_chunk(queue);
+      move_tail(queue);
     }
     Byte* cell = queue.tail.cell;
     queue.tail.cell = cell + cell_;
@@ -46,7 +54,7 @@ class Chunks {
   WEIR_INLINE void pop(ChunkQueue& queue) const noexcept {
     queue.head.cell += cell_;
     if (queue.head.cell == queue.head.end) [[unlikely]] {
-      drop_chunk(queue);
+      move_head(queue);
     }
     __builtin_prefetch(queue.head.cell + kCacheLine);
   }
@@ -77,6 +85,24 @@ class Chunks {
 
   [[nodiscard]] std::size_t chunk_bytes() const noexcept { return span_ + sizeof(Links); }
 
+  [[nodiscard]] ChunkCursor start_of(Byte* end) const noexcept { return {end - span_, end}; }
+  static bool is_ring(const ChunkQueue& queue) noexcept { return as<Links>(queue.tail.end).next != nullptr; }
+
+  void move_tail(ChunkQueue& queue) const {
+    if (growth_ == Growth::any || queue.tail.end == nullptr) return add_chunk(queue);
+    if (!is_ring(queue)) {
+      if (queue.head.cell == start_of(queue.head.end).cell) return add_chunk(queue);
+      as<Links>(queue.tail.end).next = queue.head.end;
+      as<Links>(queue.head.end).previous = queue.tail.end;
+    }
+    queue.tail = start_of(as<Links>(queue.tail.end).next);
+  }
+
+  void move_head(ChunkQueue& queue) const noexcept {
+    if (growth_ == Growth::any || !is_ring(queue)) return drop_chunk(queue);
+    queue.head = start_of(as<Links>(queue.head.end).next);
+  }
+
   void add_chunk(ChunkQueue& queue) const {
     Byte* first = arena_.take(chunk_bytes());
     const ChunkCursor chunk{first, first + span_};
@@ -95,13 +121,14 @@ class Chunks {
     if (next == nullptr) {
       queue = {};
     } else {
-      queue.head = {next - span_, next};
+      queue.head = start_of(next);
       __builtin_prefetch(queue.head.cell);
     }
   }
 
   std::size_t cell_;
   std::size_t span_;
+  Growth growth_;
   Arena& arena_;
 };
 

@@ -8,12 +8,17 @@
 
 namespace weir::detail {
 
+inline constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15U;
+
 /// Folds a 128-bit product, so that every bit of `word` reaches both halves of the result.
 WEIR_INLINE std::uint64_t mix(std::uint64_t word, std::uint64_t seed = 0) noexcept {
   __extension__ using Wide = unsigned __int128;
-  const Wide product = Wide{word ^ seed} * 0x9E3779B97F4A7C15U;
+  const Wide product = Wide{word ^ seed} * kGoldenRatio;
   return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
 }
+
+/// As good as `mix` in the top half, which is the one that key tables use, and quicker.
+WEIR_INLINE std::uint64_t mix_narrow(std::uint32_t word) noexcept { return word * kGoldenRatio; }
 
 WEIR_INLINE std::uint64_t mix_bytes(const void* data, std::size_t size, std::uint64_t seed = 0) noexcept {
   const auto* bytes = static_cast<const Byte*>(data);

@@ -77,7 +77,7 @@ class KeyTable {
   KeyTable(Arena& arena, Keys keys, std::size_t value_bytes, std::size_t capacity)
       : keys_(std::move(keys)),
         slots_(arena, slots_for(capacity), sizeof(Slot)),
-        entries_(arena, capacity, key_bytes() + value_bytes),
+        entries_(arena, capacity, stride_for(key_bytes() + value_bytes)),
         arena_(arena) {
     reset_slots();
   }
@@ -120,11 +120,15 @@ class KeyTable {
     __builtin_prefetch(&slots()[home(tag_of(hash))]);
   }
   WEIR_INLINE void prefetch_entry(std::uint64_t hash) const noexcept {
-    prefetch_at(slots()[home(tag_of(hash))].index);
+    const std::uint32_t tag = tag_of(hash);
+    const std::size_t place = home(tag);
+    // A key is nearly always in its home slot or the next, and which is a coin toss: so no branch.
+    prefetch_at(slots()[(place + static_cast<std::size_t>(slots()[place].tag != tag)) & mask_].index);
   }
   WEIR_INLINE void prefetch_at(Index index) const noexcept {
-    __builtin_prefetch(entries_.at(index));
-    __builtin_prefetch(entries_.at(index + 1) - 1);
+    const Byte* entry = entries_.at(index);
+    __builtin_prefetch(entry);
+    __builtin_prefetch(entry + entries_.stride() - 1);
   }
 
   void erase(Index index) {
@@ -180,6 +184,12 @@ class KeyTable {
   static std::size_t slots_for(std::size_t keys) {
     if (keys > kMostKeys) throw std::length_error("a worker cannot hold more than 2^30 keys");
     return std::bit_ceil(std::max(2 * keys, std::clamp<std::size_t>(16 * keys, 16, 16384)));
+  }
+
+  // An entry that nearly fills its cache lines is padded to them, so that it straddles no more.
+  static std::size_t stride_for(std::size_t bytes) noexcept {
+    const std::size_t padded = round_up(bytes, kCacheLine / 2);
+    return padded - bytes <= bytes / 6 ? padded : bytes;
   }
 
   static std::uint32_t tag_of(std::uint64_t hash) noexcept {

@@ -2,7 +2,7 @@
 
 #include <sys/mman.h>
 
-#include <cstdint>
+#include <algorithm>
 #include <new>
 
 #ifndef WEIR_PLAIN_NEW
@@ -14,24 +14,25 @@ namespace {
 
 constexpr std::size_t kHugePage = std::size_t{2} << 20U;
 
-// A large table is read at random, and most of what that costs on small pages is TLB misses.
-void prefer_huge_pages(Byte* block, std::size_t bytes) noexcept {
-  const auto address = reinterpret_cast<std::uintptr_t>(block);
-  const std::size_t skipped = round_up(address, kHugePage) - address;
-  if (bytes < skipped + kHugePage) return;
-  madvise(block + skipped, (bytes - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);  // Only advice.
+Byte* allocate_aligned(std::size_t bytes, [[maybe_unused]] std::size_t alignment) {
+#ifdef WEIR_PLAIN_NEW
+  void* block = ::operator new(bytes, std::align_val_t{kCacheLine}, std::nothrow);
+#else
+  void* block = mi_malloc_aligned(bytes, alignment);
+#endif
+  if (block == nullptr) throw std::bad_alloc();
+  return static_cast<Byte*>(block);
 }
 
 }  // namespace
 
+// A large block is read at random, and most of what that costs on small pages is TLB misses.
 Byte* allocate_block(std::size_t bytes) {
-#ifdef WEIR_PLAIN_NEW
-  auto* block = static_cast<Byte*>(::operator new(bytes, std::align_val_t{kCacheLine}, std::nothrow));
-#else
-  auto* block = static_cast<Byte*>(mi_malloc_aligned(bytes, kCacheLine));
-#endif
-  if (block == nullptr) throw std::bad_alloc();
-  prefer_huge_pages(block, bytes);
+  if (bytes < kHugePage) return allocate_aligned(bytes, kCacheLine);
+  // A last huge page is taken only if more than half of it will be used.
+  const std::size_t huge_bytes = round_up(bytes - kHugePage / 2, kHugePage);
+  Byte* block = allocate_aligned(std::max(bytes, huge_bytes), kHugePage);
+  madvise(block, huge_bytes, MADV_HUGEPAGE);  // Only advice.
   return block;
 }
 

@@ -52,6 +52,11 @@ class TimerQueue {
 
   [[nodiscard]] bool empty() const noexcept { return queue_.empty(); }
   [[nodiscard]] const Timer& first() const noexcept { return as<Timer>(queue_.head.cell); }
+  /// The timer that many places after the first, or null if there is none within easy reach.
+  [[nodiscard]] WEIR_INLINE const Timer* peek(std::ptrdiff_t places) const noexcept {
+    const Byte* end = queue_.head.end == queue_.tail.end ? queue_.tail.cell : queue_.head.end;
+    return end - queue_.head.cell > places * std::ptrdiff_t{sizeof(Timer)} ? &first() + places : nullptr;
+  }
   WEIR_INLINE void push(Index owner, Stamp due) { new (chunks_.push(queue_)) Timer{due, owner}; }
   WEIR_INLINE void pop() noexcept { chunks_.pop(queue_); }
 

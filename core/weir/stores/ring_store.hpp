@@ -19,7 +19,8 @@ class RingStore {
 
  public:
   RingStore(Arena& arena, const Capacity& capacity, const Aggregates& aggregates, std::uint64_t most_held)
-      : totals(arena, aggregates, cells_per_chunk(most_held)) {
+      : totals(arena, aggregates, cells_per_chunk(most_held),
+               most_held == kUnbounded ? Growth::any : Growth::until_first_pop) {
     const bool bounded = capacity.keys != 0 && most_held < capacity.events / capacity.keys;
     totals.reserve({capacity.keys, bounded ? (most_held + 1) * capacity.keys : capacity.events});
   }
@@ -50,9 +51,13 @@ class RingStore {
   Totals totals;
 
  private:
-  // Crossing into another chunk costs a misprediction, and an unused cell costs memory.
+  // Crossing into another chunk costs a misprediction, and an unused cell costs memory. A bounded
+  // window's cells, and one more, are shared out evenly.
   static std::size_t cells_per_chunk(std::uint64_t most_held) noexcept {
-    return kMarks ? 16 : std::clamp<std::uint64_t>(most_held / 4, 4, 32);
+    if (most_held == kUnbounded) return 16;
+    std::size_t cells = most_held / (most_held / 64 + 1) + 1;
+    while (most_held % cells == 0) ++cells;  // Or the ring would never close.
+    return cells;
   }
 };
 

@@ -86,6 +86,7 @@ class WindowBody {
   WEIR_INLINE Stamp deadline(const Turn& turn) { return window_.deadline(state(turn), look(turn)); }
   std::optional<Stamp> stop_order(const Turn& turn) { return window_.stop_order(state(turn), look(turn)); }
   WEIR_INLINE Time newest_mark(const Turn& turn) { return look(turn).newest().mark(); }
+  WEIR_INLINE void prefetch_oldest(const Turn& turn) { __builtin_prefetch(look(turn).oldest().cell); }
   WEIR_INLINE bool is_fresh(const Turn& turn) {
     return look(turn).size() == 0 && window_.is_fresh(state(turn), look(turn));
   }

@@ -19,9 +19,11 @@ namespace weir::detail {
 template <class Aggregates, std::size_t kExtra = 0>
 class FifoTotals {
  public:
-  FifoTotals(Arena& arena, const Aggregates& aggregates, std::size_t cells_per_chunk)
+  FifoTotals(Arena& arena, const Aggregates& aggregates, std::size_t cells_per_chunk,
+             Growth growth = Growth::any)
       : aggregates_(aggregates),
-        chunks_(arena, std::max<std::size_t>(item_at() + aggregates_.bytes().item, 8), cells_per_chunk),
+        chunks_(arena, std::max<std::size_t>(item_at() + aggregates_.bytes().item, 8), cells_per_chunk,
+                growth),
         arena_(arena) {}
 
   [[nodiscard]] std::size_t bytes() const noexcept { return running_at() + aggregates_.bytes().running; }
@@ -32,13 +34,15 @@ class FifoTotals {
     arena_.reserve(capacity.events, aggregates_.bytes().per_value);
   }
 
-  static std::uint64_t size(const Byte* state) noexcept { return as<Header>(state).size; }
+  static std::uint64_t size(const Byte* state) noexcept { return as<Header>(state).size(); }
   static Byte* oldest(Byte* state) noexcept { return as<Header>(state).cells.head.cell; }
   Byte* newest(Byte* state) const noexcept { return chunks_.newest(as<Header>(state).cells); }
 
   WEIR_INLINE Summary summary(Byte* state) const noexcept {
-    const Byte* front = size(state) == 0 ? rest(state) : oldest(state) + kExtra;
-    return {front, rest(state), running(state), size(state)};
+    if (size(state) == 0) [[unlikely]] {
+      return {rest(state), rest(state), running(state), 0};
+    }
+    return {oldest(state) + kExtra, rest(state), running(state), size(state)};
   }
 
   void init(Byte* state) const {
@@ -60,7 +64,7 @@ class FifoTotals {
     auto& header = as<Header>(state);
     Byte* cell = chunks_.push(header.cells);
     aggregates_.push(rest(state), running(state), cell + kExtra, cell + item_at(), event, arena_);
-    ++header.size;
+    ++header.behind;
     if (merges() && needs_upkeep(header)) [[unlikely]] {
       if (header.pass != nullptr) aggregates_.merge(after(*header.pass), after(*header.pass), cell + kExtra);
       upkeep(state);
@@ -73,8 +77,10 @@ class FifoTotals {
     Byte* cell = oldest(state);
     aggregates_.pop(running(state), cell + kExtra, cell + item_at(), arena_);
     chunks_.pop(header.cells);
-    --header.size;
-    if (!merges()) return;
+    if (!merges()) {
+      --header.behind;
+      return;
+    }
     --header.front;
     if (needs_upkeep(header)) [[unlikely]] {
       upkeep(state);
@@ -96,9 +102,11 @@ class FifoTotals {
   };
 
   struct Header {
+    [[nodiscard]] std::uint64_t size() const noexcept { return front + behind; }
+
     ChunkQueue cells;
-    std::uint64_t size = 0;
-    std::uint64_t front = 0;  // Not 0 between operations, unless the group is empty.
+    std::uint64_t front = 0;  // Not 0 between operations, unless the group is empty or nothing merges.
+    std::uint64_t behind = 0;
     Pass* pass = nullptr;
   };
 
@@ -113,28 +121,30 @@ class FifoTotals {
   static Byte* after(Pass& pass) noexcept { return reinterpret_cast<Byte*>(&pass + 1); }
 
   static bool needs_upkeep(const Header& header) noexcept {
-    const std::uint64_t behind = header.size - header.front;
-    return header.front == 0 || header.pass != nullptr || (behind >= kShortPass && behind >= header.front);
+    if (header.front == 0) return true;
+    if (header.behind < kShortPass) [[likely]] {
+      return false;
+    }
+    return header.pass != nullptr || header.behind >= header.front;
   }
 
   [[gnu::noinline]] void upkeep(Byte* state) const {
     auto& header = as<Header>(state);
     if (header.pass == nullptr) {
       if (header.front == 0) return flip(state);
-      header.pass =
-          new (arena_.take(pass_bytes())) Pass{last_cell(header), header.size - header.front, 1, nullptr};
+      header.pass = new (arena_.take(pass_bytes())) Pass{last_cell(header), header.behind, 1, nullptr};
       aggregates_.init_merged(after(*header.pass));
     }
-    continue_pass(state, header.front == 0 ? header.size : kCellsPerStep);
+    continue_pass(state, header.front == 0 ? header.behind : kCellsPerStep);
   }
 
   void flip(Byte* state) const {
     auto& header = as<Header>(state);
-    if (header.size > 1) {
+    if (header.behind > 1) {
       ChunkCursor cursor = last_cell(header);
-      merge_back(cursor, header.size - 1);
+      merge_back(cursor, header.behind - 1);
     }
-    header.front = header.size;
+    header.front = std::exchange(header.behind, 0);
     aggregates_.destroy_merged(rest(state));
     aggregates_.init_merged(rest(state));
   }
@@ -156,6 +166,7 @@ class FifoTotals {
     }
     if (pass.done < all) return;
     header.front = all;
+    header.behind -= pass.middle;
     aggregates_.copy(rest(state), after(pass));
     aggregates_.destroy_merged(after(pass));
     arena_.give(std::exchange(header.pass, nullptr), pass_bytes());

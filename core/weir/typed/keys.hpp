@@ -146,7 +146,13 @@ struct TypedKeys {
   static Probe global() noexcept { return view(std::array<Byte, sizeof(Probe)>{}.data()); }
 
   static constexpr std::size_t bytes() noexcept { return kBytesOf<Probe>; }
-  WEIR_INLINE static std::uint64_t hash(const Probe& key) { return hash_key(key); }
+  WEIR_INLINE static std::uint64_t hash(const Probe& key) {
+    if constexpr ((std::is_integral_v<Probe> || std::is_enum_v<Probe>)&&sizeof(Probe) <= 4) {
+      return mix_narrow(static_cast<std::uint32_t>(key));
+    } else {
+      return hash_key(key);
+    }
+  }
   WEIR_INLINE static bool equal(const Byte* stored, const Probe& key) { return same_key(view(stored), key); }
   WEIR_INLINE static Probe view(const Byte* stored) noexcept { return load<Probe>(stored); }
   static void keep(Byte* stored, const Probe& key, Arena& /*arena*/) noexcept { store(stored, key); }

@@ -24,7 +24,9 @@ struct Length : WindowBase {
 
   WEIR_INLINE void insert(State& /*state*/, auto& store) const {
     store.admit();
-    if (store.size() > length) store.expire_oldest();
+    if (store.size() > length) [[likely]] {
+      store.expire_oldest();
+    }
   }
 
   std::uint64_t length;

@@ -26,6 +26,8 @@ namespace weir::detail {
 /// How a window behaves in an intersection.
 enum class Role : std::uint8_t { sliding, first, batch, first_time };
 
+inline constexpr std::uint64_t kUnbounded = ~std::uint64_t{0};
+
 /// Defaults, which a window hides with its own.
 struct WindowBase {
   struct State {};
@@ -45,7 +47,8 @@ struct WindowBase {
   static bool starts_early() noexcept { return false; }
   /// Whether an event counts as unreleased for as long as it is held.
   static bool releases_on_leaving() noexcept { return false; }
-  static std::uint64_t most_held() noexcept { return ~std::uint64_t{0}; }
+  /// If bounded, the window fills to this size, and from then on each event expires one.
+  static std::uint64_t most_held() noexcept { return kUnbounded; }
 
   static void start(auto& /*state*/, auto& /*store*/) noexcept {}
   static void after_retraction(auto& /*state*/, auto& /*store*/) noexcept {}
