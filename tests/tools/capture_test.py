@@ -26,7 +26,7 @@ class Replay(CommandTest):
         self.assert_replays(tumble(10), *SECONDS, "--until", "99", "--format", "jsonl", "--time-output", "iso")
         self.assert_replays("select irstream sym, px from T#time(30 sec)", "--time", "ts", *SECONDS, "--id", "id")
         self.assert_replays(tumble(10), *SECONDS, "--max-jump", "12s", "--on-error", "skip")
-        self.assert_replays("select n * n from T", "--on-error", "skip", events=column("n", [2, 2**40, 3]))
+        self.assert_replays("select sum(n * n) from T", "--on-error", "skip", events=column("n", [2, 2**40, 3]))
         self.assert_replays(ALL, "--escape-formulas", events=column("note", ["=a", "b"]))
 
     def test_options_override_what_was_recorded(self):
