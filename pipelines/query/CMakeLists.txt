@@ -1,0 +1,10 @@
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(weir_planner STATIC ${sources})
+target_link_libraries(weir_planner PUBLIC weir_rows PRIVATE weir_input weir_output)
+
+# Parsing and planning happen once. Optimising them fully would only slow the build.
+set(cold_sources ${sources})
+list(FILTER cold_sources EXCLUDE REGEX "/(run/.*|check/expression|check/conversion|row_engine)\\.cpp$")
+if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+  set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -O1)
+endif()

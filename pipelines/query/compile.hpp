@@ -17,6 +17,7 @@ struct QueryOutline {
   std::optional<std::string> descriptor;      ///< The time column of a window function.
   std::optional<std::string> timestamp_hint;  ///< A column in the timestamp of ext_timed and its kin.
   std::vector<std::string> columns;           ///< Every name used as a column, as it was spelled.
+  std::vector<std::string> amounts;           ///< Those of them that are calculated with, or sorted by.
   bool needs_clock = false;
 };
 

@@ -142,7 +142,7 @@ struct Merged {
 
   static State identity() noexcept { return {}; }
   static State lift(typename Running::Item value, Time /*time*/) noexcept { return {value}; }
-  static State merge(const State& a, const State& b) noexcept { return {a.sum + b.sum}; }
+  static State merge(const State& a, const State& b) noexcept { return Running::merged(a, b); }
   static auto result(const State& state, std::uint64_t count) { return Running::result(state, count); }
 };
 

@@ -85,7 +85,9 @@ std::string_view text_of(const Word&&) = delete;
 /// Backs the long text of rows that are passing through. `clear` keeps the memory for the next ones.
 class TextBuffer {
  public:
-  Word add(std::string_view text) { return text.size() <= kShortText ? short_text(text) : add_long(text, {}); }
+  Word add(std::string_view text) {
+    return text.size() <= kShortText ? short_text(text) : add_long(text, {});
+  }
   Word join(std::string_view left, std::string_view right);
 
   /// Makes room for `bytes` in one piece, so that adding less than that does not allocate.

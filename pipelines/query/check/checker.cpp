@@ -1,0 +1,346 @@
+#include "query/check/checker.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <utility>
+
+#include "query/check/functions.hpp"
+#include "query/parse/tokens.hpp"
+
+namespace weir::detail {
+namespace {
+
+using Kind = Syntax::Kind;
+
+constexpr std::pair<std::string_view, Code> kArithmetic[] = {
+    {"negate", Code::negate}, {"+", Code::add},    {"-", Code::subtract},
+    {"*", Code::multiply},    {"/", Code::divide}, {"%", Code::remainder}};
+
+constexpr std::pair<std::string_view, Code> kComparisons[] = {
+    {"=", Code::equal},    {"!=", Code::unequal}, {"<", Code::less}, {">", Code::less},
+    {"<=", Code::at_most}, {">=", Code::at_most}, {"is", Code::is},  {"in", Code::in}};
+
+constexpr std::pair<std::string_view, Code> kLogic[] = {
+    {"not", Code::logical_not}, {"and", Code::logical_and}, {"or", Code::logical_or}};
+
+constexpr std::pair<std::string_view, Type> kTypeNames[] = {
+    {"long", Type::integer},       {"bigint", Type::integer},   {"int", Type::integer},
+    {"integer", Type::integer},    {"smallint", Type::integer}, {"tinyint", Type::integer},
+    {"double", Type::real},        {"float", Type::real},       {"real", Type::real},
+    {"decimal", Type::real},       {"numeric", Type::real},     {"string", Type::text},
+    {"varchar", Type::text},       {"bool", Type::boolean},     {"boolean", Type::boolean},
+    {"timestamp", Type::timestamp}};
+
+constexpr std::pair<std::string_view, std::string_view> kMissingFunctions[] = {
+    {"rollup", "ROLLUP"},
+    {"cube", "CUBE"},
+    {"prev", "prev"},
+    {"prior", "prior"},
+    {"window", "the window aggregate"},
+    {"tumble", "GROUP BY TUMBLE; use FROM TABLE(TUMBLE(...))"},
+    {"hop", "GROUP BY HOP; use FROM TABLE(HOP(...))"},
+    {"session", "GROUP BY SESSION; use FROM TABLE(SESSION(...))"}};
+
+template <class T, std::size_t kSize>
+std::optional<T> look_up(const std::pair<std::string_view, T> (&table)[kSize], std::string_view name) {
+  const auto* found = std::ranges::find(table, name, &std::pair<std::string_view, T>::first);
+  return found == std::end(table) ? std::nullopt : std::optional(found->second);
+}
+
+bool is_numeric(Type type) { return type == Type::integer || type == Type::real; }
+
+std::string described(const Expression& value) {
+  return value.place.brief() + " is a " + std::string(name_of(value.type));
+}
+
+Expression constant(Type type, Word value, const Excerpt& place) {
+  return {.type = type, .detail = value, .place = place};
+}
+
+std::vector<Expression> just(Expression value) {
+  std::vector<Expression> args;
+  args.push_back(std::move(value));
+  return args;
+}
+
+void require(Expression& value, Type type, const std::string& rule) {
+  if (value.is_null_constant()) value.type = type;
+  if (value.type != type) value.place.fail(rule + ", but " + described(value));
+}
+
+bool may_be_null(const Expression& e) {
+  if (e.code == Code::is || (e.code == Code::range && (e.detail & kSqlRange) == 0)) return false;
+  if (e.code == Code::coalesce) return std::ranges::all_of(e.args, &Expression::nullable);
+  if (e.code == Code::remainder && e.type == Type::integer) return true;
+  if (e.code == Code::from_units && e.args[0].type == Type::real) return true;
+  return std::ranges::any_of(e.args, &Expression::nullable);
+}
+
+template <class Number>
+Word number_of(const Syntax& syntax, const char* limit) {
+  Number number{};
+  const char* end = syntax.text.data() + syntax.text.size();
+  if (std::from_chars(syntax.text.data(), end, number).ec != std::errc{}) syntax.place.fail(limit);
+  return word_of(number);
+}
+
+[[noreturn]] void unknown_function(const Syntax& call) {
+  const Excerpt name{call.place.query, call.place.begin, call.place.begin + call.text.size()};
+  if (const auto feature = look_up(kMissingFunctions, call.text)) unsupported(name, *feature);
+  std::vector<std::string> names;
+  for (const auto& function : kAggregateFunctions) names.emplace_back(function.name);
+  for (const auto& function : kScalarFunctions) {
+    if (std::ranges::count(names, function.name) == 0) names.emplace_back(function.name);
+  }
+  name.fail("unknown function " + in_quotes(call.text) + suggest(call.text, names, "functions"));
+}
+
+}  // namespace
+
+bool is_aggregate_call(const Syntax& syntax) {
+  if (syntax.kind != Kind::call || ((syntax.text == "min" || syntax.text == "max") && syntax.args.size() > 1))
+    return false;
+  return std::ranges::count(kAggregateFunctions, syntax.text, &AggregateFunction::name) != 0;
+}
+
+Expression ExpressionChecker::check(const Syntax& syntax, Names& names) const {
+  switch (syntax.kind) {
+    case Kind::name: return names.column(syntax);
+    case Kind::star: syntax.place.fail("* stands only by itself in the select list, or in count(*)");
+    case Kind::call: return is_aggregate_call(syntax) ? names.aggregate(syntax) : function(syntax, names);
+    case Kind::operation: return operation(syntax, names);
+    case Kind::cast: return cast(syntax, names);
+    default: return literal(syntax);
+  }
+}
+
+Expression ExpressionChecker::condition(const Syntax& syntax, Names& names) const {
+  Expression value = check(syntax, names);
+  require(value, Type::boolean, "a condition must be true or false");
+  return value;
+}
+
+Expression ExpressionChecker::make(Code code, Type type, std::vector<Expression> args, const Excerpt& place,
+                                   Word detail) const {
+  Expression node{.code = code, .type = type, .detail = detail, .args = std::move(args), .place = place};
+  node.nullable = may_be_null(node);
+  // Folding a chain of joins would keep every partial result.
+  if (code == Code::join ||
+      std::ranges::count(node.args, Code::constant, &Expression::code) != std::ssize(node.args))
+    return node;
+  try {
+    const Value value = evaluate(node, {{}, constants_});
+    return {.type = type, .nullable = value.null, .detail = value.word, .place = place};
+  } catch (const EvaluationError& error) {
+    place.fail(error.what());
+  }
+}
+
+Expression ExpressionChecker::literal(const Syntax& syntax) const {
+  const Excerpt& place = syntax.place;
+  switch (syntax.kind) {
+    case Kind::integer:
+      return constant(Type::integer, number_of<std::int64_t>(syntax, "this does not fit in 64 bits"), place);
+    case Kind::real:
+      return constant(Type::real, number_of<double>(syntax, "this does not fit in a double"), place);
+    case Kind::text: return constant(Type::text, constants_.add(syntax.text), place);
+    case Kind::boolean: return constant(Type::boolean, syntax.text == "true" ? 1 : 0, place);
+    case Kind::duration: {
+      const Time unit = time_unit(place);
+      return make(Code::to_units, syntax.span % unit == 0 ? Type::integer : Type::real,
+                  just(constant(Type::timestamp, word_of(syntax.span), place)), place, word_of(unit));
+    }
+    default: return {.nullable = true, .place = place};
+  }
+}
+
+std::vector<Expression> ExpressionChecker::check_all(const Syntax& syntax, Names& names) const {
+  std::vector<Expression> args;
+  args.reserve(syntax.args.size());
+  for (const Syntax& arg : syntax.args) args.push_back(check(arg, names));
+  return args;
+}
+
+Expression ExpressionChecker::operation(const Syntax& syntax, Names& names) const {
+  const std::string& name = syntax.text;
+  if (const auto code = look_up(kArithmetic, name)) return arithmetic(syntax, *code, names);
+  std::vector<Expression> args = check_all(syntax, names);
+  if (name.starts_with("case")) return choice(syntax, std::move(args));
+  if (const auto code = look_up(kLogic, name)) {
+    for (Expression& arg : args) require(arg, Type::boolean, in_quotes(name) + " needs true or false");
+    return make(*code, Type::boolean, std::move(args), syntax.place);
+  }
+  if (name == "||" || name == "like") {
+    for (Expression& arg : args) require(arg, Type::text, in_quotes(name) + " needs strings");
+    return name == "like" ? make(Code::like, Type::boolean, std::move(args), syntax.place)
+                          : make(Code::join, Type::text, std::move(args), syntax.place);
+  }
+  unify(args);
+  if (const auto code = look_up(kComparisons, name)) {
+    if (name.starts_with('>')) std::swap(args[0], args[1]);
+    return make(*code, Type::boolean, std::move(args), syntax.place);
+  }
+  Word flags = 0;
+  if (name.starts_with("not")) flags |= kNegated;
+  if (name.find('(') != std::string::npos) flags |= kOpenLow;
+  if (name.ends_with(')')) flags |= kOpenHigh;
+  if (dialect_.sql && name.ends_with("between")) flags |= kSqlRange;
+  return make(Code::range, Type::boolean, std::move(args), syntax.place, flags);
+}
+
+Expression ExpressionChecker::arithmetic(const Syntax& syntax, Code code, Names& names) const {
+  const bool shifts = code == Code::add || code == Code::subtract;
+  std::vector<Expression> args = just(check(syntax.args[0], names));
+  if (syntax.args.size() == 2) {
+    // Times stay exact for as long as they can.
+    const Syntax& right = syntax.args[1];
+    if (shifts && args[0].type == Type::timestamp && right.kind == Kind::duration) {
+      args.push_back(constant(Type::timestamp, word_of(right.span), right.place));
+      return make(code, Type::timestamp, std::move(args), syntax.place);
+    }
+    args.push_back(check(right, names));
+    if (code == Code::subtract && args[0].type == Type::timestamp && args[1].type == Type::timestamp) {
+      return as_number(make(code, Type::timestamp, std::move(args), syntax.place), "'-'");
+    }
+  }
+  const std::string user = in_quotes(code == Code::negate ? "-" : syntax.text);
+  for (Expression& arg : args)
+    arg = code == Code::divide ? as_real(std::move(arg), user) : as_number(std::move(arg), user);
+  const Type type = unify(args);
+  return make(code, type, std::move(args), syntax.place);
+}
+
+Expression ExpressionChecker::choice(const Syntax& syntax, std::vector<Expression> args) const {
+  const bool by_value = syntax.text == "case of";
+  Operands tests;
+  Operands results;
+  if (by_value) tests.push_back(args.data());
+  for (std::size_t i = by_value ? 1 : 0; i + 1 < args.size(); i += 2) {
+    if (!by_value) require(args[i], Type::boolean, "a condition must be true or false");
+    tests.push_back(&args[i]);
+    results.push_back(&args[i + 1]);
+  }
+  results.push_back(&args.back());
+  unify(tests);
+  const Type type = unify(results);
+  return make(by_value ? Code::choose_by_value : Code::choose, type, std::move(args), syntax.place,
+              dialect_.sql ? 0 : 1);
+}
+
+Expression ExpressionChecker::function(const Syntax& syntax, Names& names) const {
+  const auto* function = std::ranges::find(kScalarFunctions, syntax.text, &ScalarFunction::name);
+  if (function == std::end(kScalarFunctions)) unknown_function(syntax);
+  if (syntax.distinct || !syntax.filter.empty())
+    syntax.place.fail("only aggregates take DISTINCT and FILTER");
+  if (syntax.args.size() < function->fewest || syntax.args.size() > function->most) {
+    const bool few = syntax.args.size() < function->fewest;
+    const std::size_t bound = few ? function->fewest : function->most;
+    syntax.place.fail(syntax.text + " takes " +
+                      (function->fewest == function->most ? ""
+                       : few                              ? "at least "
+                                                          : "at most ") +
+                      std::to_string(bound) + (bound == 1 ? " argument" : " arguments"));
+  }
+  std::vector<Expression> args = check_all(syntax, names);
+  for (Expression& arg : args) {
+    if (function->takes == ScalarFunction::Takes::numbers) arg = as_number(std::move(arg), syntax.text);
+    if (function->takes == ScalarFunction::Takes::reals) arg = as_real(std::move(arg), syntax.text);
+  }
+  if (function->code == Code::round && args.size() == 2)
+    require(args[1], Type::integer, "round needs a whole number of digits");
+  const Type type = function->code == Code::round ? args[0].type : unify(args);
+  return make(function->code, type, std::move(args), syntax.place);
+}
+
+Expression ExpressionChecker::cast(const Syntax& syntax, Names& names) const {
+  const std::optional<Type> type = look_up(kTypeNames, syntax.text);
+  if (!type) {
+    syntax.place.fail("unknown type " + in_quotes(syntax.text) +
+                      suggest(syntax.text, {"long", "double", "string", "bool", "timestamp"}, "types"));
+  }
+  std::vector<Expression> args = check_all(syntax, names);
+  Expression value = std::move(args[0]);
+  if (value.type != *type) value.place = syntax.place;
+  value = converted(std::move(value), *type);
+  if (syntax.text != "decimal" && syntax.text != "numeric") return value;
+  // A decimal is a double, rounded to its scale.
+  args = {std::move(value), args.size() == 3 ? args[2] : constant(Type::integer, 0, syntax.place)};
+  require(args[1], Type::integer, "a scale is a whole number");
+  return make(Code::round, Type::real, std::move(args), syntax.place);
+}
+
+Expression ExpressionChecker::converted(Expression value, Type type) const {
+  const Excerpt place = value.place;
+  if (value.is_null_constant()) value.type = type;
+  if (value.type == type) return value;
+  if (value.type == Type::timestamp && is_numeric(type)) {
+    return make(Code::to_units, type, just(std::move(value)), place, word_of(time_unit(place)));
+  }
+  if (type == Type::timestamp && is_numeric(value.type)) {
+    return make(Code::from_units, type, just(std::move(value)), place, word_of(time_unit(place)));
+  }
+  if ((type == Type::timestamp && value.type == Type::boolean) ||
+      (type == Type::boolean && value.type == Type::timestamp)) {
+    place.fail("a bool and a timestamp cannot be converted to each other");
+  }
+  return make(Code::convert, type, just(std::move(value)), place);
+}
+
+Expression ExpressionChecker::as_number(Expression value, std::string_view user) const {
+  if (value.type == Type::timestamp)
+    return converted(std::move(value), dialect_.fractional_times ? Type::real : Type::integer);
+  if (!is_numeric(value.type)) {
+    value.place.fail(std::string(user) + " needs a number, but " + described(value) +
+                     "; CAST can convert it");
+  }
+  return value;
+}
+
+Expression ExpressionChecker::as_real(Expression value, std::string_view user) const {
+  return converted(value.type == Type::timestamp ? std::move(value) : as_number(std::move(value), user),
+                   Type::real);
+}
+
+Expression ExpressionChecker::as_timestamp(Expression value) const {
+  if (value.type == Type::boolean || (value.type == Type::text && value.code != Code::constant)) {
+    value.place.fail("this must be a timestamp or a number, but " + described(value));
+  }
+  return converted(std::move(value), Type::timestamp);
+}
+
+Type ExpressionChecker::unify(std::vector<Expression>& operands) const {
+  Operands pointers;
+  for (Expression& operand : operands) pointers.push_back(&operand);
+  return unify(pointers);
+}
+
+Type ExpressionChecker::unify(const Operands& operands) const {
+  const auto has = [&](Type type) {
+    return std::ranges::any_of(
+        operands, [&](const Expression* e) { return e->type == type && !e->is_null_constant(); });
+  };
+  const bool times = has(Type::timestamp);
+  const bool numbers = has(Type::integer) || has(Type::real);
+  const Expression* first = nullptr;
+  for (Expression* operand : operands) {
+    if (operand->is_null_constant()) continue;
+    if (times && operand->type == Type::text && operand->code == Code::constant)
+      *operand = as_timestamp(std::move(*operand));
+    if (numbers && operand->type == Type::timestamp) *operand = as_number(std::move(*operand), "");
+    if (first == nullptr) first = operand;
+    if (operand->type != first->type && !(is_numeric(operand->type) && is_numeric(first->type))) {
+      operand->place.fail(described(*first) + " and " + described(*operand) +
+                          ", and those do not mix; CAST can convert one");
+    }
+  }
+  const Type type = has(Type::real) ? Type::real : first != nullptr ? first->type : operands.front()->type;
+  for (Expression* operand : operands) *operand = converted(std::move(*operand), type);
+  return type;
+}
+
+Time ExpressionChecker::time_unit(const Excerpt& place) const {
+  if (!dialect_.time_unit) place.fail("the unit of this time is not known; give --time-unit");
+  return *dialect_.time_unit;
+}
+
+}  // namespace weir::detail

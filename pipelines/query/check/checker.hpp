@@ -1,0 +1,71 @@
+// Gives an expression its types, inserting the conversions that they call for.
+#pragma once
+
+#include <optional>
+
+#include "query/check/expression.hpp"
+#include "query/parse/syntax.hpp"
+
+namespace weir::detail {
+
+/// What names and aggregates mean in one part of a query.
+class Names {
+ public:
+  virtual Expression column(const Syntax& name) = 0;
+  virtual Expression aggregate(const Syntax& call) = 0;
+
+ protected:
+  ~Names() = default;
+};
+
+struct Dialect {
+  /// In a window function's query, BETWEEN and CASE treat null as SQL does, and not as Esper does.
+  bool sql = false;
+  /// A timestamp meets a number as a count of this many nanoseconds,
+  std::optional<Time> time_unit;
+  bool fractional_times = false;  ///< which is a double if this is set.
+};
+
+[[nodiscard]] bool is_aggregate_call(const Syntax& syntax);
+
+class ExpressionChecker {
+ public:
+  /// `constants` backs the long text of every expression that this makes.
+  ExpressionChecker(const Dialect& dialect, TextBuffer& constants) noexcept
+      : dialect_(dialect), constants_(constants) {}
+
+  /// Throws QueryError.
+  [[nodiscard]] Expression check(const Syntax& syntax, Names& names) const;
+  [[nodiscard]] Expression condition(const Syntax& syntax, Names& names) const;
+
+  /// `user` names what needs the value, for the error if it cannot be had.
+  [[nodiscard]] Expression as_number(Expression value, std::string_view user) const;
+  [[nodiscard]] Expression as_real(Expression value, std::string_view user) const;
+  [[nodiscard]] Expression as_timestamp(Expression value) const;
+
+  /// Makes a node, or the constant that it comes to.
+  [[nodiscard]] Expression make(Code code, Type type, std::vector<Expression> args, const Excerpt& place,
+                                Word detail = 0) const;
+
+ private:
+  using Operands = std::vector<Expression*>;
+
+  [[nodiscard]] Expression literal(const Syntax& syntax) const;
+  [[nodiscard]] Expression operation(const Syntax& syntax, Names& names) const;
+  [[nodiscard]] Expression arithmetic(const Syntax& syntax, Code code, Names& names) const;
+  [[nodiscard]] Expression choice(const Syntax& syntax, std::vector<Expression> args) const;
+  [[nodiscard]] Expression function(const Syntax& syntax, Names& names) const;
+  [[nodiscard]] Expression cast(const Syntax& syntax, Names& names) const;
+
+  [[nodiscard]] std::vector<Expression> check_all(const Syntax& syntax, Names& names) const;
+  /// Converts the operands to one type, which it returns.
+  Type unify(const Operands& operands) const;
+  Type unify(std::vector<Expression>& operands) const;
+  [[nodiscard]] Expression converted(Expression value, Type type) const;
+  [[nodiscard]] Time time_unit(const Excerpt& place) const;
+
+  Dialect dialect_;
+  TextBuffer& constants_;
+};
+
+}  // namespace weir::detail

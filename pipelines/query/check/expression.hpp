@@ -1,0 +1,89 @@
+// An expression whose names and types are settled, and how to work out its value.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <stdexcept>
+#include <vector>
+
+#include "query/parse/diagnostics.hpp"
+#include "weir/query/word.hpp"
+#include "weir/time.hpp"
+
+namespace weir::detail {
+
+/// Which row a value is read from. The frame holds keys, aggregates and other values of a window.
+enum class RowOf : std::uint8_t { event, frame, oldest, newest };
+
+// clang-format off
+enum class Code : std::uint8_t {
+  constant, read,
+  negate, add, subtract, multiply, divide, remainder,
+  equal, unequal, less, at_most, is, in, range, like,
+  logical_not, logical_and, logical_or,
+  choose, choose_by_value, coalesce, least, greatest, join,
+  abs, round, floor, ceil, sqrt, ln, log10, exp, power,
+  convert, to_units, from_units, canonical,
+};
+// clang-format on
+
+/// The `detail` of a range.
+enum RangeFlags : Word { kOpenLow = 1, kOpenHigh = 2, kNegated = 4, kSqlRange = 8 };
+
+struct Expression {
+  Code code = Code::constant;
+  Type type = Type::integer;
+  bool nullable = false;  ///< A constant that is nullable is null.
+  RowOf row = RowOf::event;
+  /// A constant's value, a read's slot, a range's flags, nanoseconds per unit, or whether null matches null.
+  Word detail = 0;
+  std::vector<Expression> args{};
+  Excerpt place{};
+
+  [[nodiscard]] bool is_null_constant() const noexcept { return code == Code::constant && nullable; }
+  [[nodiscard]] Slot slot() const noexcept { return static_cast<Slot>(detail); }
+  [[nodiscard]] bool reads(RowOf wanted) const noexcept;
+
+  /// Whether they always have the same value. Their places may differ.
+  friend bool operator==(const Expression& a, const Expression& b) noexcept;
+};
+
+struct Value {
+  Word word = 0;
+  bool null = false;
+
+  [[nodiscard]] bool is_true() const noexcept { return word != 0; }  // A null's word is 0.
+};
+
+struct Scope {
+  std::array<const Word*, 4> rows;  ///< By RowOf. Every value of an absent row is null.
+  TextBuffer& text;                 ///< Backs the text that evaluation makes.
+};
+
+/// An integer overflowed, or a value could not be converted.
+class EvaluationError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+Value evaluate(const Expression& expression, const Scope& scope);
+
+/// Negative, zero or positive. NaN equals itself, and is above every number.
+int compare(Type type, Word a, Word b) noexcept;
+
+inline Value read_value(const Word* row, Slot slot) noexcept { return {row[slot], is_null(row, slot)}; }
+
+inline void write_value(Word* row, Slot slot, Value value) noexcept {
+  Word& flags = row[slot - slot % kFlagsEvery];
+  flags =
+      (flags & ~(Word{1} << (slot % kFlagsEvery))) | (static_cast<Word>(value.null) << (slot % kFlagsEvery));
+  row[slot] = value.word;
+}
+
+/// An expression and the slot that is to hold its value.
+struct Assignment {
+  Expression value;
+  Slot slot = kNoSlot;
+};
+
+}  // namespace weir::detail

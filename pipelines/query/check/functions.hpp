@@ -1,0 +1,81 @@
+// The functions that a query can call.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+
+#include "query/check/expression.hpp"
+
+namespace weir::detail {
+
+// clang-format off
+enum class AggregateKind : std::uint8_t {
+  count, sum, avg, min, max, first, last, first_value, last_value,
+  stddev_samp, stddev_pop, var_samp, var_pop, median, percentile, vwap, ema,
+};
+// clang-format on
+
+struct AggregateFunction {
+  std::string_view name;
+  AggregateKind kind;
+  std::size_t arguments = 1;
+};
+
+inline constexpr AggregateFunction kAggregateFunctions[] = {
+    {"count", AggregateKind::count},
+    {"sum", AggregateKind::sum},
+    {"avg", AggregateKind::avg},
+    {"min", AggregateKind::min},
+    {"max", AggregateKind::max},
+    {"first", AggregateKind::first},
+    {"last", AggregateKind::last},
+    {"first_value", AggregateKind::first_value},
+    {"last_value", AggregateKind::last_value},
+    {"stddev", AggregateKind::stddev_samp},
+    {"stddev_samp", AggregateKind::stddev_samp},
+    {"stddev_pop", AggregateKind::stddev_pop},
+    {"variance", AggregateKind::var_samp},
+    {"var_samp", AggregateKind::var_samp},
+    {"var_pop", AggregateKind::var_pop},
+    {"median", AggregateKind::median},
+    {"percentile", AggregateKind::percentile, 2},
+    {"vwap", AggregateKind::vwap, 2},
+    {"ema", AggregateKind::ema, 2},
+};
+
+struct ScalarFunction {
+  /// What its arguments must be: any one type, numbers of one type, or doubles.
+  enum class Takes : std::uint8_t { alike, numbers, reals };
+
+  std::string_view name;
+  Code code;
+  Takes takes;
+  std::size_t fewest = 1;
+  std::size_t most = 1;
+};
+
+inline constexpr std::size_t kAnyNumber = std::numeric_limits<std::size_t>::max();
+
+// With two or more arguments, min and max are least and greatest, as in Esper.
+inline constexpr ScalarFunction kScalarFunctions[] = {
+    {"coalesce", Code::coalesce, ScalarFunction::Takes::alike, 1, kAnyNumber},
+    {"least", Code::least, ScalarFunction::Takes::alike, 1, kAnyNumber},
+    {"greatest", Code::greatest, ScalarFunction::Takes::alike, 1, kAnyNumber},
+    {"min", Code::least, ScalarFunction::Takes::alike, 2, kAnyNumber},
+    {"max", Code::greatest, ScalarFunction::Takes::alike, 2, kAnyNumber},
+    {"abs", Code::abs, ScalarFunction::Takes::numbers},
+    {"round", Code::round, ScalarFunction::Takes::numbers, 1, 2},
+    {"floor", Code::floor, ScalarFunction::Takes::numbers},
+    {"ceil", Code::ceil, ScalarFunction::Takes::numbers},
+    {"ceiling", Code::ceil, ScalarFunction::Takes::numbers},
+    {"mod", Code::remainder, ScalarFunction::Takes::numbers, 2, 2},
+    {"sqrt", Code::sqrt, ScalarFunction::Takes::reals},
+    {"ln", Code::ln, ScalarFunction::Takes::reals},
+    {"log10", Code::log10, ScalarFunction::Takes::reals},
+    {"exp", Code::exp, ScalarFunction::Takes::reals},
+    {"power", Code::power, ScalarFunction::Takes::reals, 2, 2},
+};
+
+}  // namespace weir::detail

@@ -1,0 +1,343 @@
+// Operations that are not plain symbols:
+//   "negate"                           unary minus
+//   "in"                               the value, then the list
+//   "between", "[]", "[)", "(]", "()"  the value and two ends; with "not " before them, the opposite
+//   "like"                             the value, the pattern, and perhaps the escape
+//   "case"                             pairs of condition and result, then the else
+//   "case of"                          the value, pairs of match and result, then the else
+#include "query/parse/expression_parser.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "io/time/epoch.hpp"
+
+namespace weir::detail {
+namespace {
+
+using Kind = Syntax::Kind;
+
+// Both bound the recursion of every later stage.
+constexpr std::size_t kDeepestNesting = 100;
+constexpr std::size_t kTallestTree = 1000;
+
+constexpr std::string_view kReserved[] = {"select", "from", "where", "having", "as",    "and",
+                                          "or",     "when", "then",  "else",   "exists"};
+
+// From the loosest to the tightest. `not`, equality and the relations come after the second.
+constexpr std::array<std::string_view, 3> kOperators[] = {
+    {"or"}, {"and"}, {"||"}, {"+", "-"}, {"*", "/", "%"}};
+constexpr std::size_t kAnd = 1;
+constexpr std::size_t kJoin = 2;
+
+std::optional<Time> unit_of(const Token& token) {
+  constexpr Time kMinute = 60 * kSecond;
+  constexpr Time kDay = 1440 * kMinute;
+  constexpr std::pair<std::string_view, Time> kUnits[] = {
+      {"week", 7 * kDay},  {"day", kDay},         {"hour", 60 * kMinute}, {"minute", kMinute},
+      {"min", kMinute},    {"second", kSecond},   {"sec", kSecond},       {"millisecond", 1'000'000},
+      {"msec", 1'000'000}, {"microsecond", 1000}, {"usec", 1000},         {"nanosecond", 1},
+      {"nsec", 1}};
+  if (const auto* unit = std::ranges::find(kTimeUnits, token.key, &TimeUnit::name);
+      unit != kTimeUnits.end()) {
+    return unit->nanoseconds;
+  }
+  std::string_view singular = token.key;
+  if (singular.ends_with('s')) singular.remove_suffix(1);
+  if (singular == "month" || singular == "year" || singular == "quarter") {
+    token.place.fail("months and years have no fixed length; use days");
+  }
+  for (const auto& [name, span] : kUnits) {
+    if (singular == name) return span;
+  }
+  return std::nullopt;
+}
+
+Time bounded_span(Int128 span, const Excerpt& place) {
+  if (span >= kNever || span <= kDawn) place.fail("a duration must be under 292 years");
+  return static_cast<Time>(span);
+}
+
+Time span_of(const Token& amount, Time unit) {
+  const std::optional<Time> span = scale_decimal(amount.value, unit);
+  if (!span) amount.place.fail("expected a number, such as '5' or '0.25'");
+  return bounded_span(*span, amount.place);
+}
+
+}  // namespace
+
+class ExpressionParser::Nesting {
+ public:
+  explicit Nesting(ExpressionParser& parser) : depth_(parser.depth_) {
+    if (++depth_ > kDeepestNesting) {
+      parser.tokens_.peek().place.fail("expressions may nest at most " + std::to_string(kDeepestNesting) +
+                                       " deep");
+    }
+  }
+  ~Nesting() { --depth_; }
+
+ private:
+  std::size_t& depth_;
+};
+
+Syntax ExpressionParser::finish(Syntax node, const Excerpt& first) const {
+  node.place = tokens_.since(first);
+  for (const auto* children : {&node.args, &node.filter}) {
+    for (const Syntax& child : *children) node.height = std::max(node.height, child.height + 1);
+  }
+  if (node.height > kTallestTree) {
+    node.place.fail("an expression may chain at most " + std::to_string(kTallestTree) + " operators");
+  }
+  return node;
+}
+
+template <class... Args>
+Syntax ExpressionParser::operation(std::string name, Excerpt first, Args... args) const {
+  Syntax node{Kind::operation, std::move(name)};
+  (node.args.push_back(std::move(args)), ...);
+  return finish(std::move(node), first);
+}
+
+Syntax ExpressionParser::expression() {
+  const Nesting nesting(*this);
+  return binary(0);
+}
+
+std::vector<Syntax> ExpressionParser::list() {
+  std::vector<Syntax> values;
+  do {
+    values.push_back(expression());
+  } while (tokens_.take(","));
+  return values;
+}
+
+Syntax ExpressionParser::binary(std::size_t level) {
+  const auto operand = [&] {
+    return level == kAnd ? negation() : level + 1 == std::size(kOperators) ? unary() : binary(level + 1);
+  };
+  const Excerpt first = tokens_.peek().place;
+  Syntax left = operand();
+  while (!tokens_.peek().key.empty() && std::ranges::count(kOperators[level], tokens_.peek().key) != 0) {
+    const std::string& name = tokens_.next().key;
+    Syntax right = operand();
+    left = operation(name, first, std::move(left), std::move(right));
+  }
+  return left;
+}
+
+Syntax ExpressionParser::negation() {
+  const Excerpt first = tokens_.peek().place;
+  if (!tokens_.take("not")) return equality();
+  const Nesting nesting(*this);
+  return operation("not", first, negation());
+}
+
+Syntax ExpressionParser::equality() {
+  const Excerpt first = tokens_.peek().place;
+  for (Syntax left = relation();;) {
+    std::string name;
+    bool negated = false;
+    if (tokens_.take("is")) {
+      name = "is";
+      negated = tokens_.take("not");
+      if (tokens_.take("distinct")) {
+        tokens_.expect("from");
+        negated = !negated;
+      }
+    } else if (tokens_.take("=") || tokens_.take("==")) {
+      name = "=";
+    } else if (tokens_.take("!=") || tokens_.take("<>")) {
+      name = "!=";
+    } else {
+      return left;
+    }
+    Syntax right = relation();
+    left = operation(name, first, std::move(left), std::move(right));
+    if (negated) left = operation("not", first, std::move(left));
+  }
+}
+
+Syntax ExpressionParser::relation() {
+  const Excerpt first = tokens_.peek().place;
+  for (Syntax left = binary(kJoin);;) {
+    const std::string& key = tokens_.peek(tokens_.at("not") ? 1 : 0).key;
+    if (key == "in" || key == "between" || key == "like") {
+      left.place = tokens_.since(first);
+      left = membership(std::move(left));
+    } else if (tokens_.take("<") || tokens_.take("<=") || tokens_.take(">") || tokens_.take(">=")) {
+      Syntax right = binary(kJoin);
+      left = operation(key, first, std::move(left), std::move(right));
+    } else {
+      return left;
+    }
+  }
+}
+
+Syntax ExpressionParser::membership(Syntax value) {
+  const Excerpt first = value.place;
+  const bool negated = tokens_.take("not");
+  Syntax node{Kind::operation, tokens_.next().key};
+  node.args.push_back(std::move(value));
+  if (node.text == "in") {
+    std::string ends = tokens_.take("[") ? "[" : "(";
+    if (ends == "(") tokens_.expect("(");
+    for (Syntax& item : list()) node.args.push_back(std::move(item));
+    if (node.args.size() == 2 && tokens_.take(":")) {
+      node.args.push_back(expression());
+      if (!tokens_.at("]") && !tokens_.at(")")) tokens_.unexpected("']' or ')'");
+      node.text = ends + tokens_.next().key;
+    } else {
+      tokens_.expect(ends == "(" ? ")" : "]");
+    }
+  } else {
+    node.args.push_back(binary(kJoin));
+    if (node.text == "between") tokens_.expect("and");
+    if (node.text == "between" || tokens_.take("escape")) node.args.push_back(binary(kJoin));
+  }
+  if (!negated) return finish(std::move(node), first);
+  if (node.text == "in" || node.text == "like")
+    return operation("not", first, finish(std::move(node), first));
+  node.text = "not " + node.text;
+  return finish(std::move(node), first);
+}
+
+Syntax ExpressionParser::unary() {
+  const Excerpt first = tokens_.peek().place;
+  const bool minus = tokens_.take("-");
+  if (!minus && !tokens_.take("+")) return primary();
+  const Nesting nesting(*this);
+  Syntax operand = unary();
+  if (!minus) return operand;
+  if (operand.kind == Kind::duration) {
+    operand.span = -operand.span;
+  } else if ((operand.kind == Kind::integer || operand.kind == Kind::real) &&
+             !operand.text.starts_with('-')) {
+    operand.text = "-" + operand.text;  // The lowest integer has no positive to negate.
+  } else {
+    return operation("negate", first, std::move(operand));
+  }
+  return finish(std::move(operand), first);
+}
+
+Syntax ExpressionParser::primary() {
+  const Token& token = tokens_.peek();
+  const bool before_text = tokens_.peek(1).kind == Token::Kind::text;
+  if (token.is_number()) return number();
+  if (token.kind == Token::Kind::text) return {Kind::text, tokens_.next().value, token.place};
+  if (tokens_.take("true") || tokens_.take("false")) return {Kind::boolean, token.key, token.place};
+  if (tokens_.take("null")) return {Kind::null, "", token.place};
+  if (tokens_.take("(")) {
+    Syntax inner = expression();
+    tokens_.expect(")");
+    return inner;
+  }
+  if (tokens_.at("case")) return choice();
+  if (tokens_.at("interval") && (before_text || tokens_.peek(1).is_number())) return interval();
+  if (before_text && tokens_.take("timestamp"))
+    return finish({Kind::cast, "timestamp", {}, {primary()}}, token.place);
+  if (!token.is_name() || std::ranges::count(kReserved, token.key) != 0) tokens_.unexpected("an expression");
+  if (token.kind == Token::Kind::word && tokens_.at("(", 1)) return tokens_.at("cast") ? cast() : call();
+  return name();
+}
+
+Syntax ExpressionParser::name() {
+  const Token& first = tokens_.expect_name("a column");
+  Syntax node{Kind::name, first.value};
+  while (tokens_.take(".")) {
+    if (tokens_.take("*")) return finish({Kind::star}, first.place);
+    node.text += "." + tokens_.expect_name("a name after '.'").value;
+  }
+  return finish(std::move(node), first.place);
+}
+
+Syntax ExpressionParser::number() {
+  const Token& first = tokens_.peek();
+  Syntax node{Kind::duration};
+  for (Time previous = kNever; tokens_.peek().is_number();) {
+    const std::optional<Time> unit = unit_of(tokens_.peek(1));
+    if (!unit) break;
+    if (*unit >= previous) tokens_.peek(1).place.fail("the units of a duration must go from large to small");
+    previous = *unit;
+    node.span = bounded_span(Int128{node.span} + span_of(tokens_.next(), *unit), first.place);
+    tokens_.next();
+  }
+  if (&tokens_.peek() == &first) {
+    node = {first.kind == Token::Kind::integer ? Kind::integer : Kind::real, tokens_.next().value};
+  }
+  return finish(std::move(node), first.place);
+}
+
+Syntax ExpressionParser::interval() {
+  const Excerpt first = tokens_.next().place;
+  const Token& amount = tokens_.next();
+  const std::optional<Time> unit = unit_of(tokens_.peek());
+  if (!unit) tokens_.unexpected("SECOND, MINUTE, HOUR or DAY");
+  tokens_.next();
+  if (tokens_.take("(")) {  // A precision changes nothing.
+    list();
+    tokens_.expect(")");
+  }
+  if (tokens_.at("to")) unsupported(tokens_.peek().place, "intervals of several units; use the smallest");
+  return finish({.kind = Kind::duration, .span = span_of(amount, *unit)}, first);
+}
+
+Syntax ExpressionParser::choice() {
+  const Excerpt first = tokens_.next().place;
+  Syntax node{Kind::operation, tokens_.at("when") ? "case" : "case of"};
+  if (!tokens_.at("when")) node.args.push_back(expression());
+  tokens_.expect("when");
+  do {
+    node.args.push_back(expression());
+    tokens_.expect("then");
+    node.args.push_back(expression());
+  } while (tokens_.take("when"));
+  node.args.push_back(tokens_.take("else") ? expression() : Syntax{Kind::null, "", tokens_.peek().place});
+  tokens_.expect("end");
+  return finish(std::move(node), first);
+}
+
+Syntax ExpressionParser::cast() {
+  const Excerpt first = tokens_.next().place;
+  tokens_.expect("(");
+  Syntax node{Kind::cast};
+  node.args.push_back(expression());
+  if (!tokens_.take(",")) tokens_.expect("as");
+  node.text = lower_case(tokens_.expect_name("a type").value);
+  tokens_.take("precision");
+  if (tokens_.take("(")) {
+    for (Syntax& size : list()) node.args.push_back(std::move(size));
+    tokens_.expect(")");
+  }
+  tokens_.expect(")");
+  return finish(std::move(node), first);
+}
+
+Syntax ExpressionParser::call() {
+  const Token& name = tokens_.next();
+  Syntax node{Kind::call, name.key};
+  tokens_.expect("(");
+  node.distinct = tokens_.take("distinct");
+  if (!node.distinct && !tokens_.at(")", 1)) tokens_.take("all");
+  while (!tokens_.take(")")) {
+    if (!node.args.empty() && !tokens_.take(",")) tokens_.unexpected("',' or ')'");
+    if (tokens_.at("*")) {
+      node.args.push_back({Kind::star, "", tokens_.next().place});
+    } else if (tokens_.at(":", 1) && !node.args.empty() && node.filter.empty() && tokens_.take("filter")) {
+      tokens_.next();
+      node.filter.push_back(expression());
+    } else {
+      node.args.push_back(expression());
+    }
+  }
+  if (tokens_.at("(", 1) && node.filter.empty() && tokens_.take("filter")) {
+    tokens_.next();
+    tokens_.expect("where");
+    node.filter.push_back(expression());
+    tokens_.expect(")");
+  }
+  if (tokens_.at("over")) tokens_.unexpected("");
+  return finish(std::move(node), name.place);
+}
+
+}  // namespace weir::detail

@@ -1,0 +1,261 @@
+// Plans `from T#window...`: the form of its rows, the cheapest store, and how it splits over workers.
+#include <algorithm>
+
+#include "query/plan/member_planner.hpp"
+#include "query/plan/select_planner.hpp"
+
+namespace weir::detail {
+namespace {
+
+struct WindowFacts {
+  Role role;
+  Leaving leaving;
+  StoreKind store;
+  bool starts_early;
+  bool releases_nothing;  // It gives a delta even with nothing new and nothing old.
+};
+
+WindowFacts facts_of(const RowWindow& member) {
+  const auto facts = []<class Window>(const Window& window) {
+    WindowFacts found{Window::kRole, Window::kLeaving, kCheapestStore<Window>, window.starts_early(), false};
+    if constexpr (requires { window.flags; })
+      found.releases_nothing = window.flags.force_update || window.flags.start_eager;
+    return found;
+  };
+  return std::visit(facts, member);
+}
+
+bool is_within(const std::vector<Expression>& some, const std::vector<Expression>& all) {
+  return std::ranges::all_of(some, [&](const Expression& one) { return contains(all, one); });
+}
+
+class DataWindowPlanner {
+ public:
+  explicit DataWindowPlanner(Planning& planning)
+      : planning_(planning),
+        statement_(planning.statement),
+        plan_(planning.plan),
+        steps_(plan_.preparation),
+        windows_(plan_.window.emplace<DataWindowPlan>()) {}
+
+  void run() {
+    plan_retraction();
+    plan_filter();
+    planning_.stage = &steps_.for_windows;
+    plan_members();
+    group_ = planning_.keys_from(statement_.group_by);
+    planning_.row_keys(partition_);  // Also an event that `where` rejects needs its window's key.
+    plan_where();
+    planning_.stage = &steps_.for_select;
+    SelectPlanner select(planning_, group_, has_window());
+    plan_rows(select);
+    plan_keys();
+    choose_store();
+    plan_split();
+    select.finish(windows_.rules.rows_per == RowsPer::event);
+  }
+
+ private:
+  [[nodiscard]] bool has_window() const { return !statement_.windows.empty(); }
+  [[nodiscard]] bool is_single() const { return windows_.members.size() == 1; }
+  [[nodiscard]] bool retracts() const { return steps_.retracts != kNoSlot && has_window(); }
+  [[nodiscard]] bool has_groups() const { return windows_.rules.rows_per != RowsPer::event; }
+  template <class Window>
+  [[nodiscard]] bool is_just() const {
+    return is_single() && std::holds_alternative<Window>(windows_.members.front());
+  }
+
+  /// Each event leaves on its own account, so giving every group its own window changes nothing.
+  [[nodiscard]] bool is_per_group_alone() const {
+    return partition_.empty() && !retracts() && !(statement_.where && has_window()) &&
+           (is_just<NoWindow>() || is_just<KeepAll>() || is_just<TimeWindow>());
+  }
+
+  void plan_retraction() {
+    const QueryInput& input = planning_.input;
+    if (!input.id_column || !input.op_column) return;
+    planning_.stage = &steps_.identity;
+    Expression op = planning_.read_column(*input.op_column, {});
+    plan_.ids = planning_.row_keys({planning_.read_column(*input.id_column, {})});
+    const Expression remove{.type = Type::text, .detail = short_text("remove")};
+    if (op.type == Type::text) {
+      steps_.retracts =
+          planning_.slot_for(planning_.checker.make(Code::is, Type::boolean, {std::move(op), remove}, {}));
+    }
+  }
+
+  void plan_filter() {
+    std::vector<Expression> tests;
+    for (const Syntax& filter : statement_.filters)
+      tests.push_back(planning_.condition_over_event(filter, "a filter"));
+    if (statement_.where && !has_window())
+      tests.push_back(planning_.condition_over_event(*statement_.where, "where"));
+    if (tests.empty()) return;
+    planning_.explain("filter", listed(tests));
+    steps_.filter = tests.size() == 1
+                        ? std::move(tests[0])
+                        : planning_.checker.make(Code::logical_and, Type::boolean, std::move(tests), {});
+  }
+
+  void plan_members() {
+    const DataWindowSyntax* batch = nullptr;
+    for (const DataWindowSyntax& syntax : statement_.windows) {
+      if (syntax.name == "groupwin") {
+        plan_groupwin(syntax);
+        continue;
+      }
+      PlannedMember member = plan_member(planning_, syntax);
+      const Role role = facts_of(member.window).role;
+      if ((role == Role::batch || role == Role::first_time) && !statement_.retain_union &&
+          std::exchange(batch, &syntax) != nullptr) {
+        syntax.place.fail(
+            "an intersection can have only one batch window, and firsttime counts as one; retain-union can "
+            "have several");
+      }
+      if (member.counts_events) counting_ = &syntax;
+      independent_ = std::move(member.independent_keys);
+      windows_.members.push_back(std::move(member.window));
+      plan_.window_name += (plan_.window_name.empty() ? "" : "#") + syntax.place.brief();
+    }
+    if (!has_window()) {
+      windows_.members.emplace_back(NoWindow{});
+      plan_.window_name = "(none)";
+    }
+    windows_.is_union = statement_.retain_union && !is_single();
+    if (!is_single()) independent_.clear();
+    if (steps_.filter || !steps_.required.empty()) steps_.passes = planning_.add_event_slot(Type::boolean);
+    planning_.explain("window", plan_.window_name + (is_single()         ? ""
+                                                     : windows_.is_union ? ", as a union"
+                                                                         : ", as an intersection"));
+  }
+
+  void plan_groupwin(const DataWindowSyntax& syntax) {
+    if (&syntax != &statement_.windows.front()) syntax.place.fail("groupwin must come first, and only once");
+    if (statement_.windows.size() == 1)
+      syntax.place.fail("groupwin needs a window after it, such as #length(100)");
+    if (syntax.args.empty()) syntax.place.fail("groupwin needs a key, such as #groupwin(sym)");
+    partition_ = planning_.keys_from(syntax.args);
+  }
+
+  void plan_where() {
+    if (!statement_.where || !has_window()) return;
+    steps_.where = planning_.condition_over_event(*statement_.where, "where");
+    steps_.selected = planning_.add_event_slot(Type::boolean);
+    const std::string test = statement_.where->place.brief();
+    planning_.explain("where", test + ", after the window");
+    if (counting_ == nullptr) return;
+    planning_.compiled.hints.push_back(
+        "where comes after #" + counting_->name + ", so the events that it rejects still take up room; " +
+        "to keep them out, write from " + statement_.stream + "(" + test + ")");
+  }
+
+  void plan_rows(SelectPlanner& select) {
+    SelectRules& rules = windows_.rules;
+    rules.inserts = statement_.streams != Streams::remove;
+    rules.removes = statement_.streams != Streams::insert;
+    rules.remove_label = statement_.streams == Streams::remove ? Op::insert : Op::remove;
+    const Expression* stray = select.column_unused_by_keys(false);
+    if (stray != nullptr && !group_.empty() && select.has_aggregates()) {
+      stray->place.fail("in having, " + stray->place.brief() +
+                        " must be inside an aggregate, or be in group by");
+    }
+    if (select.column_unused_by_keys(true) != nullptr || (group_.empty() && !select.has_aggregates())) {
+      rules.rows_per = select.has_aggregates() ? RowsPer::event_with_totals : RowsPer::event;
+    } else {
+      rules.rows_per = RowsPer::group;
+      rules.rows_for_empty = group_.empty() && !steps_.where;  // `where` drops even a forced update.
+      needs_sample_ = select.read_keys_from_frame() != nullptr;
+    }
+  }
+
+  void plan_keys() {
+    // Events that expire together would come out key by key, which only rows for groups allow.
+    const bool keeps_order = windows_.rules.rows_per == RowsPer::group || !is_just<TimeWindow>();
+    const bool same_keys = is_within(partition_, group_) && is_within(group_, partition_);
+    if (has_groups() && (same_keys || (is_per_group_alone() && keeps_order))) partition_ = group_;
+    plan_.keys = planning_.row_keys(partition_);
+    if (has_groups()) plan_.group_keys = planning_.row_keys(group_);
+    plan_.starts_early =
+        partition_.empty() && std::ranges::any_of(windows_.members, &WindowFacts::starts_early, facts_of);
+    planning_.explain("key", listed(partition_, "none: all events share one window"));
+    const std::string group = group_.empty() ? "" : " of " + listed(group_);
+    planning_.explain("rows",
+                      windows_.rules.rows_per == RowsPer::group
+                          ? group_.empty() ? "one for each change" : "one for each change to a group" + group
+                      : has_groups() ? "one for each event, with the totals of its group" + group
+                                     : "one for each event");
+  }
+
+  [[nodiscard]] Leaving how_events_leave_groups() const {
+    if (windows_.is_union) return Leaving::in_any_order;
+    const bool within_partition = is_within(partition_, group_);
+    for (const RowWindow& member : windows_.members) {
+      const WindowFacts facts = facts_of(member);
+      if (facts.role == Role::batch) return within_partition ? Leaving::all_at_once : Leaving::in_any_order;
+    }
+    const Leaving leaving = facts_of(windows_.members.front()).leaving;
+    if (retracts() || !is_single()) return Leaving::in_any_order;
+    return leaving == Leaving::all_at_once || within_partition ? leaving : Leaving::in_any_order;
+  }
+
+  /// Empty if the window's cheapest store will do.
+  [[nodiscard]] std::string why_linked() const {
+    const WindowFacts facts = facts_of(windows_.members.front());
+    if (!is_single()) return "several windows share them";
+    if (facts.store == StoreKind::linked) return "the window looks at them";
+    if (windows_.rules.rows_per != RowsPer::group || needs_sample_) return "rows show their columns";
+    if (steps_.retracts != kNoSlot) return "they can be retracted";
+    if (planning_.input.snapshots) return "a snapshot shows them";
+    if (windows_.rules.removes) return "the old stream is wanted";
+    if (steps_.where) return "where comes after the window";
+    if (partition_ != group_) return "group by differs from the window's key";
+    return facts.releases_nothing && !group_.empty() ? "a forced update has no row for a group" : "";
+  }
+
+  void choose_store() {
+    windows_.rules.leaving = how_events_leave_groups();
+    const std::string reason = why_linked();
+    windows_.store = reason.empty() ? facts_of(windows_.members.front()).store : StoreKind::linked;
+    planning_.explain("store", windows_.store == StoreKind::fold ? "fold: keeps totals and no events"
+                               : windows_.store == StoreKind::ring
+                                   ? "ring: keeps what the totals need of each event, oldest first"
+                               : has_window() ? "linked: keeps whole events, because " + reason
+                                              : "linked, though with no window it keeps no events");
+  }
+
+  void plan_split() {
+    std::vector<Expression> candidates = partition_;
+    candidates.insert(candidates.end(), independent_.begin(), independent_.end());
+    std::vector<Expression> route;
+    for (Expression& key : candidates) {
+      if (!contains(route, key) && (!has_groups() || contains(group_, key)) &&
+          route.size() < RowKeys::kMostParts)
+        route.push_back(key);
+    }
+    if (!route.empty() && steps_.retracts == kNoSlot) {
+      plan_.route = planning_.row_keys(route);
+      return planning_.explain("workers", "split by " + listed(route));
+    }
+    planning_.explain("workers", std::string("one, because ") +
+                                     (steps_.retracts != kNoSlot ? "a retraction names an id, and not a key"
+                                      : !candidates.empty() ? "the totals cover several of the window's keys"
+                                                            : "all events share one window"));
+  }
+
+  Planning& planning_;
+  const Statement& statement_;
+  Plan& plan_;
+  Preparation& steps_;
+  DataWindowPlan& windows_;
+  std::vector<Expression> partition_;
+  std::vector<Expression> group_;
+  std::vector<Expression> independent_;
+  const DataWindowSyntax* counting_ = nullptr;
+  bool needs_sample_ = false;
+};
+
+}  // namespace
+
+void plan_data_windows(Planning& planning) { DataWindowPlanner(planning).run(); }
+
+}  // namespace weir::detail

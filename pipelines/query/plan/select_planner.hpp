@@ -1,0 +1,56 @@
+// Plans the select list and `having`.
+#pragma once
+
+#include "query/plan/aggregate_planner.hpp"
+
+namespace weir::detail {
+
+enum class Bound : std::uint8_t { start, end, time };
+
+/// Which of window_start, window_end and window_time a node of a window function's query is, if any.
+std::optional<Bound> bound_named(const Syntax& syntax, const Statement& statement);
+
+class SelectPlanner final : private Names {
+ public:
+  /// Checks the items and `having`. `keys` are those of `group by`.
+  SelectPlanner(Planning& planning, std::vector<Expression> keys, bool first_keeps_nulls);
+
+  /// One more condition that result rows must meet.
+  void also_having(const Syntax& condition);
+
+  [[nodiscard]] bool has_aggregates() const noexcept { return !aggregates_.empty(); }
+
+  /// The first column outside aggregates that no key uses, in `having` alone or in the items too.
+  [[nodiscard]] const Expression* column_unused_by_keys(bool in_items_too) const;
+
+  /// For rows that stand for groups: takes from the group's key what it can. Returns the first column
+  /// that still needs an event, or null.
+  const Expression* read_keys_from_frame();
+
+  /// Fills in the plan's projections and the columns of its results.
+  void finish(bool items_suit_snapshots);
+
+ private:
+  struct Item {
+    std::string name;
+    Expression value;
+  };
+
+  Expression column(const Syntax& name) override;
+  Expression aggregate(const Syntax& call) override { return aggregates_.add(call); }
+  Expression read_bound(Bound bound, const Excerpt& place);
+  void add_item(std::string name, Expression value);
+  void add_star(const Excerpt& place);
+  void replace_keys(Expression& value) const;
+  [[nodiscard]] const Expression* find_column_if(bool in_items_too, const auto& wanted) const;
+
+  static std::vector<OutputColumn> project(const std::vector<Item>& items, Projection& projection);
+
+  Planning& planning_;
+  Projection& output_;
+  std::vector<Expression> keys_;
+  AggregatePlanner aggregates_;
+  std::vector<Item> items_;
+};
+
+}  // namespace weir::detail

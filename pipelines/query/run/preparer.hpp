@@ -1,0 +1,32 @@
+// Carries out a plan's Preparation, and feeds the rows on.
+#pragma once
+
+#include <array>
+
+#include "query/run/row_keys.hpp"
+#include "weir/runtime/feed.hpp"
+
+namespace weir::detail {
+
+struct Plan;
+
+class Preparer {
+ public:
+  explicit Preparer(const Plan& plan);
+
+  /// Adds to `accepted` as it goes, and stops early if the feed closes. Throws BadRow.
+  void push(Feed<RowRef>& feed, Word* rows, std::size_t count, std::size_t& accepted);
+  Push try_push(Feed<RowRef>& feed, Word* row);
+
+ private:
+  static constexpr std::size_t kBatch = 256;
+
+  void prepare(Word* row);
+
+  const Plan& plan_;
+  bool has_work_;
+  TextBuffer text_;
+  std::array<RowRef, kBatch> batch_;
+};
+
+}  // namespace weir::detail

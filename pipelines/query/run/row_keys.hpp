@@ -1,0 +1,142 @@
+// Keys made of some of a row's slots.
+#pragma once
+
+#include <array>
+#include <numeric>
+#include <vector>
+
+#include "query/run/text.hpp"
+#include "weir/state/hash.hpp"
+
+namespace weir::detail {
+
+/// An event: a row that has been prepared.
+struct RowRef {
+  const Word* words = nullptr;
+};
+
+/// A stored key is itself a row, with its parts in slots 1, 2, 3... Doubles must be canonical already.
+class RowKeys {
+ public:
+  static constexpr std::size_t kMostParts = kFlagsEvery - 1;
+
+  struct Probe {
+    const Word* row;
+    const Slot* slots;
+    Word first;
+  };
+
+  void add(Slot slot, Type type) {
+    if (type == Type::text) text_parts_ |= Word{1} << slots_.size();
+    slots_.push_back(slot);
+    parts_ = slots_.size();
+    first_slot_ = slots_.front();
+    lone_mask_ = parts_ > 1 ? 0 : type == Type::text ? 1 : ~Word{0};
+  }
+
+  [[nodiscard]] std::size_t parts() const noexcept { return parts_; }
+  [[nodiscard]] bool is_global() const noexcept { return parts_ == 0; }
+  [[nodiscard]] static Probe global() noexcept { return {nullptr, nullptr, 0}; }
+  [[nodiscard]] WEIR_INLINE Probe probe(RowRef event) const noexcept {
+    return {event.words, slots_.data(), event.words[first_slot_]};
+  }
+
+  [[nodiscard]] std::size_t bytes() const noexcept { return (1 + parts_) * sizeof(Word); }
+
+  [[nodiscard]] WEIR_INLINE std::uint64_t hash(const Probe& key) const noexcept {
+    return is_lone_word(key) ? mix(key.first) : hash_parts(key.row, key.slots);
+  }
+
+  WEIR_INLINE bool equal(const Byte* stored, const Probe& key) const noexcept {
+    const auto* row = reinterpret_cast<const Word*>(stored);
+    return is_lone_word(key) ? row[1] == key.first : equal_parts(row, key.row, key.slots);
+  }
+
+  Probe view(const Byte* stored) const noexcept {
+    const auto* row = reinterpret_cast<const Word*>(stored);
+    return {row, kStoredSlots.data(), row[parts_ == 0 ? 0 : 1]};
+  }
+
+  void keep(Byte* stored, const Probe& key, Arena& arena) const {
+    auto* row = reinterpret_cast<Word*>(stored);
+    row[0] = 0;
+    for (std::size_t part = 0; part < parts_; ++part) {
+      const Word word = key.row[key.slots[part]];
+      row[0] |= static_cast<Word>(is_null(key.row, key.slots[part])) << (part + 1);
+      row[part + 1] = is_text(part) ? Text::own(word, arena) : word;
+    }
+  }
+
+  void drop(Byte* stored, Arena& /*arena*/) const noexcept {
+    for (Word left = text_parts_; left != 0; left &= left - 1) {
+      Text::disown(reinterpret_cast<Word*>(stored)[std::countr_zero(left) + 1]);
+    }
+  }
+
+ private:
+  static constexpr auto kStoredSlots = [] {
+    std::array<Slot, kMostParts> slots{};
+    std::iota(slots.begin(), slots.end(), Slot{1});
+    return slots;
+  }();
+
+  // The usual key: one part, which is neither null, zero nor long text, so its word says it all.
+  [[nodiscard]] bool is_lone_word(const Probe& key) const noexcept { return (key.first & lone_mask_) != 0; }
+  [[nodiscard]] bool is_text(std::size_t part) const noexcept { return ((text_parts_ >> part) & 1U) != 0; }
+
+  [[gnu::noinline, gnu::pure]] std::uint64_t hash_parts(const Word* row, const Slot* slots) const noexcept {
+    std::uint64_t hash = 0;
+    for (std::size_t part = 0; part < parts_; ++part) {
+      const Word& word = row[slots[part]];
+      const bool indirect = is_text(part) && is_long_text(word);
+      hash = indirect ? mix_bytes(text_of(word).data(), text_of(word).size(), hash) : mix(word, hash + 1);
+    }
+    return hash;
+  }
+
+  [[gnu::noinline, gnu::pure]] bool equal_parts(const Word* stored, const Word* row,
+                                                const Slot* slots) const noexcept {
+    for (Slot part = 0; part < parts_; ++part) {
+      const Word& a = stored[part + 1];
+      const Word& b = row[slots[part]];
+      if (is_null(stored, part + 1) != is_null(row, slots[part])) return false;
+      if (a != b && !(is_text(part) && text_of(a) == text_of(b))) return false;
+    }
+    return true;
+  }
+
+  std::vector<Slot> slots_;
+  std::size_t parts_ = 0;
+  Slot first_slot_ = 0;
+  Word lone_mask_ = 0;
+  Word text_parts_ = 0;
+};
+
+/// How windows keep whole rows.
+struct RowEvents {
+  [[nodiscard]] std::size_t bytes() const noexcept { return width * sizeof(Word); }
+
+  WEIR_INLINE void keep(Byte* kept, RowRef event, Arena& arena) const {
+    auto* row = reinterpret_cast<Word*>(kept);
+    copy_words(row, event.words, width);
+    for (const Slot slot : text) row[slot] = Text::own(row[slot], arena);
+  }
+  static RowRef view(const Byte* kept) noexcept { return {reinterpret_cast<const Word*>(kept)}; }
+  WEIR_INLINE void drop(Byte* kept, Arena& /*arena*/) const noexcept {
+    for (const Slot slot : text) Text::disown(reinterpret_cast<Word*>(kept)[slot]);
+  }
+
+  /// Rows are a few words that were just written one by one, which memcpy's wide loads would stall on.
+  WEIR_INLINE static void copy_words(Word* to, const Word* from, std::size_t count) noexcept {
+    for (std::size_t i = 0; i < count; ++i) {
+      Word word = from[i];
+      asm("" : "+r"(word));
+      to[i] = word;
+    }
+  }
+
+  std::size_t width = 0;
+  std::vector<Slot> text;
+};
+
+}  // namespace weir::detail
