@@ -34,6 +34,8 @@ class Feed {
   [[nodiscard]] virtual Report report() const = 0;
   /// What `Sync::employer()` is on this engine's workers.
   [[nodiscard]] virtual const void* identity() const noexcept { return this; }
+
+  Time lateness = 0;  ///< The pipeline's, for a recorder to note.
 };
 
 /// Stops as a destructor must.

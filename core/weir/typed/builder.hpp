@@ -26,7 +26,7 @@ enum class StepKind : std::uint8_t {
 };
 
 template <StepKind kGiven, class T>
-struct Step {
+struct BuilderStep {
   static constexpr StepKind kKind = kGiven;
   T value;
 };
@@ -152,7 +152,7 @@ class Builder {
       static_assert(kSinkFits, "sink: needs a callable that takes a row, such as [](const auto& row) {}");
       if constexpr (kSinkFits) {
         return EngineAccess::make(make_feed<kHas<StepKind::sink>>(std::move(job), std::move(sinks), options),
-                                  options);
+                                  options, lateness_given());
       }
     }
     return {};
@@ -178,8 +178,8 @@ class Builder {
   [[nodiscard]] auto with(T value) const {
     static_assert(!kHas<kKind>, "each step of a pipeline may be given only once");
     if constexpr (kFits && !kHas<kKind>) {
-      return Builder<Event, Steps..., Step<kKind, T>>(copy_or_move(std::get<Steps>(steps_))...,
-                                                      {std::move(value)});
+      return Builder<Event, Steps..., BuilderStep<kKind, T>>(copy_or_move(std::get<Steps>(steps_))...,
+                                                             {std::move(value)});
     } else {
       return Mistaken<Event>{};
     }
@@ -200,10 +200,13 @@ class Builder {
     return step<StepKind::window>(DataWindowSpec{"(none)", [](auto, auto) { return NoWindow{}; }});
   }
 
+  [[nodiscard]] Time lateness_given() const {
+    return Span(step<StepKind::lateness>(std::chrono::seconds(0))).nanoseconds;
+  }
+
   [[nodiscard]] auto make_job() const {
     const auto spec = window_spec();
-    auto window =
-        check_window<Event>(spec, Span(step<StepKind::lateness>(std::chrono::seconds(0))).nanoseconds);
+    auto window = check_window<Event>(spec, lateness_given());
     auto key = step<StepKind::key>(NoKey{});
     auto aggregates = bind_aggregates<Event>(step<StepKind::aggregates>(std::tuple<>{}));
     using Shape =

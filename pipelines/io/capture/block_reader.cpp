@@ -18,7 +18,7 @@ Flow BlockReader::read_preamble(std::size_t size, std::string_view& preamble) {
   return flow;
 }
 
-Flow BlockReader::next(Block& block, Deadline deadline) {
+Flow BlockReader::next(CaptureBlock& block, Deadline deadline) {
   Flow flow = fill(sizeof(BlockFrame), deadline);
   BlockFrame frame{};
   if (flow == Flow::data) {

@@ -12,7 +12,7 @@
 
 namespace weir::detail {
 
-struct Block {
+struct CaptureBlock {
   BlockKind kind = BlockKind::header;
   std::size_t size = 0;       ///< Of the frame and the payload.
   std::vector<char> storage;  ///< Reused, so it may be longer.
@@ -29,7 +29,7 @@ class BlockSupply {
 
   /// With `data`, swaps the next block into `block`. `end` means that the bytes ended between blocks.
   /// Throws Damage, or the stream's InputError.
-  virtual Flow next(Block& block, Deadline deadline) = 0;
+  virtual Flow next(CaptureBlock& block, Deadline deadline) = 0;
 };
 
 class BlockReader final : public BlockSupply {
@@ -39,7 +39,7 @@ class BlockReader final : public BlockSupply {
   /// First of all. With `data`, `preamble` has the first `size` bytes, and lasts until the next call.
   Flow read_preamble(std::size_t size, std::string_view& preamble);
 
-  Flow next(Block& block, Deadline deadline) override;
+  Flow next(CaptureBlock& block, Deadline deadline) override;
 
  private:
   Flow fill(std::size_t size, Deadline deadline);

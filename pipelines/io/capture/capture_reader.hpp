@@ -53,7 +53,7 @@ class CaptureReader {
   CaptureHeader header_;
   std::optional<Incomplete> stop_mode_;
 
-  Block block_;
+  CaptureBlock block_;
   std::uint64_t blocks_opened_ = 0;
   std::uint64_t bytes_opened_ = 0;
   std::uint64_t events_before_ = 0;  // Those of earlier blocks.

@@ -20,7 +20,7 @@ class ReadAhead final : public BlockSupply {
     thread_.join();
   }
 
-  Flow next(Block& block, Deadline /*deadline*/) override {
+  Flow next(CaptureBlock& block, Deadline /*deadline*/) override {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, [this] { return taken_ < ready_ || ended_; });
     if (taken_ == ready_) {
@@ -45,7 +45,7 @@ class ReadAhead final : public BlockSupply {
   }
 
   /// Once the slots are full this sleeps until half are free, so that the feeder seldom has to wake it.
-  Block* free_slot() {
+  CaptureBlock* free_slot() {
     std::unique_lock lock(mutex_);
     if (ready_ - taken_ == kSlots)
       changed_.wait(lock, [this] { return ready_ - taken_ <= kSlots / 2 || cancelled_; });
@@ -55,7 +55,7 @@ class ReadAhead final : public BlockSupply {
   void run() noexcept {
     std::exception_ptr failure;
     try {
-      for (Block* slot = free_slot(); slot != nullptr; slot = free_slot()) {
+      for (CaptureBlock* slot = free_slot(); slot != nullptr; slot = free_slot()) {
         if (blocks_->next(*slot, kForever) != Flow::data) break;
         change([this] { ++ready_; });
       }
@@ -69,7 +69,8 @@ class ReadAhead final : public BlockSupply {
   }
 
   std::unique_ptr<BlockSupply> blocks_;
-  std::array<Block, kSlots> slots_;  // Those from `taken_` to `ready_` are the feeder's, the rest ours.
+  std::array<CaptureBlock, kSlots>
+      slots_;  // Those from `taken_` to `ready_` are the feeder's, the rest ours.
   std::mutex mutex_;
   std::condition_variable changed_;  // Only one side can be waiting: for a block, or for room.
   std::size_t ready_ = 0;

@@ -1,0 +1,110 @@
+#include <numeric>
+
+#include "host/event_rows.hpp"
+#include "io/input/source.hpp"
+#include "query/run/preparer.hpp"
+#include "query/run/row_feed.hpp"
+#include "weir/query/builder.hpp"
+
+namespace weir::detail {
+namespace {
+
+/// A field or an expression that fails on an event closes the engine, as a typed pipeline's functions do.
+class QueryFeed final : public FallibleFeed<RowRef> {
+ public:
+  QueryFeed(std::unique_ptr<Feed<RowRef>> feed, const HostFields& fields, const CompiledQuery& query)
+      : FallibleFeed(std::move(feed)), rows_(fields, query.input), preparer_(*query.plan) {}
+
+  Push push(const Byte& event) override {
+    return push_many({&event, rows_.event_bytes()}) == 1 ? Push::accepted : Push::closed;
+  }
+
+  Push try_push(const Byte& event) override {
+    if (!is_open()) return Push::closed;
+    try {
+      return preparer_.try_push(*inner_, rows_.convert(&event, 1));
+    } catch (...) {
+      error_ = std::current_exception();
+      return Push::closed;
+    }
+  }
+
+  std::size_t push_many(std::span<const Byte> events) override {
+    const std::size_t bytes = rows_.event_bytes();
+    std::size_t accepted = 0;
+    for (std::size_t most = EventRows::kBatch; is_open() && accepted * bytes < events.size();) {
+      const std::span<const Byte> left = events.subspan(accepted * bytes);
+      const std::size_t count = left.size() == bytes ? 1 : std::min(left.size() / bytes, most);
+      Word* rows = nullptr;
+      try {
+        rows = rows_.convert(left.data(), count);
+        preparer_.push(*inner_, rows, count, accepted);
+      } catch (...) {
+        // The events before the one whose getter threw are good, and going one by one finds them.
+        if (rows != nullptr || count == 1) error_ = std::current_exception();
+        most = 1;
+      }
+    }
+    return accepted;
+  }
+
+  void stop(Incomplete incomplete) override {
+    inner_->stop(is_open() ? incomplete : Incomplete::discard);
+    if (error_) std::rethrow_exception(error_);
+  }
+
+ private:
+  EventRows rows_;
+  Preparer preparer_;
+};
+
+CompiledQuery compile(const HostQuery& query) {
+  if (query.lateness < 0) throw std::invalid_argument("lateness: it may not be negative");
+  const QueryOutline outline = outline_query(query.text);
+  if (query.lateness != 0 && !outline.descriptor) {
+    throw std::invalid_argument("lateness: only TUMBLE, HOP, CUMULATE and SESSION wait for stragglers");
+  }
+  QueryInput input;
+  input.columns = query.fields.columns();
+  input.time_column = query.fields.time;
+  // A DESCRIPTOR that names a field must name the time, or its values would be ignored in silence.
+  const bool names_a_field = outline.descriptor && find_column(input.columns, *outline.descriptor);
+  input.has_clock = query.fields.time || (outline.needs_clock && !names_a_field);
+  input.time_unit = 1;
+  input.lateness = query.lateness;
+  input.snapshots = query.on_snapshot != nullptr;
+  if (query.on_late) {
+    input.carried.resize(input.columns.size());
+    std::iota(input.carried.begin(), input.carried.end(), std::size_t{0});
+  }
+  return compile_query(query.text, input);
+}
+
+std::function<void(const OutputRow&)> showing(const HostQuery::Sink& sink,
+                                              std::vector<OutputColumn> columns) {
+  if (!sink) return nullptr;
+  return [sink, columns = std::move(columns)](const OutputRow& row) { sink(QueryRow(row, columns)); };
+}
+
+}  // namespace
+
+std::string HostQuery::explain() const { return compile(*this).explanation; }
+
+std::unique_ptr<ByteFeed> HostQuery::start(const Options& options) const {
+  const CompiledQuery query = compile(*this);
+  if (!sink) throw std::invalid_argument("start: the query needs either sink() or sink_on_workers()");
+  RowSinks sinks{showing(sink, query.output), nullptr, showing(on_snapshot, query.held), on_workers};
+  if (on_late) {
+    std::vector<OutputColumn> all;
+    for (std::size_t i = 0; i < fields.all.size(); ++i) {
+      all.push_back({fields.all[i].column.name, fields.all[i].column.type, query.input.columns[i]});
+    }
+    sinks.late = [show = showing(on_late, std::move(all))](const Word* row, Time clock) {
+      show({row, clock});
+    };
+  }
+  return std::make_unique<QueryFeed>(make_row_feed(query.plan, options, std::move(sinks), !fields.time),
+                                     fields, query);
+}
+
+}  // namespace weir::detail

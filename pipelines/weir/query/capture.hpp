@@ -1,0 +1,53 @@
+// Records what an engine is fed, and feeds it again.
+#pragma once
+
+#include <string>
+
+#include "weir/engine.hpp"
+#include "weir/query/erased_feed.hpp"
+#include "weir/query/fields.hpp"
+
+namespace weir {
+namespace detail {
+
+struct ReplayTarget {
+  void* event;  ///< Filled in before each call of `push`, which returns false to end the replay.
+  std::function<bool()> push;
+  std::function<void(Time)> advance_to;
+};
+
+/// Creates the file, then gives what will wrap a feed. In two steps, so that a failure leaves the feed alone.
+std::function<std::unique_ptr<ByteFeed>(std::unique_ptr<ByteFeed>)> open_recording(const std::string& path,
+                                                                                   const HostFields& fields,
+                                                                                   Time lateness);
+Incomplete replay_capture(const std::string& path, const HostFields& fields, const ReplayTarget& target);
+
+}  // namespace detail
+
+/// From now on, writes the events that `engine` accepts, in their order, with its clock moves and its
+/// stop mode, to a capture at `path`. Call it before the first event and the first producer. Another
+/// thread does the writing, and `stop` waits for it. If writing fails the engine closes, and `stop`
+/// throws the cause after doing all its other work. Throws std::system_error if the file cannot be made.
+template <class Event>
+void record(Engine<Event>& engine, const Fields<Event>& fields, const std::string& path) {
+  auto& feed = detail::EngineAccess::feed_of(engine);
+  if (!feed || !feed->is_open() || feed->clock() != detail::kDawn || engine.report().accepted != 0) {
+    throw std::logic_error("record: the engine must be running, and not yet fed");
+  }
+  const auto wrap = detail::open_recording(path, detail::FieldsAccess::of(fields), feed->lateness);
+  feed = std::make_unique<detail::TypedOverBytes<Event>>(
+      wrap(std::make_unique<detail::BytesOverTyped<Event>>(std::move(feed))));
+}
+
+/// Feeds a capture to `engine`, and stops it as the recorded run stopped. Each field that is a member
+/// is filled from the column of its name. At damage in the file, throws std::runtime_error after
+/// feeding all that came before, and leaves the engine running.
+template <class Event>
+Report replay(Engine<Event>& engine, const Fields<Event>& fields, const std::string& path) {
+  Event event{};
+  const detail::ReplayTarget target{&event, [&] { return engine.push(event) == Push::accepted; },
+                                    [&](detail::Time time) { engine.advance_to(time); }};
+  return engine.stop(detail::replay_capture(path, detail::FieldsAccess::of(fields), target));
+}
+
+}  // namespace weir

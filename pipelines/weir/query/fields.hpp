@@ -1,0 +1,135 @@
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "weir/query/columns.hpp"
+#include "weir/query/field_value.hpp"
+#include "weir/typed/window_specs.hpp"
+
+namespace weir {
+namespace detail {
+
+/// One column of a run of rows.
+struct ColumnCells {
+  Word* rows;
+  std::size_t width;
+  std::size_t count;
+  Slot slot;
+};
+
+struct HostField {
+  Column column;
+  std::function<void(const void* events, const ColumnCells& cells, TextBuffer& text)> read;
+  /// Empty unless the field is a member that can hold any value of its column's type.
+  std::function<void(void* event, const Word* row, Slot slot)> write;
+};
+
+struct HostFields {
+  /// Throws std::invalid_argument for a name that is empty or taken, or a second time.
+  void add(HostField field, bool is_time);
+  [[nodiscard]] std::vector<Column> columns() const;
+
+  std::size_t event_bytes = 0;
+  std::vector<HostField> all{};
+  std::optional<std::size_t> time{};
+};
+
+template <class Event, class Get>
+HostField host_field(std::string name, Get get) {
+  using Given = ValueOf<Get, Event>;
+  using Present = typename WithoutOptional<Given>::type;
+  using Codec = FieldValue<Present>;
+  constexpr bool kNullable = !std::is_same_v<Given, Present>;
+
+  HostField field{{std::move(name), Codec::kType, kNullable}, nullptr, nullptr};
+  field.read = [get](const void* events, const ColumnCells& cells, TextBuffer& text) {
+    const auto [rows, width, count, slot] = cells;
+    const Get local = get;
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto& value = std::invoke(local, static_cast<const Event*>(events)[i]);
+      if constexpr (!kNullable) {
+        rows[i * width + slot] = Codec::encode(value, text);
+      } else if (value) {
+        rows[i * width + slot] = Codec::encode(*value, text);
+      } else {
+        set_null(rows + i * width, slot);
+      }
+    }
+  };
+  if constexpr (std::is_member_object_pointer_v<Get> &&
+                requires(Word word, Present value) { Codec::decode(word, value); }) {
+    if constexpr (!std::is_const_v<std::remove_reference_t<std::invoke_result_t<Get, Event&>>>) {
+      field.write = [get](void* event, const Word* row, Slot slot) {
+        Given& member = static_cast<Event*>(event)->*get;
+        if constexpr (!kNullable) {
+          if (is_null(row, slot)) throw std::invalid_argument("a null does not fit in its field");
+          Codec::decode(row[slot], member);
+        } else if (is_null(row, slot)) {
+          member.reset();
+        } else {
+          Codec::decode(row[slot], member.emplace());
+        }
+      };
+    }
+  }
+  return field;
+}
+
+struct FieldsAccess {
+  static const HostFields& of(const auto& fields) noexcept { return fields.fields_; }
+};
+
+}  // namespace detail
+
+/// The names under which queries and captures see the fields of `Event`.
+template <class Event>
+class Fields {
+ public:
+  /// `get` is a member pointer or a callable on the event. Integers, enums and durations are longs;
+  /// `char`, char arrays, symbols and strings are strings; time points are timestamps; and an empty
+  /// std::optional of any of them is null.
+  template <class Get>
+  [[nodiscard]] Fields add(std::string name, Get get) const {
+    constexpr bool kFits = requires { requires detail::FieldType<detail::ValueOf<Get, Event>>; };
+    static_assert(kFits,
+                  "add: a field must come from the event, and be a number, bool, enum, text, time or "
+                  "std::optional of one");
+    Fields more = *this;
+    if constexpr (kFits) more.fields_.add(detail::host_field<Event>(std::move(name), std::move(get)), false);
+    return more;
+  }
+
+  /// The field that is the clock: integer nanoseconds or a time point. Without one, it is the system's.
+  template <class Get>
+  [[nodiscard]] Fields time(std::string name, Get get) const {
+    constexpr bool kFits = detail::TimeGetter<Get, Event>;
+    static_assert(
+        kFits, "time: the time must come from the event, as integer nanoseconds or a std::chrono time point");
+    Fields more = *this;
+    if constexpr (kFits) {
+      using Given = detail::ValueOf<Get, Event>;
+      detail::HostField field = detail::host_field<Event>(std::move(name), detail::TimeOf<Get>{get});
+      field.column.type = detail::Type::timestamp;
+      if constexpr (std::is_member_object_pointer_v<Get> && !requires { &Given::count; }) {
+        field.write = detail::host_field<Event>({}, get).write;
+      }
+      more.fields_.add(std::move(field), true);
+    }
+    return more;
+  }
+
+ private:
+  friend detail::FieldsAccess;
+
+  detail::HostFields fields_{sizeof(Event)};
+};
+
+template <class Event>
+[[nodiscard]] Fields<Event> fields() {
+  static_assert(std::is_trivially_copyable_v<Event>,
+                "fields: the event must be trivially copyable; use weir::Symbol for text");
+  return {};
+}
+
+}  // namespace weir
