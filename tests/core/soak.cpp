@@ -19,7 +19,7 @@ constexpr std::uint64_t kRuns = 8;
 constexpr std::uint64_t kLiveKeys = 256;
 constexpr std::uint64_t kEventsPerKey = 4;
 constexpr std::uint64_t kRound = kLiveKeys * kEventsPerKey;
-constexpr long kSlackKib = 1024;
+constexpr long kSlackKib = 8192;  // The kernel may back pages with huge ones at any time.
 
 struct Fill {
   std::int64_t time;

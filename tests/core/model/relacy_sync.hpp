@@ -92,7 +92,10 @@ struct RelacySync {
   };
 
   static void full_fence(rl::debug_info place = here()) { rl::atomic_thread_fence(rl::mo_seq_cst, place); }
-  static void pause() { yield(); }
+  // After a yield Relacy gives fresh values, so a spinning thread mostly goes without, and sees stale ones.
+  static void pause() {
+    if (rl::rand(4) == 0) yield();
+  }
   static void yield(rl::debug_info place = here()) { rl::yield(1, place); }
   static void nap() { yield(); }
 
