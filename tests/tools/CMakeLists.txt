@@ -5,3 +5,6 @@ foreach(script ${scripts})
   add_test(NAME command_${name} COMMAND Python3::Interpreter -B ${script})
   set_tests_properties(command_${name} PROPERTIES TIMEOUT 600 ENVIRONMENT WEIR=$<TARGET_FILE:weir_cli>)
 endforeach()
+
+weir_test(histogram_test SOURCES histogram_test.cpp)
+target_include_directories(histogram_test PRIVATE ${PROJECT_SOURCE_DIR}/tools/weir)

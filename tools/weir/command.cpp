@@ -49,7 +49,7 @@ void add_command(CLI::App& parent, const Command& command, Arguments& arguments)
   }
   app.add_option(
          "FILE", [&arguments](const CLI::results_t& files) { return arguments.files = files, true; },
-         "CSV, JSON Lines or a capture; standard input if none, or -")
+         std::string(command.files_help))
       ->expected(0, -1)
       ->allow_extra_args();
   for (const OptionGroup& group : command.groups) {

@@ -8,6 +8,7 @@ Command run_command();
 Command explain_command();
 Command describe_command();
 Command record_command();
+Command latency_command();
 
 }  // namespace weir::cli
 
@@ -15,7 +16,8 @@ int main(int argc, char** argv) {
   using namespace weir::cli;
   try {
     report_failed_writes_as_errors();
-    const Command commands[] = {run_command(), explain_command(), describe_command(), record_command()};
+    const Command commands[] = {run_command(), explain_command(), describe_command(), record_command(),
+                                latency_command()};
     return dispatch(commands, argc, argv);
   } catch (...) {
     Failures failures;

@@ -13,7 +13,8 @@
 namespace weir::cli {
 namespace {
 
-constexpr std::string_view kOutputOptions[] = {"output", "record", "rejects", "held", "stats"};
+constexpr std::string_view kOutputOptions[] = {"output", "record", "rejects", "held",
+                                               "stats",  "hgrm",   "plot"};
 
 /// Equal for two names of one file. A file that does not exist yet has only its path.
 struct Identity {

@@ -1,0 +1,233 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+#include "command.hpp"
+#include "console.hpp"
+#include "latency/findings.hpp"
+#include "paths.hpp"
+#include "run/job.hpp"
+
+namespace weir::cli {
+namespace {
+
+constexpr const char* kMoving =
+    "select sym, avg(px), max(px), sum(qty) from Trade#groupwin(sym)#length(100) group by sym";
+
+constexpr OptionSpec kLoad[] = {
+    {"rate", "1M", "events a second; several, as in 100k,1M,5M, are measured in turn (1M)"},
+    {"sweep", "", "double the rate, from --rate or 125k, until latency takes off"},
+    {"rounds", "N", "turns that the engine, the bare ring and the machine each take (10; 3 in a sweep)"},
+    {"events", "N", "timed in each round (a tenth of a second's worth, up to a million)"},
+    {"warmup", "N", "pushed before those, and not timed (150000, or half of a short input)"},
+};
+
+constexpr OptionSpec kEngine[] = {
+    {"workers", "N", "pinned threads; with 0, push calls the sink (1)"},
+    {"sink", "worker|feeder", "the thread that gets the rows (the worker, if there is just one)"},
+    {"wait", "spin|sleep", "what an idle worker does (spin)"},
+    {"cpus", "2,3", "one CPU for each worker"},
+    {"feeder-cpu", "CPU", "for the thread that pushes"},
+    {"lateness", "5s", "how long window functions wait for stragglers (0s)"},
+    {"memory-limit", "2G", "fail if window state grows past this"},
+};
+
+constexpr OptionSpec kResults[] = {
+    {"stats", "FILE", "write the percentiles and the conditions, as JSON"},
+    {"hgrm", "FILE", "write the distribution in HdrHistogram's format, in microseconds"},
+    {"plot", "FILE.svg", "draw latency by percentile, or by rate if there are several"},
+    {"clock", "tsc|steady", "what measures time (the time-stamp counter, where it can be trusted)"},
+};
+
+constexpr std::string_view kFooter =
+    R"help(Events are pushed on a fixed schedule, and each row is timed from when the event that caused it was due.
+The bare ring and the machine's own jitter are measured in turn with the engine, on the same CPUs.
+Generated trades have the columns ts, sym, px and qty. The default query is a moving window over them.
+
+Examples:
+  weir latency --plot latency.svg
+  weir latency --sweep
+  weir latency bars.sql trades.csv --rate 200k --feeder-cpu 2 --cpus 3 --stats latency.json)help";
+
+constexpr double kMostRate = 1e9;
+constexpr int kMostEvents = 100'000'000;
+
+std::optional<int> count_of(const Arguments& arguments, std::string_view option, int least, int most) {
+  const auto text = arguments.find(option);
+  return text ? std::optional{parse_count(*text, option, least, most)} : std::nullopt;
+}
+
+std::optional<std::string> either(const Arguments& arguments, std::string_view option, std::string_view one,
+                                  std::string_view other) {
+  auto text = arguments.find(option);
+  if (text && text != one && text != other)
+    throw OptionError(fmt::format("--{} takes {} or {}, not '{}'", option, one, other, *text));
+  return text;
+}
+
+double parse_rate(std::string_view text) {
+  double rate = NAN;
+  const char* end = text.data() + text.size();
+  const std::string_view suffix(std::from_chars(text.data(), end, rate).ptr, end);
+  rate *= suffix.empty() ? 1 : suffix == "k" || suffix == "K" ? 1e3 : suffix == "M" ? 1e6 : NAN;
+  if (!(rate >= 1 && rate <= kMostRate))
+    throw OptionError(
+        fmt::format("--rate takes events a second from 1 to 1000M, such as 250k, not '{}'", text));
+  return std::round(rate);
+}
+
+/// From the lowest rate up.
+std::vector<Load> loads_of(const Arguments& arguments, bool sweeps) {
+  const std::string text = arguments.find("rate").value_or(sweeps ? "125k" : "1M");
+  std::vector<double> rates;
+  for (std::size_t start = 0; start <= text.size();) {
+    const std::size_t end = std::min(text.find(',', start), text.size());
+    rates.push_back(parse_rate(text.substr(start, end - start)));
+    start = end + 1;
+  }
+  std::ranges::sort(rates);
+  rates.erase(std::unique(rates.begin(), rates.end()), rates.end());
+  while (sweeps && 2 * rates.back() <= kMostRate) rates.push_back(2 * rates.back());
+
+  const auto events = count_of(arguments, "events", 1, kMostEvents);
+  std::vector<Load> loads(rates.size());
+  std::ranges::transform(rates, loads.begin(), [&](double rate) {
+    return Load{rate,
+                static_cast<std::size_t>(events.value_or(static_cast<int>(std::clamp(rate / 10, 1.0, 1e6))))};
+  });
+  return loads;
+}
+
+Stopwatch stopwatch_of(const Arguments& arguments) {
+  const auto clock = either(arguments, "clock", "tsc", "steady");
+  if (clock != "steady" && has_steady_tsc()) return Stopwatch::tsc();
+  if (clock == "tsc")
+    throw OptionError("--clock tsc: this machine has no time-stamp counter that can be trusted");
+  return {};
+}
+
+/// Everything but the events, whose reading should not keep a bad option from being reported.
+Experiment design(const Arguments& arguments, bool sweeps, std::vector<std::string>& warnings) {
+  const Settings settings(arguments);
+  if (settings.system_time)
+    throw OptionError("--time system would give other rows in each round; name a column of times");
+  Options engine = settings.engine;
+  if (!arguments.find("wait")) engine.wait = Wait::spin;
+  const int wanted = arguments.find("workers") || !engine.cpus.empty() ? engine.workers : 1;
+  const auto sink = either(arguments, "sink", "worker", "feeder");
+  if (sink == "worker" && wanted != 1)
+    throw OptionError("--sink worker needs exactly one worker, whose rows come in a known order");
+
+  const Placement placement =
+      place_threads(wanted, engine.cpus, count_of(arguments, "feeder-cpu", 0, CPU_SETSIZE - 1));
+  engine.cpus = placement.workers;
+  engine.workers = static_cast<int>(engine.cpus.size());
+  warnings = host_warnings(placement);
+  if (engine.workers == 0 && wanted > 0) {
+    warnings.emplace_back("there is only one CPU to use, so the query runs with no worker and no hand-off");
+  } else if (engine.workers < wanted) {
+    warnings.push_back("the feeder needs a CPU too, which leaves room for " +
+                       counted(engine.workers, "worker"));
+  }
+  const Route route = engine.workers == 0               ? Route::no_workers
+                      : wanted == 1 && sink != "feeder" ? Route::to_worker
+                                                        : Route::and_back;
+  return {.tape = {},
+          .rehearsal = {},
+          .placement = placement,
+          .route = route,
+          .engine = engine,
+          .watch = stopwatch_of(arguments),
+          .warmup = static_cast<std::size_t>(count_of(arguments, "warmup", 0, kMostEvents).value_or(150'000)),
+          .rounds =
+              static_cast<std::size_t>(count_of(arguments, "rounds", 1, 100'000).value_or(sweeps ? 3 : 10))};
+}
+
+/// Shortens the warm-up and the rounds to what the input has.
+void fit_to_tape(const Arguments& arguments, Experiment& experiment, std::vector<Load>& loads) {
+  const Tape& tape = experiment.tape;
+  if (tape.size() == experiment.warmup + loads.back().events) return;
+  if (!arguments.find("warmup")) experiment.warmup = std::min(experiment.warmup, tape.size() / 2);
+  const std::string has = tape.origin + " has only " + counted(tape.size(), "event");
+  if (tape.size() <= experiment.warmup) throw std::runtime_error(has + ", which leaves none to time");
+  const std::size_t left = tape.size() - experiment.warmup;
+  if (left < loads.back().events) console::note(has + ", so a round times at most " + std::to_string(left));
+  for (Load& load : loads) load.events = std::min(load.events, left);
+}
+
+void prepare(Experiment& experiment) {
+  experiment.rehearsal = rehearse(experiment.tape, experiment.engine.memory_limit);
+  // As a host that minds its latency would, reserve enough never to grow.
+  Options& engine = experiment.engine;
+  engine.reserve_keys = std::max(engine.reserve_keys, experiment.rehearsal.most_keys * 5 / 4);
+  engine.reserve_events = std::max(engine.reserve_events, experiment.tape.size());
+}
+
+void warn_of_results(Findings& findings) {
+  const auto warn = [&](const std::string& text) { console::warning(findings.warnings.emplace_back(text)); };
+  const Measurement& first = findings.rates.front();
+  if (first.pushed_rate < 0.9 * first.load.rate) {
+    warn(fmt::format("only {} of {} events/s could be pushed, so the figures show a growing backlog",
+                     rate_text(first.pushed_rate), rate_text(first.load.rate)));
+  }
+  if (std::ranges::any_of(findings.rates, [](const Measurement& each) { return each.grown > 0; }))
+    warn("the engine outgrew its reserve while it was timed, so the tail includes allocation");
+}
+
+int latency(const Arguments& arguments) {
+  const std::string query = arguments.query ? load_query(*arguments.query) : kMoving;
+  const bool sweeps = arguments.find("sweep") == "true";
+  std::vector<Load> loads = loads_of(arguments, sweeps);
+  std::vector<std::string> warnings;
+  Experiment experiment = design(arguments, sweeps, warnings);
+  refuse_overwrites(arguments);
+  const int to_standard_output =
+      (arguments.find("stats") == "-") + (arguments.find("hgrm") == "-") + (arguments.find("plot") == "-");
+  if (to_standard_output > 1) throw OptionError("only one of --stats, --hgrm and --plot can be -");
+
+  experiment.tape = load_tape(arguments, query, experiment.warmup + loads.back().events);
+  fit_to_tape(arguments, experiment, loads);
+  prepare(experiment);
+  const auto stats = open_output(arguments, "stats");
+  const auto hgrm = open_output(arguments, "hgrm");
+  const auto plot = open_output(arguments, "plot");
+
+  for (const std::string& warning : warnings) console::warning(warning);
+  Findings findings{experiment, query.substr(0, query.find_last_not_of(" \t\r\n") + 1), std::move(warnings)};
+  for (const Load& load : loads) {
+    if (console::is_terminal()) console::show_status("measuring at " + rate_text(load.rate) + " events/s");
+    findings.rates.push_back(measure(experiment, load));
+    if (sweeps && findings.takeoff()) break;
+  }
+  console::clear_status();
+  warn_of_results(findings);
+
+  const auto save = [](OutputFile& file, const std::string& text) {
+    file.write(text);
+    file.close();
+  };
+  if (stats) save(*stats, as_json(findings));
+  if (hgrm) save(*hgrm, as_hgrm(findings.rates.front().engine));
+  if (plot) save(*plot, as_svg(findings));
+  if (to_standard_output == 0) return print(as_table(findings));
+  console::write(as_table(findings));
+  return 0;
+}
+
+}  // namespace
+
+Command latency_command() {
+  return {"latency",
+          "measure a query's latency on this machine",
+          QueryUse::optional,
+          {{"Load", kLoad}, {"Engine", kEngine}, {"Results", kResults}, kInputOptions, kTimeOptions},
+          kFooter,
+          latency,
+          "CSV, JSON Lines or a capture; - is standard input; generated trades if none"};
+}
+
+}  // namespace weir::cli

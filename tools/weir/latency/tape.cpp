@@ -1,0 +1,120 @@
+#include "latency/tape.hpp"
+
+#include <cstdint>
+#include <optional>
+#include <stdexcept>
+#include <utility>
+
+#include "console.hpp"
+#include "run/job.hpp"
+
+namespace weir::cli {
+namespace {
+
+std::uint64_t splitmix64(std::uint64_t& state) noexcept {
+  std::uint64_t bits = state += 0x9E3779B97F4A7C15;
+  bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9;
+  bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EB;
+  return bits ^ (bits >> 31U);
+}
+
+void refuse_file_options(const Arguments& arguments) {
+  for (const OptionGroup& group : {kInputOptions, kTimeOptions}) {
+    for (const OptionSpec& option : group.options) {
+      const auto value = arguments.find(option.name);
+      if (value && !(option.name == "time" && value == "ts"))
+        throw OptionError("--" + std::string(option.name) + " describes a FILE, and none is named");
+    }
+  }
+}
+
+CompiledQuery compile_for_trades(const Arguments& arguments, const std::string& query) {
+  QueryInput input;
+  input.columns = {{"ts", Type::integer, false},
+                   {"sym", Type::text, false},
+                   {"px", Type::real, false},
+                   {"qty", Type::integer, false}};
+  const QueryOutline outline = outline_query(query);
+  input.has_clock = outline.needs_clock || outline.descriptor || arguments.find("time");
+  if (input.has_clock) input.time_column = 0;
+  input.time_unit = 1;
+  input.lateness = Settings(arguments).lateness.value_or(0);
+  return compile_query(query, input);
+}
+
+/// The trades of the benchmarks: 1000 symbols, and 100 trades to each millisecond of `ts`.
+Tape generate_trades(const Arguments& arguments, const std::string& query, std::size_t events) {
+  constexpr Time kEpoch = 1'700'000'000'000'000'000;
+  constexpr Time kMillisecond = 1'000'000;
+  refuse_file_options(arguments);
+  Tape tape{compile_for_trades(arguments, query), "generated trades"};
+  for (const std::string& hint : tape.query.hints) console::note(hint);
+
+  const InputLayout& layout = tape.query.input;
+  tape.words.resize(events * layout.width);
+  std::uint64_t state = 1;
+  for (std::size_t i = 0; i < events; ++i) {
+    const std::uint64_t draw = splitmix64(state);
+    const Word ts = word_of(kEpoch + static_cast<Time>(i / 100) * kMillisecond);
+    const Word values[] = {ts, short_text("S" + std::to_string((draw & 0xFFFFFFFFU) % 1000)),
+                           word_of(100 + static_cast<double>(((draw >> 32U) & 0xFFFFU) % 10000) / 100),
+                           1 + (draw >> 48U) % 1000};
+    Word* row = &tape.words[i * layout.width];
+    for (std::size_t column = 0; column < std::size(values); ++column) {
+      if (layout.columns[column] != kNoSlot) row[layout.columns[column]] = values[column];
+    }
+    if (layout.time != kNoSlot) row[layout.time] = ts;
+  }
+  return tape;
+}
+
+/// The source's text lasts only until its next batch, so the tape takes its own copy.
+void append(Tape& tape, const Job& job, const Word* row) {
+  Word* copy = &*tape.words.insert(tape.words.end(), row, row + tape.width());
+  const std::vector<Column>& columns = job.input.source->info().columns;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const Slot slot = job.layout.columns[i];
+    if (slot != kNoSlot && columns[i].type == Type::text && is_long_text(row[slot]))
+      copy[slot] = tape.text.add(text_of(row[slot]));
+  }
+}
+
+/// Stops early, and returns the column, if a type turns out to be too narrow.
+std::optional<Column> fill(Tape& tape, const Job& job, std::size_t events) {
+  Source& source = *job.input.source;
+  while (tape.size() < events) {
+    const Batch batch = source.read(kForever);
+    if (batch.step == Step::end) break;
+    if (batch.step == Step::bad_row) {
+      const Fault& fault = source.fault();
+      if (fault.wider && source.info().can_reopen) return fault.wider;
+      throw std::runtime_error(job.input.place(source.origin(0)) +
+                               (fault.column.empty() ? "" : ", column " + fault.column) + ": " + fault.cause);
+    }
+    if (batch.step != Step::rows) continue;
+    for (std::size_t i = 0; i < batch.count && tape.size() < events; ++i)
+      append(tape, job, batch.rows + i * tape.width());
+  }
+  return std::nullopt;
+}
+
+Tape read_files(const Arguments& arguments, const std::string& query, std::size_t events) {
+  std::string origin;
+  for (const std::string& file : arguments.files)
+    origin += (origin.empty() ? "" : ", ") + (file == "-" ? "standard input" : file);
+  for (InputNeeds needs = needs_of(query);;) {
+    const Job job = prepare_job(arguments, query, needs);
+    Tape tape{job.query, origin};
+    const std::optional<Column> wider = fill(tape, job, events);
+    if (!wider) return tape;
+    needs.widened.push_back(*wider);
+  }
+}
+
+}  // namespace
+
+Tape load_tape(const Arguments& arguments, const std::string& query, std::size_t events) {
+  return (arguments.files.empty() ? generate_trades : read_files)(arguments, query, events);
+}
+
+}  // namespace weir::cli
