@@ -69,6 +69,7 @@ int main(int argc, char** argv) {
   weir::bench::add_lengths(settings);
   weir::bench::add_windows(settings);
   weir::bench::add_rings(settings);
+  weir::bench::add_latency(settings);
   const std::size_t matched = benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return matched == 0 || weir::bench::any_failed() ? 1 : 0;

@@ -74,5 +74,6 @@ void add_workloads(const Settings& settings);
 void add_windows(const Settings& settings);
 void add_lengths(const Settings& settings);
 void add_rings(const Settings& settings);
+void add_latency(const Settings& settings);
 
 }  // namespace weir::bench
