@@ -1,0 +1,12 @@
+# The query language, through the command.
+foreach(topic errors esper_faults floats planning recipes scalars)
+  add_test(NAME query_${topic} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${topic}_test.py)
+  set_tests_properties(query_${topic} PROPERTIES
+    TIMEOUT 600 ENVIRONMENT "WEIR=$<TARGET_FILE:weir_cli>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools")
+endforeach()
+
+add_test(NAME query_model COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/model_test.py
+  ${PROJECT_SOURCE_DIR}/tests/conformance)
+add_test(NAME query_property COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/property_test.py
+  $<TARGET_FILE:weir_cli>)
+set_tests_properties(query_property PROPERTIES TIMEOUT 1200 LABELS slow)
