@@ -54,7 +54,6 @@ void add_rings(const Settings& settings) {
     add_ring<WeirRing>("weir");
     add_ring<BoostRing>("boost");
     add_ring<weir_floor::SlotRing>("floor");
-    add_ring<weir_floor::IndexRing<64>>("floor_batched");
   }
 }
 

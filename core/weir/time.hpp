@@ -23,6 +23,11 @@ constexpr Time saturate(Int128 time) noexcept {
   return time > kNever ? kNever : time < kDawn ? kDawn : static_cast<Time>(time);
 }
 
+/// Whether it is kDawn or kNever, which are neighbours once they wrap.
+constexpr bool is_end_of_time(Time time) noexcept {
+  return static_cast<std::uint64_t>(time) - static_cast<std::uint64_t>(kNever) <= 1;
+}
+
 constexpr Time plus(Time time, Time span) noexcept {
   Time sum = 0;
   if (__builtin_add_overflow(time, span, &sum)) [[unlikely]] {

@@ -80,10 +80,8 @@ CompiledQuery compile(const HostQuery& query) {
   return compile_query(query.text, input);
 }
 
-std::function<void(const OutputRow&)> showing(const HostQuery::Sink& sink,
-                                              std::vector<OutputColumn> columns) {
-  if (!sink) return nullptr;
-  return [sink, columns = std::move(columns)](const OutputRow& row) { sink(QueryRow(row, columns)); };
+HostQuery::Callback showing(const HostQuery::Sink& sink, std::vector<OutputColumn> columns) {
+  return sink ? sink(std::move(columns)) : nullptr;
 }
 
 }  // namespace

@@ -20,6 +20,15 @@ struct Summary {
   std::uint64_t size = 0;
 };
 
+/// Where the states of all the aggregates begin. One argument, so that a virtual call passes no more
+/// than fit in registers.
+struct PushPlaces {
+  Byte* merged;
+  Byte* running;
+  Byte* lifted;
+  Byte* item;
+};
+
 struct StateBytes {
   std::size_t merged = 0;
   std::size_t running = 0;
@@ -74,16 +83,15 @@ struct Aggregate {
 
   /// As `fold`, and leaves the event's own state in `lifted` and `item`.
   template <class Event>
-  WEIR_INLINE void push(Byte* merged, Byte* running, Byte* lifted, Byte* item, const Event& event,
-                        Arena& arena) const {
+  WEIR_INLINE void push(const PushPlaces& to, const StateBytes& at, const Event& event, Arena& arena) const {
     if constexpr (kRuns) {
       auto value = kernel.lift(input(event, arena));
-      kernel.add(as<State>(running), value, arena);
-      new (item) typename Kernel::Item(std::move(value));
+      kernel.add(as<State>(to.running + at.running), value, arena);
+      new (to.item + at.item) typename Kernel::Item(std::move(value));
     } else if constexpr (kMerges) {
       State value = kernel.lift(input(event, arena), 0);
-      append(as<State>(merged), value);
-      new (lifted) State(std::move(value));
+      append(as<State>(to.merged + at.merged), value);
+      new (to.lifted + at.merged) State(std::move(value));
     }
   }
 
@@ -181,9 +189,8 @@ struct AggregateSet : Members {
   template <class Event>
   WEIR_INLINE void push(Byte* merged, Byte* running, Byte* lifted, Byte* item, const Event& event,
                         Arena& arena) const {
-    this->each([&](const auto& one, const StateBytes& at) {
-      one.push(merged + at.merged, running + at.running, lifted + at.merged, item + at.item, event, arena);
-    });
+    const PushPlaces places{merged, running, lifted, item};
+    this->each([&](const auto& one, const StateBytes& at) { one.push(places, at, event, arena); });
   }
   WEIR_INLINE void pop(Byte* running, Byte* lifted, Byte* item, Arena& arena) const {
     const auto pop_one = [&](const auto& one, const StateBytes& at) {

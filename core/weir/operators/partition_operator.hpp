@@ -50,6 +50,11 @@ class PartitionOperator {
     }
   }
 
+  /// For an event that is a few turns away.
+  WEIR_INLINE void prefetch(const Event& event) const {
+    table_.prefetch_entry(table_.keys().hash(table_.keys().probe(event)));
+  }
+
   WEIR_INLINE Byte* quiet_place(const Event& event, Time time)
     requires Body::kQuiet
   {

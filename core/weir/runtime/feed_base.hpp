@@ -157,7 +157,7 @@ class FeedBase : public Feed<typename Job::Event> {
 
   // The two ends of the range mean "not yet" and "never".
   static Time within_time(Time time) noexcept {
-    if (static_cast<std::uint64_t>(time) - static_cast<std::uint64_t>(kNever) > 1) [[likely]] {
+    if (!is_end_of_time(time)) [[likely]] {
       return time;
     }
     return time == kNever ? kLastTime : kDawn + 1;

@@ -44,10 +44,11 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
     const std::uint64_t before = this->accepted_.get();
     this->guarded(events.size(), [&] {
       for (std::size_t next = 0; next < events.size(); ++next) {
-        if constexpr (requires { partition_->op.take_quiet_run(events, this->clock_); }) {
-          const std::size_t taken = partition_->op.take_quiet_run(events.subspan(next), this->clock_);
-          this->accepted_.add(taken);
-          if ((next += taken) == events.size()) break;
+        if constexpr (requires { partition_->op.take_run(events, this->clock_, this->accepted_, out_); }) {
+          if (!this->starts_statement(kLastTime)) {
+            partition_->op.take_run(events.subspan(next), this->clock_, this->accepted_, out_);
+            if ((next = this->accepted_.get() - before) == events.size()) break;
+          }
         }
         const Event& event = events[next];
         prefetch_ahead_of(event);

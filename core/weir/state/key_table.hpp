@@ -76,6 +76,7 @@ class KeyTable {
 
   KeyTable(Arena& arena, Keys keys, std::size_t value_bytes, std::size_t capacity)
       : keys_(std::move(keys)),
+        key_bytes_(std::max<std::size_t>(keys_.bytes(), 8)),
         slots_(arena, slots_for(capacity), sizeof(Slot)),
         entries_(arena, capacity, stride_for(key_bytes() + value_bytes)),
         arena_(arena) {
@@ -197,7 +198,13 @@ class KeyTable {
   }
 
   // A freed entry keeps its link to the next one where its key was.
-  [[nodiscard]] std::size_t key_bytes() const noexcept { return std::max<std::size_t>(keys_.bytes(), 8); }
+  [[nodiscard]] std::size_t key_bytes() const noexcept {
+    if constexpr (requires { typename std::integral_constant<std::size_t, Keys::bytes()>; }) {
+      return std::max<std::size_t>(Keys::bytes(), 8);
+    } else {
+      return key_bytes_;
+    }
+  }
   [[nodiscard]] Slot* slots() const noexcept { return reinterpret_cast<Slot*>(slots_.data()); }
   [[nodiscard]] std::size_t home(std::uint32_t tag) const noexcept { return tag >> shift_; }
   [[nodiscard]] std::size_t next(std::size_t place) const noexcept { return (place + 1) & mask_; }
@@ -269,6 +276,7 @@ class KeyTable {
   }
 
   [[no_unique_address]] Keys keys_;
+  std::size_t key_bytes_;
   Block slots_;
   Block entries_;
   std::size_t mask_ = 0;

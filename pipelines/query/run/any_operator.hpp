@@ -23,9 +23,9 @@ class AnyOperator {
   [[nodiscard]] virtual Time next_due() const noexcept = 0;
   [[nodiscard]] virtual std::uint64_t keys() const noexcept = 0;
 
-  [[nodiscard]] virtual bool has_quiet_path() const noexcept = 0;
-  /// Takes events for as long as they are quiet, moving `clock`. Returns how many.
-  virtual std::size_t take_quiet_run(std::span<const RowRef> events, Time& clock) = 0;
+  /// Stamps and takes events, as the feed would, up to one that is filtered or at either end of time.
+  /// `accepted` is right even if this throws.
+  virtual void take_run(std::span<const RowRef> events, Time& clock, Counter& accepted, RowOutput& out) = 0;
 };
 
 template <class Op>
@@ -33,9 +33,7 @@ class ErasedOperator final : public AnyOperator {
  public:
   template <class... Arguments>
   ErasedOperator(const Plan& plan, Arena& arena, const Capacity& capacity, const Arguments&... arguments)
-      : op_(arena, capacity, RowShape(plan), arguments...),
-        time_(plan.time),
-        passes_(plan.preparation.passes) {}
+      : op_(arena, capacity, RowShape(plan), arguments...), slots_{plan.time, plan.preparation.passes} {}
 
   void begin(Time start, RowOutput& out) override { op_.begin(start, out); }
   void event(RowRef event, Time time, Stamp stamp, RowOutput& out) override {
@@ -47,38 +45,67 @@ class ErasedOperator final : public AnyOperator {
   [[nodiscard]] Time next_due() const noexcept override { return op_.next_due(); }
   [[nodiscard]] std::uint64_t keys() const noexcept override { return op_.keys(); }
 
-  [[nodiscard]] bool has_quiet_path() const noexcept override { return HasQuietPath<Op, RowRef>; }
-
-  std::size_t take_quiet_run([[maybe_unused]] std::span<const RowRef> events,
-                             [[maybe_unused]] Time& clock) override {
-    std::size_t taken = 0;
-    if constexpr (HasQuietPath<Op, RowRef>) {
-      std::array<Byte*, kLongestRun> states;
-      Time latest = clock;
-      for (const RowRef event : events.first(std::min(events.size(), kLongestRun))) {
-        if (passes_ != kNoSlot && event.words[passes_] == 0) break;
-        const Time time = time_ == kNoSlot ? latest : integer_of(event.words[time_]);
-        Byte* state = time == kNever ? nullptr : op_.quiet_place(event, time);
-        if (state == nullptr) break;
-        op_.quiet_totals().count(state);
-        states[taken++] = state;
-        latest = std::max(latest, time);
+  void take_run(std::span<const RowRef> events, Time& clock, Counter& accepted, RowOutput& out) override {
+    for (const RowRef *next = events.data(), *end = next + events.size(); next != end; ++next) {
+      const Slots slots = slots_;
+      if (!slots.is_ordinary(*next)) return;
+      if constexpr (HasQuietPath<Op, RowRef>) {
+        if (op_.quiet_place(*next, slots.time_of(*next, clock)) != nullptr) {
+          const std::size_t taken = take_quiet_run({next, end}, clock);
+          accepted.add(taken);
+          next += taken - 1;
+          continue;
+        }
+      } else if constexpr (requires { op_.prefetch(*next); }) {
+        if (end - next > kEventsAhead) op_.prefetch(next[kEventsAhead]);
       }
-      const bool by_time = op_.quiet_time(1) != 0;
-      if (taken != 0)
-        op_.quiet_totals().add_counted(
-            FoldRun{events.first(taken), states.data(), by_time ? time_ : kNoSlot});
-      clock = latest;
+      const Time time = slots.time_of(*next, clock);
+      clock = std::max(clock, time);
+      op_.event(*next, time, {clock, accepted.next()}, out);
     }
-    return taken;
   }
 
  private:
   static constexpr std::size_t kLongestRun = 128;
+  static constexpr std::ptrdiff_t kEventsAhead = 2;
+
+  struct Slots {
+    [[nodiscard]] Time time_of(RowRef event, Time clock) const noexcept {
+      return time == kNoSlot ? clock : integer_of(event.words[time]);
+    }
+    [[nodiscard]] bool is_ordinary(RowRef event) const noexcept {
+      if (passes != kNoSlot && event.words[passes] == 0) return false;
+      return time == kNoSlot || !is_end_of_time(integer_of(event.words[time]));
+    }
+
+    Slot time;
+    Slot passes;
+  };
+
+  /// Finds the totals of each quiet event, and then adds them an aggregate at a time. Returns how many.
+  [[gnu::noinline]] std::size_t take_quiet_run(std::span<const RowRef> events, Time& clock) {
+    std::array<Byte*, kLongestRun> states;
+    const Slots slots = slots_;
+    std::size_t taken = 0;
+    Time latest = clock;
+    for (const RowRef event : events.first(std::min(events.size(), kLongestRun))) {
+      if (!slots.is_ordinary(event)) break;
+      const Time time = slots.time_of(event, latest);
+      Byte* state = op_.quiet_place(event, time);
+      if (state == nullptr) break;
+      op_.quiet_totals().count(state);
+      states[taken++] = state;
+      latest = std::max(latest, time);
+    }
+    const bool by_time = op_.quiet_time(1) != 0;
+    op_.quiet_totals().add_counted(
+        FoldRun{events.first(taken), states.data(), by_time ? slots.time : kNoSlot});
+    clock = latest;
+    return taken;
+  }
 
   Op op_;
-  Slot time_;
-  Slot passes_;
+  Slots slots_;
 };
 
 template <class Op, class... Arguments>

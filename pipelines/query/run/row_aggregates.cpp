@@ -91,9 +91,8 @@ class Erased final : public AnyAggregate {
       ++state;
     }
   }
-  void push(Byte* merged, Byte* running, Byte* lifted, Byte* item, RowRef event,
-            Arena& arena) const override {
-    one_.push(merged, running, lifted, item, event, arena);
+  void push(const PushPlaces& to, const StateBytes& at, RowRef event, Arena& arena) const override {
+    one_.push(to, at, event, arena);
   }
   void pop(Byte* running, Byte* lifted, Byte* item, Arena& arena) const override {
     one_.pop(running, lifted, item, arena);

@@ -45,8 +45,7 @@ class AnyAggregate {
   virtual void fold(Byte* merged, Byte* running, RowRef event, Time time, Arena& arena) const = 0;
   virtual void fold_run(const FoldRun& run, std::size_t merged_at, std::size_t running_at,
                         Arena& arena) const = 0;
-  virtual void push(Byte* merged, Byte* running, Byte* lifted, Byte* item, RowRef event,
-                    Arena& arena) const = 0;
+  virtual void push(const PushPlaces& to, const StateBytes& at, RowRef event, Arena& arena) const = 0;
   virtual void pop(Byte* running, Byte* lifted, Byte* item, Arena& arena) const = 0;
   virtual void merge(Byte* into, const Byte* older, const Byte* newer) const = 0;
   virtual void copy(Byte* into, const Byte* from) const = 0;

@@ -9,8 +9,8 @@ namespace {
 
 class RowOperator {
  public:
-  RowOperator(std::unique_ptr<AnyOperator> op, bool rows_have_times)
-      : op_(std::move(op)), quiet_(rows_have_times && op_->has_quiet_path()) {}
+  RowOperator(std::unique_ptr<AnyOperator> op, bool takes_runs)
+      : op_(std::move(op)), takes_runs_(takes_runs) {}
 
   void begin(Time start, RowOutput& out) { op_->begin(start, out); }
   void event(RowRef event, Time time, Stamp stamp, RowOutput& out) { op_->event(event, time, stamp, out); }
@@ -20,13 +20,13 @@ class RowOperator {
   [[nodiscard]] Time next_due() const noexcept { return op_->next_due(); }
   [[nodiscard]] std::uint64_t keys() const noexcept { return op_->keys(); }
 
-  std::size_t take_quiet_run(std::span<const RowRef> events, Time& clock) {
-    return quiet_ ? op_->take_quiet_run(events, clock) : 0;
+  void take_run(std::span<const RowRef> events, Time& clock, Counter& accepted, RowOutput& out) {
+    if (takes_runs_) op_->take_run(events, clock, accepted, out);
   }
 
  private:
   std::unique_ptr<AnyOperator> op_;
-  bool quiet_;
+  bool takes_runs_;
 };
 
 class RowJob {
@@ -54,7 +54,7 @@ class RowJob {
     const auto make = windows == nullptr ? make_function_operator
                       : linked           ? make_linked_operator
                                          : make_aggregating_operator;
-    return {make(*plan_, arena, capacity), timing_ != Timing::system};
+    return {make(*plan_, arena, capacity), timing_ != Timing::system && !clock_moves_last_};
   }
   [[nodiscard]] std::string name() const { return plan_->window_name; }
 

@@ -14,6 +14,9 @@ class Projector {
   explicit Projector(const Projection& projection)
       : projection_(&projection),
         frame_(projection.width),
+        start_(projection.window_start),
+        end_(projection.window_end),
+        wide_(projection.width > kFlagsEvery),
         computes_(projection.having || !projection.items.empty()) {
     text_.reserve(kTextReserve);
   }
@@ -21,10 +24,10 @@ class Projector {
   /// The frame, with no nulls.
   WEIR_INLINE Word* begin(const RowInfo& info) noexcept {
     Word* frame = frame_.data();
-    frame[projection_->window_start] = word_of(info.start);  // With no such slot, this lands on the flags.
-    frame[projection_->window_end] = word_of(info.end);
+    frame[start_] = word_of(info.start);  // With no such slot, this lands on the flags.
+    frame[end_] = word_of(info.end);
     frame[0] = 0;
-    if (frame_.size() > kFlagsEvery) [[unlikely]] {
+    if (wide_) [[unlikely]] {
       clear_nulls(frame, frame_.size());
     }
     return frame;
@@ -41,6 +44,9 @@ class Projector {
   const Projection* projection_;
   std::vector<Word> frame_;
   TextBuffer text_;
+  Slot start_;
+  Slot end_;
+  bool wide_;
   bool computes_;
 };
 
@@ -73,7 +79,11 @@ class RowShape {
   WEIR_INLINE void emit_group(RowOutput& out, const Byte* key, const Summary& summary, const RowInfo& info,
                               const Byte* sample = nullptr) {
     Word* frame = projector_.begin(info);
-    if (!group_keys.is_global()) RowEvents::copy_words(frame, events.view(key).words, 1 + group_keys.parts());
+    if (group_keys.parts() == 1) [[likely]] {
+      RowEvents::copy_words(frame, events.view(key).words, 2);  // A constant count needs no loop.
+    } else if (!group_keys.is_global()) {
+      RowEvents::copy_words(frame, events.view(key).words, 1 + group_keys.parts());
+    }
     aggregates.write_results(summary, frame);
     if (projector_.finish(events.view(sample).words)) out.row({frame, info.time, info.op, info.partial});
   }

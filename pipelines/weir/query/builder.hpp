@@ -9,8 +9,22 @@
 
 namespace weir::detail {
 
+template <class F>
+concept QuerySink = std::invocable<F&, const QueryRow&> && std::copy_constructible<F>;
+
 struct HostQuery {
-  using Sink = std::function<void(const QueryRow&)>;
+  using Callback = std::function<void(const OutputRow&)>;
+  /// Given the columns, makes the engine's callback, into which the host's function is inlined.
+  using Sink = std::function<Callback(std::vector<OutputColumn>)>;
+
+  static Sink sink_of(QuerySink auto given) {
+    return [given = std::move(given)](std::vector<OutputColumn> columns) -> Callback {
+      return [show = given, columns = std::move(columns)](const OutputRow& row) mutable {
+        const QueryRow shown(row, columns);
+        show(shown);
+      };
+    };
+  }
 
   /// Each of these throws QueryError.
   [[nodiscard]] std::string explain() const;
@@ -34,19 +48,19 @@ class QueryBuilder {
   [[nodiscard]] QueryBuilder lateness(Span wait) const {
     return with(&HostQuery::lateness, wait.nanoseconds);
   }
-  [[nodiscard]] QueryBuilder sink(HostQuery::Sink sink) const {
-    return with(&HostQuery::sink, std::move(sink)).with(&HostQuery::on_workers, false);
+  [[nodiscard]] QueryBuilder sink(QuerySink auto sink) const {
+    return with(&HostQuery::sink, HostQuery::sink_of(std::move(sink))).with(&HostQuery::on_workers, false);
   }
-  [[nodiscard]] QueryBuilder sink_on_workers(HostQuery::Sink sink) const {
-    return with(&HostQuery::sink, std::move(sink)).with(&HostQuery::on_workers, true);
+  [[nodiscard]] QueryBuilder sink_on_workers(QuerySink auto sink) const {
+    return with(&HostQuery::sink, HostQuery::sink_of(std::move(sink))).with(&HostQuery::on_workers, true);
   }
   /// Gets a late event as a row of all its fields.
-  [[nodiscard]] QueryBuilder on_late(HostQuery::Sink callback) const {
-    return with(&HostQuery::on_late, std::move(callback));
+  [[nodiscard]] QueryBuilder on_late(QuerySink auto callback) const {
+    return with(&HostQuery::on_late, HostQuery::sink_of(std::move(callback)));
   }
   /// Gets each held event as the query selects it; if the query aggregates, as the fields that it reads.
-  [[nodiscard]] QueryBuilder on_snapshot(HostQuery::Sink callback) const {
-    return with(&HostQuery::on_snapshot, std::move(callback));
+  [[nodiscard]] QueryBuilder on_snapshot(QuerySink auto callback) const {
+    return with(&HostQuery::on_snapshot, HostQuery::sink_of(std::move(callback)));
   }
 
   /// The plan, as `weir explain` prints it. Throws QueryError.
