@@ -2,6 +2,7 @@
 // `result(state, count)` is empty where the aggregate has no value.
 #pragma once
 
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <optional>
@@ -40,7 +41,7 @@ struct Nothing {};
 template <class T>
 constexpr bool sorts_before(const T& a, const T& b) {
   if constexpr (std::is_floating_point_v<T>) {
-    return a < b || (a == a && b != b);
+    return a < b || (std::isnan(b) && !std::isnan(a));
   } else {
     return a < b;
   }

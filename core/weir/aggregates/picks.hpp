@@ -40,7 +40,7 @@ struct Extreme<T, kHighest> {
   WEIR_INLINE static State merge(T a, T b) noexcept {
     const T pick = kHighest ? (b > a ? b : a) : (a < b ? a : b);
     if constexpr (std::is_floating_point_v<T>) {
-      if (b != b) [[unlikely]] {
+      if (std::isnan(b)) [[unlikely]] {
         asm("");  // Keeps it a branch, off the chain of dependent merges.
         return kHighest ? b : a;
       }

@@ -62,6 +62,7 @@ WEIR_INLINE T load(const Byte* from) noexcept {
 
 template <Plain T>
 WEIR_INLINE void store(Byte* to, const T& value) noexcept {
+  // NOLINTNEXTLINE(bugprone-sizeof-expression): T may well be a pointer.
   if constexpr (!std::is_empty_v<T>) std::memcpy(to, static_cast<const void*>(&value), sizeof(T));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <limits>
@@ -36,7 +37,7 @@ WEIR_INLINE std::size_t worker_of(std::uint64_t hash, std::size_t count) noexcep
 /// Gives 0.0 and -0.0 one form, and every NaN another, so that equal numbers have equal bits.
 template <class Real>
 WEIR_INLINE Real canonical(Real value) noexcept {
-  return value == value ? value + Real{0} : std::numeric_limits<Real>::quiet_NaN();
+  return std::isnan(value) ? std::numeric_limits<Real>::quiet_NaN() : value + Real{0};
 }
 
 }  // namespace weir::detail

@@ -1,6 +1,7 @@
 // Hashes and compares the host's keys by value: padding is ignored, 0.0 equals -0.0, and NaN equals NaN.
 #pragma once
 
+#include <cmath>
 #include <functional>
 #include <string_view>
 #include <tuple>
@@ -51,16 +52,14 @@ constexpr auto members_of(const T& value) {
 
 template <class T>
 constexpr bool is_key() {
-  if constexpr (std::is_same_v<T, std::string_view> || std::is_same_v<T, const char*> ||
-                std::is_same_v<T, char*>) {
-    return false;  // The text may change or go.
-  } else if constexpr (std::is_same_v<T, float> || std::is_same_v<T, double> ||
-                       (BytewiseKey<T> && !TupleLike<T>)) {
-    return true;
-  } else if constexpr (!Plain<T> || !std::is_class_v<T>) {
-    return false;
-  } else if constexpr (StdHashable<T>) {
-    return true;
+  // Text that a key only points to may change or go.
+  constexpr bool kBorrows =
+      std::is_same_v<T, std::string_view> || std::is_same_v<T, const char*> || std::is_same_v<T, char*>;
+  constexpr bool kWhole = std::is_same_v<T, float> || std::is_same_v<T, double> ||
+                          (BytewiseKey<T> && !TupleLike<T>) ||
+                          (Plain<T> && std::is_class_v<T> && StdHashable<T>);
+  if constexpr (kBorrows || kWhole || !Plain<T> || !std::is_class_v<T>) {
+    return kWhole && !kBorrows;
   } else if constexpr (TupleLike<decltype(members_of(std::declval<T>()))>) {
     using Members = decltype(members_of(std::declval<T>()));
     return []<class... M>(std::tuple<M...>*) {
@@ -93,7 +92,7 @@ WEIR_INLINE bool same_key(const T& a, const T& b) {
   if constexpr (std::is_empty_v<T>) {
     return true;
   } else if constexpr (std::is_floating_point_v<T>) {
-    return a == b || (a != a && b != b);
+    return a == b || (std::isnan(a) && std::isnan(b));
   } else if constexpr (std::is_scalar_v<T> || StdHashable<T>) {
     return a == b;
   } else if constexpr (BytewiseKey<T>) {
