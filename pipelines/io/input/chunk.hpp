@@ -34,6 +34,7 @@ struct Chunk {
   TextBuffer long_text;
   std::vector<RejectedRecord> rejected;
   std::uint64_t line_feeds = 0;
+  bool row_on_each_line = false;
 
   [[nodiscard]] std::string_view text() const noexcept { return {bytes.data(), size}; }
 };

@@ -41,6 +41,7 @@ class CsvParser final : public ChunkParser {
     }
     builder_.finish();
     chunk.line_feeds = splitter_.line_feeds();
+    chunk.row_on_each_line = chunk.line_feeds == chunk.count && chunk.text().ends_with('\n');
   }
 
  private:

@@ -81,6 +81,9 @@ Extent TextSource::extent_of(std::size_t index) const {
 }
 
 Origin TextSource::origin(std::size_t index) const {
+  // The command asks once for each batch, so the usual chunk must not need a count.
+  if (chunk_->row_on_each_line && chunk_->rejected.empty())
+    return {input_.name(), chunk_line_ + batch_row_ + index};
   const std::uint32_t begin = extent_of(index).begin;
   const auto [from, to] = std::minmax(begin, counted_bytes_);
   const std::uint64_t between = std::ranges::count(chunk_->text().substr(from, to - from), '\n');
