@@ -134,13 +134,22 @@ std::vector<OutputColumn> SelectPlanner::project(const std::vector<Item>& items,
   return columns;
 }
 
-void SelectPlanner::finish(bool items_suit_snapshots) {
+// Then a row on which it fails is a bad row, which can be named and skipped.
+void SelectPlanner::compute_on_arrival(Expression& item) {
+  if (item.code == Code::read || item.code == Code::constant) return;
+  item = {Code::read, item.type, item.nullable, RowOf::event, planning_.slot_for(item), {}, item.place};
+}
+
+void SelectPlanner::finish(bool items_are_of_one_event) {
   for (Item& item : items_) item.value = planning_.as_time_if_clock(std::move(item.value));
+  if (items_are_of_one_event && !output_.having) {
+    for (Item& item : items_) compute_on_arrival(item.value);
+  }
   planning_.compiled.output = project(items_, output_);
   if (has_aggregates()) planning_.explain("totals", listed(aggregates_.results()));
   if (planning_.statement.having) planning_.explain("having", planning_.statement.having->place.brief());
 
-  if (items_suit_snapshots) {
+  if (items_are_of_one_event) {
     planning_.plan.held = output_;
     planning_.compiled.held = planning_.compiled.output;
     return;

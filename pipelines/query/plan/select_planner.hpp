@@ -28,7 +28,7 @@ class SelectPlanner final : private Names {
   const Expression* read_keys_from_frame();
 
   /// Fills in the plan's projections and the columns of its results.
-  void finish(bool items_suit_snapshots);
+  void finish(bool items_are_of_one_event);
 
  private:
   struct Item {
@@ -41,6 +41,7 @@ class SelectPlanner final : private Names {
   Expression read_bound(Bound bound, const Excerpt& place);
   void add_item(std::string name, Expression value);
   void add_star(const Excerpt& place);
+  void compute_on_arrival(Expression& item);
   void replace_keys(Expression& value) const;
   [[nodiscard]] const Expression* find_column_if(bool in_items_too, const auto& wanted) const;
 

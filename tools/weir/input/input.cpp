@@ -25,7 +25,6 @@ SourceOptions source_options(const Settings& settings, const InputNeeds& needs) 
   SourceOptions options = settings.source;
   const QueryOutline& query = needs.query;
   options.named = query.columns;
-  options.amounts = query.amounts;
   if (needs.knows_amounts) options.amounts = query.amounts;
   options.time_hint = query.timestamp_hint;
   if (query.descriptor && settings.system_time) {
