@@ -58,7 +58,7 @@ HostField host_field(std::string name, Get get) {
     }
   };
   if constexpr (std::is_member_object_pointer_v<Get> &&
-                requires(Word word, Present value) { Codec::decode(word, value); }) {
+                requires(Word word, Present& value) { Codec::decode(word, value); }) {
     if constexpr (!std::is_const_v<std::remove_reference_t<std::invoke_result_t<Get, Event&>>>) {
       field.write = [get](void* event, const Word* row, Slot slot) {
         Given& member = static_cast<Event*>(event)->*get;
