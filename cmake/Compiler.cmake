@@ -25,3 +25,10 @@ if(WEIR_SANITIZE)
     add_compile_options(-Wno-tsan)  # TSan does not model fences; Relacy checks those.
   endif()
 endif()
+
+if(WEIR_BUILD_FUZZERS)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
+# The level for code whose compiling takes longer than its running.
+set(WEIR_LIGHT_OPTIMISATION $<$<NOT:$<CONFIG:Debug>>:-O1>)

@@ -6,7 +6,7 @@ function(weir_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES;LABELS")
   add_executable(${name} ${test_SOURCES})
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-  target_compile_options(${name} PRIVATE -O1)  # Compiling the tests takes longer than running them.
+  target_compile_options(${name} PRIVATE ${WEIR_LIGHT_OPTIMISATION})
   target_link_libraries(${name} PRIVATE ${test_LIBRARIES} GTest::gtest_main)
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
   add_test(NAME ${name} COMMAND ${name} --gtest_brief=1)
@@ -17,3 +17,18 @@ add_subdirectory(core)
 add_subdirectory(query)
 add_subdirectory(io)
 add_subdirectory(tools)
+add_subdirectory(host)
+if(WEIR_BUILD_FUZZERS)
+  add_subdirectory(fuzz)
+endif()
+
+add_test(NAME conformance COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run $<TARGET_FILE:weir_cli>
+  --workers $<IF:$<BOOL:${WEIR_SANITIZE}>,3,0$<COMMA>1$<COMMA>3>)
+add_test(NAME docs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/console_test.py)
+set_tests_properties(docs PROPERTIES ENVIRONMENT WEIR=$<TARGET_FILE:weir_cli>)
+
+if(NOT WEIR_SANITIZE)
+  add_test(NAME packaging COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/packaging/packaging_test.py)
+  set_tests_properties(packaging PROPERTIES
+    COST 1000 ENVIRONMENT "WEIR_BUILD=${PROJECT_BINARY_DIR};CXX=${CMAKE_CXX_COMPILER}")
+endif()

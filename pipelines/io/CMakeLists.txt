@@ -9,11 +9,6 @@ target_include_directories(weir_input SYSTEM PRIVATE ${WEIR_FAST_FLOAT_DIR})
 target_link_libraries(weir_input
   PUBLIC weir_rows
   PRIVATE ZLIB::ZLIB zstd::libzstd_shared ${WEIR_CCTZ_LIBRARY})
-if(WEIR_SANITIZE)
-  # Instrumented code is slow to compile, above all the library templates that each file repeats.
-  set_target_properties(weir_input PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 14)
-  target_compile_options(weir_input PRIVATE -O1)
-endif()
 
 add_subdirectory(output)
 add_subdirectory(capture)

@@ -1,11 +1,6 @@
 add_library(core_rig STATIC ../support/pipelines.cpp ../support/rig.cpp)
 target_include_directories(core_rig PUBLIC ${PROJECT_SOURCE_DIR}/tests)
-# Instrumenting the inlined hot paths takes far longer than running them unoptimised.
-if(WEIR_SANITIZE)
-  target_compile_options(core_rig PRIVATE -O0)
-else()
-  target_compile_options(core_rig PRIVATE -O1)
-endif()
+target_compile_options(core_rig PRIVATE ${WEIR_LIGHT_OPTIMISATION})
 target_link_libraries(core_rig PUBLIC weir::weir)
 
 weir_test(core_promises_test LIBRARIES core_rig

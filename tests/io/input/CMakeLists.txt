@@ -4,7 +4,3 @@ find_package(zstd REQUIRED)
 weir_test(input_test
   SOURCES formats_test.cpp streams_test.cpp values_test.cpp
   LIBRARIES weir_input GTest::gmock ZLIB::ZLIB zstd::libzstd_shared)
-if(WEIR_SANITIZE)
-  set_target_properties(input_test PROPERTIES UNITY_BUILD ON)  # As for weir_input.
-  target_compile_options(input_test PRIVATE -O0)
-endif()

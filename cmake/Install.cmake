@@ -1,0 +1,31 @@
+# The installed package: headers, static libraries, and what find_package(weir) needs.
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/weir)
+
+install(TARGETS weir_core EXPORT weir-core)
+install(EXPORT weir-core NAMESPACE weir:: DESTINATION ${package_dir})
+install(DIRECTORY core/weir TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)
+
+if(WEIR_BUILD_QUERY)
+  install(TARGETS weir_query weir_planner weir_capture weir_input weir_output weir_rows EXPORT weir-query)
+  install(EXPORT weir-query NAMESPACE weir:: DESTINATION ${package_dir})
+  install(DIRECTORY pipelines/weir TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)
+  install(DIRECTORY pipelines/recipes DESTINATION ${CMAKE_INSTALL_DATADIR}/weir FILES_MATCHING PATTERN *.sql)
+endif()
+install(FILES README.md TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
+# A later release runs every program that an earlier one did.
+write_basic_package_version_file(weir-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/weir-config.cmake ${PROJECT_BINARY_DIR}/weir-config-version.cmake DESTINATION ${package_dir})
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The weir maintainers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libconcurrentqueue-dev, libmimalloc-dev")
+if(WEIR_BUILD_QUERY)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libcctz-dev, libfmt-dev, libxxhash-dev, libzstd-dev, tzdata, zlib1g-dev")
+endif()
+include(CPack)

@@ -1,0 +1,28 @@
+# Gives weir::weir, and weir::query if its dependencies are installed too.
+# find_package(weir COMPONENTS query) insists on the second.
+include(CMakeFindDependencyMacro)
+find_dependency(Threads)
+find_dependency(mimalloc)
+find_path(WEIR_CONCURRENTQUEUE_DIR concurrentqueue/concurrentqueue.h)
+if(NOT WEIR_CONCURRENTQUEUE_DIR)
+  set(weir_FOUND FALSE)
+  set(weir_NOT_FOUND_MESSAGE "weir needs moodycamel's concurrentqueue/concurrentqueue.h (libconcurrentqueue-dev)")
+  return()
+endif()
+
+include(${CMAKE_CURRENT_LIST_DIR}/weir-core.cmake)
+set_property(TARGET weir::weir APPEND PROPERTY INTERFACE_INCLUDE_DIRECTORIES ${WEIR_CONCURRENTQUEUE_DIR})
+
+if(EXISTS ${CMAKE_CURRENT_LIST_DIR}/weir-query.cmake)
+  find_package(fmt QUIET)
+  find_package(ZLIB QUIET)
+  find_package(zstd QUIET)
+  if(fmt_FOUND AND ZLIB_FOUND AND zstd_FOUND)
+    include(${CMAKE_CURRENT_LIST_DIR}/weir-query.cmake)
+    set(weir_query_FOUND TRUE)
+  endif()
+endif()
+if(weir_FIND_REQUIRED_query AND NOT weir_query_FOUND)
+  set(weir_FOUND FALSE)
+  set(weir_NOT_FOUND_MESSAGE "weir::query must be installed, and needs fmt, zlib and zstd")
+endif()

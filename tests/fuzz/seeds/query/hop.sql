@@ -1,0 +1,1 @@
+SELECT window_end - window_start, sym, VWAP(px, qty), COUNT(*) FILTER (WHERE ok), PERCENTILE(px, 0.9), LAST_VALUE(sym) FROM TABLE(HOP(TABLE T, DESCRIPTOR(ts), INTERVAL '1' SECOND, INTERVAL '3' SECOND)) GROUP BY window_start, window_end, sym
