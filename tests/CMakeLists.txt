@@ -22,8 +22,12 @@ if(WEIR_BUILD_FUZZERS)
   add_subdirectory(fuzz)
 endif()
 
-add_test(NAME conformance COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run $<TARGET_FILE:weir_cli>
-  --workers $<IF:$<BOOL:${WEIR_SANITIZE}>,3,0$<COMMA>1$<COMMA>3>)
+set(worker_counts 0,1,3)
+if(WEIR_SANITIZE)
+  set(worker_counts 3)  # Starting a sanitized program is most of what a case costs.
+endif()
+add_test(NAME conformance
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run $<TARGET_FILE:weir_cli> --workers ${worker_counts})
 add_test(NAME docs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/console_test.py)
 set_tests_properties(docs PROPERTIES ENVIRONMENT WEIR=$<TARGET_FILE:weir_cli>)
 
