@@ -4,13 +4,15 @@ import random
 SCHEMA = "ts long, id long, sym string, px double, qty long, x long, note string, buy bool"
 # Long strings are stored apart from short ones, and these differ only at the end or only in length.
 WORDS = ["A", "B", "", "é", "AB", "1234567", "12345678", "a long name " * 3 + "1", "a long name " * 3 + "2", "z" * 300]
-KEYS = ["sym", "sym", "sym", "sym, buy", "note", "sym, note", "qty", "qty % 3", "px", "buy", "sym || note"]
+KEYS = ["sym", "sym", "sym", "sym, buy", "note", "sym, note", "qty", "qty % 3", "id % 30", "px", "buy", "sym || note"]
 CONDITIONS = ["qty > 2", "px < 12", "buy", "not buy or qty < 5", "sym <> 'A'", "note is not null", "id % 4 <> 0",
               "qty in (1, 2, 3, 5, 8)", "px between 8 and 14", "note >= 'B'"]
 NUMBERS = ["px", "px", "qty", "qty", "id", "px * qty", "qty - 4", "coalesce(qty, 0)", "case when buy then px end"]
 STRINGS = ["note", "sym", "note || sym"]
 ORDERS = ["px", "px desc", "qty desc, px", "note", "note desc, qty", "buy, sym desc", "id desc", "qty % 2"]
-OF_NUMBERS = "sum sum avg stddev stddev_pop var_samp var_pop median".split()
+AGGREGATES = ("count count sum sum avg min max first last first_value last_value stddev stddev_pop var_samp var_pop "
+              "median percentile vwap ema").split()
+OF_ANY_TYPE = "count min max first last first_value last_value".split()
 SLIDING = "length lastevent keepall unique time time_accum ext_timed time_order timetolive sort rank expr".split()
 FIRST = "firstevent firstlength firstunique".split()
 BATCH = "length_batch time_batch time_length_batch ext_timed_batch expr_batch firsttime".split()
@@ -60,18 +62,17 @@ class Maker(random.Random):
             events.append(event)
         return events
 
-    def aggregate(self, ordered=True):
-        name = self.choice(OF_NUMBERS + "count count min max percentile vwap first last first_value last_value".split()
-                           + ["ema"] * ordered)
-        value = self.choice(NUMBERS + (STRINGS if name[:3] in ("cou", "min", "max", "fir", "las") else []))
+    def aggregate(self):
+        name = self.choice(AGGREGATES)
+        value = self.choice(NUMBERS + (STRINGS if name in OF_ANY_TYPE else []))
         if name not in ("vwap", "ema") and not name.startswith(("first", "last")):
             value = self.maybe(0.25, "distinct ") + value
         value = {"percentile": f"{value}, {self.choice([0, 0.1, 0.5, 0.99, 1])}", "vwap": "px, qty",
                  "ema": f"{value}, {self.choice([0.05, 0.5, 1])}", "count": self.choice(["*", value])}.get(name, value)
         return f"{name}({value})" + self.maybe(0.2, f" filter (where {self.choice(CONDITIONS)})")
 
-    def aggregates(self, ordered=True):
-        return [self.aggregate(ordered) for _ in range(self.randint(1, 2 if self.long else 6))]
+    def aggregates(self):
+        return [self.aggregate() for _ in range(self.randint(1, 2 if self.long else 6))]
 
     def having_totals(self):
         return self.choice(["count(*) > 1", "sum(qty) % 2 = 0", "max(px) > 12", "min(note) < 'a'"])
@@ -163,8 +164,8 @@ class Maker(random.Random):
         arguments = [f"INTERVAL '{span / 1000}' SECOND" for span in spans]
         arguments += ["true"] * (name == "CUMULATE" and len(spans) == 3 and grouped and self.chance(0.7))
         table = f"TABLE T PARTITION BY ({key})" if name == "SESSION" and key else "TABLE T"
-        totals = self.aggregates(ordered=name != "SESSION" or not disorder)
-        items = ["window_start", "window_end"] + (parts(key) + totals if grouped else ["window_time", "id", "note"])
+        items = ["window_start", "window_end"]
+        items += parts(key) + self.aggregates() if grouped else ["window_time", "id", "note"]
         query = (f"SELECT {named(items)} FROM TABLE({name}({table}, DESCRIPTOR(ts), {', '.join(arguments)}))"
                  + self.maybe(0.3, f" WHERE {self.choice(CONDITIONS)}"))
         if grouped:
