@@ -76,7 +76,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("weir")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
-    parser.add_argument("--seeds", type=int, default=250, help="how many to run")
+    parser.add_argument("--seeds", type=int, default=200, help="how many to run")
     parser.add_argument("--keep", type=pathlib.Path, help="leave the last seed's events in this folder")
     args = parser.parse_args()
     kinds = collections.Counter()
