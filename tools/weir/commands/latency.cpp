@@ -55,6 +55,8 @@ Examples:
 
 constexpr double kMostRate = 1e9;
 constexpr int kMostEvents = 100'000'000;
+/// A thread that only watches the clock is never this late, unless it has lost its CPU.
+constexpr std::uint64_t kDisturbedNanoseconds = 100'000;
 
 std::optional<int> count_of(const Arguments& arguments, std::string_view option, int least, int most) {
   const auto text = arguments.find(option);
@@ -161,8 +163,14 @@ void fit_to_tape(const Arguments& arguments, Experiment& experiment, std::vector
 
 void prepare(Experiment& experiment) {
   experiment.rehearsal = rehearse(experiment.tape, experiment.engine.memory_limit);
-  // As a host that minds its latency would, reserve enough never to grow.
   Options& engine = experiment.engine;
+  if (engine.workers > 1 && !experiment.tape.query.splits_by_key) {
+    console::note("this query cannot be split by key, so it runs on one worker");
+    engine.workers = 1;
+    engine.cpus.resize(1);
+    experiment.placement.workers = engine.cpus;
+  }
+  // As a host that minds its latency would, reserve enough never to grow.
   engine.reserve_keys = std::max(engine.reserve_keys, experiment.rehearsal.most_keys * 5 / 4);
   engine.reserve_events = std::max(engine.reserve_events, experiment.tape.size());
 }
@@ -170,6 +178,11 @@ void prepare(Experiment& experiment) {
 void warn_of_results(Findings& findings) {
   const auto warn = [&](const std::string& text) { console::warning(findings.warnings.emplace_back(text)); };
   const Measurement& first = findings.rates.front();
+  const auto is_disturbed = [](const Measurement& each) {
+    return each.jitter.at(0.9) > kDisturbedNanoseconds;
+  };
+  if (std::ranges::any_of(findings.rates, is_disturbed))
+    warn("other work held the CPUs for over a tenth of the time, so the figures say little about weir");
   if (first.pushed_rate < 0.9 * first.load.rate) {
     warn(fmt::format("only {} of {} events/s could be pushed, so the figures show a growing backlog",
                      rate_text(first.pushed_rate), rate_text(first.load.rate)));
