@@ -49,7 +49,8 @@ class Histogram {
     const std::uint64_t wanted = std::max<std::uint64_t>(static_cast<std::uint64_t>(rank), 1);
     std::uint64_t seen = 0;
     for (std::size_t i = 0; i < counts_.size(); ++i) {
-      if ((seen += counts_[i]) >= wanted) return {std::min(top_of(i), max_), seen};
+      seen += counts_[i];
+      if (seen >= wanted) return {std::min(top_of(i), max_), seen};
     }
     return {max_, count_};
   }
