@@ -19,6 +19,7 @@ struct QueryOutline {
   std::vector<std::string> columns;           ///< Every name used as a column, as it was spelled.
   std::vector<std::string> amounts;           ///< Those of them that are calculated with, or sorted by.
   bool needs_clock = false;
+  bool selects_all = false;
 };
 
 /// Throws QueryError for bad syntax.

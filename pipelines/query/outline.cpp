@@ -31,7 +31,10 @@ class Outliner {
   explicit Outliner(const Statement& statement) : statement_(statement) {}
 
   QueryOutline run() {
-    for (const SelectItem& item : statement_.items) add(item.value);
+    for (const SelectItem& item : statement_.items) {
+      add(item.value);
+      outline_.selects_all |= item.value.kind == Syntax::Kind::star;
+    }
     for (const auto* list : {&statement_.filters, &statement_.group_by}) {
       for (const Syntax& syntax : *list) add(syntax);
     }

@@ -66,6 +66,11 @@ class Output(CommandTest):
         self.assertEqual(done.out, '{"customer":"C1","calls":3}\n' * 2)
         self.assertIn("discarded 2 events", done.err)
 
+    def test_select_star_has_a_json_key_that_first_comes_late_in_the_file(self):
+        name = self.file("late.jsonl", '{"a": 1234567890}\n' * 70_000 + '{"a": 2, "b": 3}\n')
+        lines = self.weir("run", ALL, name).out.splitlines()
+        self.assertEqual((lines[0], lines[-1]), ("a,b", "2,3"))
+
     def test_stats_count_each_stage(self):
         query = BATCHES.replace("Calls#", "Calls(minutes > 1)#")
         done = self.weir("run", query, "--stats", "s.json", "--format", "none", "--on-error", "skip",

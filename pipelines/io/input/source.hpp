@@ -61,7 +61,8 @@ struct SourceOptions {
   std::optional<std::vector<std::string>> amounts;
   /// Finds every JSON key and every column's final type first, where the input can be read twice.
   bool scan_whole = false;
-  bool retractions = false;  ///< JSON input has the text column `_op` even if no row shows it.
+  bool every_column = false;  ///< The query selects them all, so JSON is scanned whole for its keys.
+  bool retractions = false;   ///< JSON input has the text column `_op` even if no row shows it.
 
   /// While this descriptor is readable, every wait ends with `interrupted`. It is polled and never
   /// read, so it suits the pipe that a signal handler writes to. Files never wait, so never see it.

@@ -63,9 +63,10 @@ TextInput::TextInput(StoredInput stored, Content content, const SourceOptions& o
 
 Survey TextInput::take_survey(const SourceOptions& options) {
   Survey survey = format_->make_survey(options);
+  const bool scan_whole = options.scan_whole || (options.every_column && kind_ == InputFormat::jsonl);
   if (is_live()) bytes_->mark();
   try {
-    sample(survey, options.scan_whole);
+    sample(survey, scan_whole);
   } catch (const InputError&) {
     // The rows before the damage are still to be delivered, and reading them meets it again.
     if (survey.records() == 0) throw;
@@ -75,7 +76,7 @@ Survey TextInput::take_survey(const SourceOptions& options) {
   } else {
     close();
   }
-  if (survey.has_overflowed() && options.scan_whole) {
+  if (survey.has_overflowed() && scan_whole) {
     throw InputError(name() + " has more than the limit of " + std::to_string(kMaxColumns) +
                      " keys; name the ones to read");
   }

@@ -42,6 +42,7 @@ SourceOptions source_options(const Settings& settings, const InputNeeds& needs) 
   options.retractions = settings.id.has_value();
   options.widened = needs.widened;
   options.scan_whole = needs.scan_whole;
+  options.every_column = query.selects_all;
   options.guess_time_column = needs.guess_time_column && !settings.system_time;
   options.interrupt_fd = signal_descriptor();
   // Spinning workers have taken the CPUs that a parser would use.
