@@ -13,8 +13,8 @@
 namespace weir::cli {
 namespace {
 
-constexpr std::string_view kOutputOptions[] = {"output", "record", "rejects", "held",
-                                               "stats",  "hgrm",   "plot"};
+constexpr std::string_view kOptionsThatWrite[] = {"output", "record", "rejects", "held",
+                                                  "stats",  "hgrm",   "plot"};
 
 /// Equal for two names of one file. A file that does not exist yet has only its path.
 struct Identity {
@@ -79,7 +79,7 @@ void refuse_overwrites(const Arguments& arguments) {
   if (arguments.find("record") == "-" && (uses_standard_output || arguments.find("output") == "-")) {
     throw OptionError("--record - would mix the capture with the rows: add --output FILE or --format none");
   }
-  for (const std::string_view option : kOutputOptions) {
+  for (const std::string_view option : kOptionsThatWrite) {
     const auto path = arguments.find(option);
     uses_standard_output |= path == "-";
     if (path && path != "-") add_output(*path, "--" + std::string(option) + " " + *path);

@@ -19,7 +19,7 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
         partition_(make_partition(this->job_, this->budget_, options)) {}
 
   // The quiet path makes no call, and so has no registers to save.
-  [[gnu::flatten]] Push push(const Event& event) override {
+  WEIR_FLATTEN Push push(const Event& event) override {
     if (!this->is_idle()) [[unlikely]] {
       return this->refuse();
     }
@@ -40,7 +40,7 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
     return push_many({&event, 1}) == 1 ? Push::accepted : Push::closed;
   }
 
-  [[gnu::flatten, gnu::noinline]] std::size_t push_many(std::span<const Event> events) override {
+  WEIR_FLATTEN [[gnu::noinline]] std::size_t push_many(std::span<const Event> events) override {
     const std::uint64_t before = this->accepted_.get();
     this->guarded(events.size(), [&] {
       for (std::size_t next = 0; next < events.size(); ++next) {
@@ -79,7 +79,7 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
     return this->guarded(1, [&] { take(event, this->bounded(time), passes); }) ? Push::accepted
                                                                                : Push::closed;
   }
-  [[gnu::flatten, gnu::noinline]] Push push_apart(const Event& event, Time time, bool passes) {
+  WEIR_FLATTEN [[gnu::noinline]] Push push_apart(const Event& event, Time time, bool passes) {
     return push_examined(event, time, passes);
   }
 

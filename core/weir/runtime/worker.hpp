@@ -61,7 +61,7 @@ class Worker {
   }
 
   /// Returns the barrier, if it came to it.
-  [[gnu::flatten]] const Message<Job>* take_batch(Op& op) {
+  WEIR_FLATTEN const Message<Job>* take_batch(Op& op) {
     for (unsigned taken = 0; taken < kBatch; ++taken, lane_.messages.pop()) {
       const Message<Job>* message = lane_.messages.front();
       if (message == nullptr) break;

@@ -13,7 +13,7 @@ namespace {
 
 constexpr Time kSecond = 1'000'000'000;
 
-char* put(char* out, std::string_view text) noexcept { return std::ranges::copy(text, out).out; }
+char* put_text(char* out, std::string_view text) noexcept { return std::ranges::copy(text, out).out; }
 
 template <int kDigits>
 char* put_padded(char* out, std::uint32_t value) noexcept {
@@ -58,7 +58,7 @@ char* put_iso(char* out, Time time) noexcept {
   const chrono::year_month_day date{midnight};
   const auto of_day = static_cast<std::uint32_t>((second - midnight).count());
 
-  put(out, "YYYY-MM-DDThh:mm:ss.");
+  put_text(out, "YYYY-MM-DDThh:mm:ss.");
   put_padded<4>(out, static_cast<std::uint32_t>(static_cast<int>(date.year())));
   put_padded<2>(out + 5, static_cast<unsigned>(date.month()));
   put_padded<2>(out + 8, static_cast<unsigned>(date.day()));
@@ -76,14 +76,14 @@ char* put_iso(char* out, Time time) noexcept {
 }  // namespace
 
 char* put_real(char* out, double value) noexcept {
-  if (std::isnan(value)) return put(out, "NaN");
+  if (std::isnan(value)) return put_text(out, "NaN");
   if (std::signbit(value)) *out++ = '-';
   const double magnitude = std::fabs(value);
   if (char* end = put_millionths(out, magnitude)) return end;
-  if (std::isinf(value)) return put(out, "Infinity");
+  if (std::isinf(value)) return put_text(out, "Infinity");
   char* end = fmt::format_to(out, FMT_COMPILE("{}"), magnitude);
   const bool looks_whole = std::none_of(out, end, [](char c) { return c == '.' || c == 'e'; });
-  return looks_whole ? put(end, ".0") : end;
+  return looks_whole ? put_text(end, ".0") : end;
 }
 
 char* put_time(char* out, Time time, TimeStyle style) noexcept {

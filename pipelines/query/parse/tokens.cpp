@@ -6,8 +6,6 @@
 namespace weir::detail {
 namespace {
 
-using Kind = Token::Kind;
-
 constexpr std::size_t kLongestQuery = std::size_t{1} << 20U;
 
 constexpr std::pair<std::string_view, std::string_view> kMissingFeatures[] = {
@@ -63,12 +61,12 @@ class Lexer {
     const std::size_t previous_end = at_;
     skip_blanks_and_comments();
     begin_ = at_;
-    if (at_ == query_.size()) return {Kind::end, "", "", {query_, previous_end, previous_end}};
+    if (at_ == query_.size()) return {Token::Kind::end, "", "", {query_, previous_end, previous_end}};
     const char c = peek();
     if (starts_word(c)) return word();
     if (is_digit(c) || (c == '.' && is_digit(peek(1)))) return number();
-    if (c == '\'' || c == '"') return enclosed(Kind::text, "string");
-    if (c == '`') return enclosed(Kind::quoted_name, "name");
+    if (c == '\'' || c == '"') return enclosed(Token::Kind::text, "string");
+    if (c == '`') return enclosed(Token::Kind::quoted_name, "name");
     return symbol();
   }
 
@@ -106,27 +104,27 @@ class Lexer {
 
   Token word() {
     while (starts_word(peek()) || is_digit(peek())) ++at_;
-    return {Kind::word, std::string(place().text()), lower_case(place().text()), place()};
+    return {Token::Kind::word, std::string(place().text()), lower_case(place().text()), place()};
   }
 
   Token number() {
-    Kind kind = Kind::integer;
+    Token::Kind kind = Token::Kind::integer;
     skip_digits();
     if (take(".")) {
-      kind = Kind::real;
+      kind = Token::Kind::real;
       skip_digits();
     }
     const std::size_t sign = peek(1) == '+' || peek(1) == '-' ? 1 : 0;
     if ((peek() == 'e' || peek() == 'E') && is_digit(peek(1 + sign))) {
-      kind = Kind::real;
+      kind = Token::Kind::real;
       at_ += 1 + sign;
       skip_digits();
     }
     std::string digits(place().text());
     if (!starts_word(peek(1)) && !is_digit(peek(1))) {  // Java's suffixes.
       if (take("d") || take("D") || take("f") || take("F")) {
-        kind = Kind::real;
-      } else if (kind == Kind::integer && !take("L")) {
+        kind = Token::Kind::real;
+      } else if (kind == Token::Kind::integer && !take("L")) {
         take("l");
       }
     }
@@ -134,7 +132,7 @@ class Lexer {
   }
 
   // A doubled quote stands for itself.
-  Token enclosed(Kind kind, const std::string& what) {
+  Token enclosed(Token::Kind kind, const std::string& what) {
     const char quote = query_[at_++];
     std::string value;
     while (true) {
@@ -153,7 +151,7 @@ class Lexer {
         place().fail("unexpected character " + in_quotes(place().text()));
       }
     }
-    return {Kind::symbol, std::string(place().text()), std::string(place().text()), place()};
+    return {Token::Kind::symbol, std::string(place().text()), std::string(place().text()), place()};
   }
 
   std::string_view query_;
@@ -167,7 +165,7 @@ Tokens::Tokens(std::string_view query) {
   Lexer lexer(query);
   do {
     tokens_.push_back(lexer.next());
-  } while (tokens_.back().kind != Kind::end);
+  } while (tokens_.back().kind != Token::Kind::end);
 }
 
 const Token& Tokens::peek(std::size_t ahead) const {
@@ -176,7 +174,7 @@ const Token& Tokens::peek(std::size_t ahead) const {
 
 const Token& Tokens::next() {
   const Token& token = peek();
-  if (token.kind != Kind::end) ++next_;
+  if (token.kind != Token::Kind::end) ++next_;
   return token;
 }
 
@@ -202,7 +200,7 @@ void Tokens::unexpected(std::string_view wanted) const {
   }
   token.place.fail(
       "expected " + std::string(wanted) + ", but " +
-      (token.kind == Kind::end ? "the query ends here" : "found " + in_quotes(token.place.text())));
+      (token.kind == Token::Kind::end ? "the query ends here" : "found " + in_quotes(token.place.text())));
 }
 
 void unsupported(const Excerpt& place, std::string_view feature) {

@@ -7,7 +7,7 @@
 namespace weir::detail {
 namespace {
 
-using Kind = WindowFunctionSyntax::Kind;
+using FunctionKind = WindowFunctionSyntax::Kind;
 
 Time interval(const Syntax& given) {
   if (given.kind != Syntax::Kind::duration)
@@ -96,15 +96,15 @@ class FunctionPlanner {
     plan_.window_name = std::string(kNames[static_cast<std::size_t>(function_.kind)]);
     plan_.lateness = planning_.input.lateness;
     const Time size = positive_interval(*function_.size);
-    if (function_.kind == Kind::session) {
+    if (function_.kind == FunctionKind::session) {
       if (!grouped_) unsupported(function_.place, "SESSION without GROUP BY");
       plan_.window = SessionPlan{size};
       return;
     }
     Grid grid{function_.step ? positive_interval(*function_.step) : size, size,
-              function_.offset ? interval(*function_.offset) : 0, function_.kind == Kind::hop};
+              function_.offset ? interval(*function_.offset) : 0, function_.kind == FunctionKind::hop};
     if (grid.fault() != nullptr) function_.size->place.fail(grid.fault());
-    if (function_.kind == Kind::tumble && (grid.offset >= size || grid.offset <= -size)) {
+    if (function_.kind == FunctionKind::tumble && (grid.offset >= size || grid.offset <= -size)) {
       function_.offset->place.fail("TUMBLE's offset must be smaller than its size");
     }
     if (function_.updates_only) {
@@ -129,7 +129,7 @@ class FunctionPlanner {
     std::vector<Expression> keys = planning_.keys_from(others);
     if (grouped_ && !(has_start && has_end))
       statement_.group_by_place.fail("GROUP BY must have both window_start and window_end");
-    if (function_.kind == Kind::session) {
+    if (function_.kind == FunctionKind::session) {
       const std::vector<Expression> partition = planning_.keys_from(function_.partition_by);
       if (!std::is_permutation(keys.begin(), keys.end(), partition.begin(), partition.end())) {
         statement_.group_by_place.fail(
@@ -152,7 +152,7 @@ class FunctionPlanner {
     planning_.explain("rows", grouped_ ? "one for each key and window, when it closes"
                                        : "one for each event and window, at once");
     planning_.explain("store", !grouped_ ? "none"
-                               : function_.kind == Kind::hop
+                               : function_.kind == FunctionKind::hop
                                    ? "fold: keeps totals for each slide, which windows share"
                                    : "fold: keeps totals and no events");
     planning_.explain("workers",

@@ -12,7 +12,7 @@ namespace {
 constexpr std::int64_t kMillisecond = 1'000'000;
 constexpr std::int64_t kYear = kMillisecond * 1000 * 86'400 * 365;
 constexpr std::int64_t kLeast = std::numeric_limits<std::int64_t>::min();
-constexpr std::int64_t kMost = std::numeric_limits<std::int64_t>::max();
+constexpr std::int64_t kLatest = std::numeric_limits<std::int64_t>::max();
 
 /// Start, end and size.
 using Windows = std::vector<std::array<std::int64_t, 3>>;
@@ -77,14 +77,14 @@ TEST_P(Time, NegativeTimesRoundDown) {
 }
 
 TEST_P(Time, ArithmeticSaturatesAtBothEndsOfTime) {
-  EXPECT_EQ(windows_of(rows_of(with_tumble(10, 0, 5), {{kLeast + 1}, {kMost - 1}}, options_)),
-            (Windows{{kLeast, kLeast + 8, 1}, {kMost - 7, kMost, 1}}));
-  EXPECT_EQ(windows_of(rows_of(with_session(10, 5), {{kMost - 1}}, options_)),
-            (Windows{{kMost - 1, kMost, 1}}));
+  EXPECT_EQ(windows_of(rows_of(with_tumble(10, 0, 5), {{kLeast + 1}, {kLatest - 1}}, options_)),
+            (Windows{{kLeast, kLeast + 8, 1}, {kLatest - 7, kLatest, 1}}));
+  EXPECT_EQ(windows_of(rows_of(with_session(10, 5), {{kLatest - 1}}, options_)),
+            (Windows{{kLatest - 1, kLatest, 1}}));
   for (const Pipeline& pipeline : ordered_pipelines()) {
     Rig rig(pipeline, options_);
-    rig.push({{kLeast, 1}, {0, 2}, {kMost - 1, 3}, {kMost, 4}});
-    rig.engine.advance_to(kMost);
+    rig.push({{kLeast, 1}, {0, 2}, {kLatest - 1, 3}, {kLatest, 4}});
+    rig.engine.advance_to(kLatest);
     const Report report = rig.engine.stop();
     EXPECT_EQ(report.late + report.discarded, 0U);
     for (std::uint64_t key = 1; key <= 4; ++key) EXPECT_GT(std::ranges::count(rig.rows, key, &Bar::key), 0);

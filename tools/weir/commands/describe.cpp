@@ -6,7 +6,7 @@
 namespace weir::cli {
 namespace {
 
-constexpr std::string_view kFooter =
+constexpr std::string_view kDescribeFooter =
     R"help(It reads the whole input, and shows the format, the columns and their types, the span of time, and the
 --lateness that would lose no row. Without --time, the clock is a column that surely holds times.
 
@@ -33,9 +33,9 @@ int describe(const Arguments& arguments) {
 }  // namespace
 
 Command describe_command() {
-  return {"describe",     "show an input's format, columns, types and span of time",
-          QueryUse::none, {kInputOptions, kTimeOptions},
-          kFooter,        describe};
+  return {"describe",      "show an input's format, columns, types and span of time",
+          QueryUse::none,  {kInputOptions, kTimeOptions},
+          kDescribeFooter, describe};
 }
 
 }  // namespace weir::cli

@@ -9,7 +9,7 @@
 namespace weir::cli {
 namespace {
 
-constexpr std::string_view kFooter =
+constexpr std::string_view kExplainFooter =
     R"help(It takes the options of 'weir run', and reads only enough to learn the columns and their types.
 
 Examples:
@@ -45,9 +45,9 @@ int explain(const Arguments& given) {
 }  // namespace
 
 Command explain_command() {
-  return {
-      "explain", "show how a query would run, without running it", QueryUse::required, run_options(), kFooter,
-      explain};
+  return {"explain",          "show how a query would run, without running it",
+          QueryUse::required, run_options(),
+          kExplainFooter,     explain};
 }
 
 }  // namespace weir::cli

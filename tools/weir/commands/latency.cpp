@@ -43,7 +43,7 @@ constexpr OptionSpec kResults[] = {
     {"clock", "tsc|steady", "what measures time (the time-stamp counter, where it can be trusted)"},
 };
 
-constexpr std::string_view kFooter =
+constexpr std::string_view kLatencyFooter =
     R"help(Events are pushed on a fixed schedule, and each row is timed from when the event that caused it was due.
 The bare ring and the machine's own jitter are measured in turn with the engine, on the same CPUs.
 Generated trades have the columns ts, sym, px and qty. The default query is a moving window over them.
@@ -238,7 +238,7 @@ Command latency_command() {
           "measure a query's latency on this machine",
           QueryUse::optional,
           {{"Load", kLoad}, {"Engine", kEngine}, {"Results", kResults}, kInputOptions, kTimeOptions},
-          kFooter,
+          kLatencyFooter,
           latency,
           "CSV, JSON Lines or a capture; - is standard input; generated trades if none"};
 }

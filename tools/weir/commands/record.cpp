@@ -18,7 +18,7 @@ constexpr OptionSpec kCaptureOptions[] = {
     {"id", "COL", "likewise"},
 };
 
-constexpr std::string_view kFooter =
+constexpr std::string_view kRecordFooter =
     R"help(A capture holds every column with its type, and replays several times faster than text.
 
 Examples:
@@ -79,7 +79,7 @@ int record(const Arguments& arguments) {
 Command record_command() {
   return {"record",       "turn files or a live stream into a capture",
           QueryUse::none, {{"Capture", kCaptureOptions}, kInputOptions, kTimeOptions, kBadRowOptions},
-          kFooter,        record};
+          kRecordFooter,  record};
 }
 
 }  // namespace weir::cli

@@ -7,7 +7,7 @@
 namespace weir::cli {
 namespace {
 
-constexpr std::string_view kFooter = R"help(Examples:
+constexpr std::string_view kRunFooter = R"help(Examples:
   # The mean of each symbol's last 100 prices, with every trade
   weir run "select sym, avg(px) from T#groupwin(sym)#length(100) group by sym" trades.csv
 
@@ -44,7 +44,8 @@ int run(const Arguments& arguments) {
 }  // namespace
 
 Command run_command() {
-  return {"run", "run a query over files or standard input", QueryUse::required, run_options(), kFooter, run};
+  return {"run", "run a query over files or standard input", QueryUse::required, run_options(), kRunFooter,
+          run};
 }
 
 }  // namespace weir::cli
