@@ -211,9 +211,11 @@ class Builder {
     auto aggregates = bind_aggregates<Event>(step<StepKind::aggregates>(std::tuple<>{}));
     using Shape =
         TypedShape<Event, decltype(key), decltype(aggregates), WindowFunction<decltype(window_spec())>>;
+    const typename Shape::Keys keys{key};
+    const Shape shape{keys, keys, aggregates};  // Named, since clang 16 crashes on one nested initialiser.
     return TypedJob<Shape, decltype(window), decltype(step<StepKind::time>()),
                     decltype(step<StepKind::filter>()), kHas<StepKind::snapshot>>{
-        Shape{{key}, {key}, aggregates}, window, step<StepKind::time>(), step<StepKind::filter>(), spec.name};
+        shape, window, step<StepKind::time>(), step<StepKind::filter>(), spec.name};
   }
 
   [[nodiscard]] auto make_sinks() const {
