@@ -186,7 +186,7 @@ void Run::summarize() {
       show_stages(summary);
     } else if (summary.report.discarded > 0) {
       console::note("discarded " + counted(summary.report.discarded, "event") +
-                    " in windows that had not closed");
+                    " whose rows were not released");
     }
   }
   files_.rejects.warn();
