@@ -55,8 +55,6 @@ Examples:
 
 constexpr double kMostRate = 1e9;
 constexpr int kMostEvents = 100'000'000;
-/// A thread that only watches the clock is never this late, unless it has lost its CPU.
-constexpr std::uint64_t kDisturbedNanoseconds = 100'000;
 
 std::optional<int> count_of(const Arguments& arguments, std::string_view option, int least, int most) {
   const auto text = arguments.find(option);
@@ -178,10 +176,7 @@ void prepare(Experiment& experiment) {
 void warn_of_results(Findings& findings) {
   const auto warn = [&](const std::string& text) { console::warning(findings.warnings.emplace_back(text)); };
   const Measurement& first = findings.rates.front();
-  const auto is_disturbed = [](const Measurement& each) {
-    return each.jitter.at(0.9) > kDisturbedNanoseconds;
-  };
-  if (std::ranges::any_of(findings.rates, is_disturbed))
+  if (std::ranges::any_of(findings.rates, &Measurement::is_disturbed))
     warn("other work held the CPUs for over a tenth of the time, so the figures say little about weir");
   if (first.pushed_rate < 0.9 * first.load.rate) {
     warn(fmt::format("only {} of {} events/s could be pushed, so the figures show a growing backlog",

@@ -78,7 +78,7 @@ std::string sweep(const Findings& findings) {
                          cells(each.engine), cell(each.ring, 0.5), cell(each.jitter, 0.99));
   }
   const auto takeoff = findings.takeoff();
-  if (!takeoff) return table + "\nLatency does not take off at these rates.\n";
+  if (!takeoff) return table + "\nLatency was not seen to take off at these rates.\n";
   return table + fmt::format("\nLatency takes off by {} events/s: p50 is over ten times its best.\n",
                              rate_text(*takeoff));
 }

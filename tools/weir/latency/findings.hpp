@@ -17,13 +17,14 @@ struct Findings {
   std::vector<std::string> warnings;
   std::vector<Measurement> rates{};  ///< From the lowest up.
 
-  /// The first rate at which the engine's p50 is over ten times its best at any lower rate.
+  /// The first rate at which the engine's p50 is over ten times its best at any lower rate, and the
+  /// machine is not to blame.
   [[nodiscard]] std::optional<double> takeoff() const {
     constexpr std::uint64_t kFactor = 10;
     std::uint64_t best = rates.front().engine.at(0.5);
     for (const Measurement& each : rates) {
       const std::uint64_t p50 = each.engine.at(0.5);
-      if (p50 > kFactor * best) return each.load.rate;
+      if (p50 > kFactor * best && !each.is_disturbed()) return each.load.rate;
       best = std::min(best, p50);
     }
     return std::nullopt;

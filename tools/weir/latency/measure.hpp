@@ -46,6 +46,13 @@ struct Measurement {
   double pushed_rate = 0;        ///< Less than `load.rate` if `push` could not keep up.
   std::uint64_t grown = 0;       ///< Allocations by the engine after the warm-up.
 
+  /// Whether threads that only watched the clock were without their CPUs for over a tenth of the time.
+  [[nodiscard]] bool is_disturbed() const noexcept {
+    constexpr double kEasyRate = 20e6;  // Beyond this, reading the clock is itself enough to fall behind.
+    constexpr std::uint64_t kOffTheCpuNs = 100'000;
+    return load.rate <= kEasyRate && jitter.at(0.9) > kOffTheCpuNs;
+  }
+
   [[nodiscard]] double median_ratio() const noexcept {
     return (ratios[(ratios.size() - 1) / 2] + ratios[ratios.size() / 2]) / 2;
   }
