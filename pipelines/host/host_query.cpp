@@ -38,6 +38,9 @@ class QueryFeed final : public FallibleFeed<RowRef> {
       Word* rows = nullptr;
       try {
         rows = rows_.convert(left.data(), count);
+        // The next batch comes from memory while this one goes through the window.
+        const std::size_t next_end = std::min(left.size(), 2 * count * bytes);
+        for (std::size_t at = count * bytes; at < next_end; at += kCacheLine) __builtin_prefetch(&left[at]);
         preparer_.push(*inner_, rows, count, accepted);
       } catch (...) {
         // The events before the one whose getter threw are good, and going one by one finds them.
