@@ -42,7 +42,7 @@ struct AsDouble {
     return static_cast<double>(std::invoke(get, event));
   }
 
-  [[no_unique_address]] Get get;
+  Get get;
 };
 
 template <class Price, class Volume>

@@ -153,8 +153,9 @@ struct Aggregate {
     }
   }
 
-  [[no_unique_address]] Kernel kernel;
-  [[no_unique_address]] Input input;
+  // Not [[no_unique_address]], here or elsewhere: clang 16 miscompiles braces that initialise such members.
+  Kernel kernel;
+  Input input;
 };
 
 /// The same operations over all of a pipeline's aggregates. `Members` has `bytes()`, and calls a

@@ -18,7 +18,7 @@ struct Bag {
     T value;
     std::uint64_t copies;
     std::uint64_t weight;  // Of the subtree.
-    [[no_unique_address]] typename Inner::State merged;
+    typename Inner::State merged;
   };
   struct State {
     Node* root = nullptr;
@@ -78,7 +78,7 @@ struct Bag {
   static std::uint64_t weight_of(const Node* node) noexcept { return node == nullptr ? 0 : node->weight; }
 
   bool weighted = false;  ///< Whether ranks count each copy of a value.
-  [[no_unique_address]] Inner inner{};
+  Inner inner{};
 
  private:
   [[nodiscard]] Avl<Node, const Bag&> tree() const noexcept { return {*this}; }

@@ -14,9 +14,7 @@ namespace weir::detail {
 /// For an event in a span. The CPU's own prefetcher falls behind once window state misses the cache too.
 WEIR_INLINE void prefetch_ahead_of(const auto& event) noexcept {
   constexpr std::size_t kEventsAhead = 32;
-  // An integer, since the address may be past the end of the span. A prefetch never faults.
-  __builtin_prefetch(
-      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(&event) + kEventsAhead * sizeof(event)));
+  prefetch_past(&event, kEventsAhead * sizeof(event));
 }
 
 /// `Derived` supplies on_worker(), has_failed(), move_clock(time), catch_up(), finish(incomplete),

@@ -47,7 +47,8 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
         if constexpr (requires { partition_->op.take_run(events, this->clock_, this->accepted_, out_); }) {
           if (!this->starts_statement(kLastTime)) {
             partition_->op.take_run(events.subspan(next), this->clock_, this->accepted_, out_);
-            if ((next = this->accepted_.get() - before) == events.size()) break;
+            next = this->accepted_.get() - before;
+            if (next == events.size()) break;
           }
         }
         const Event& event = events[next];

@@ -49,6 +49,11 @@ WEIR_INLINE const T& as(const Byte* bytes) noexcept {
   return *reinterpret_cast<const T*>(bytes);
 }
 
+/// The address may lie outside any object, so it is worked out as an integer. A prefetch never faults.
+WEIR_INLINE void prefetch_past(const void* place, std::size_t bytes) noexcept {
+  __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + bytes));
+}
+
 /// Room for a T that need not have a default constructor.
 template <Plain T>
 union Uninitialized {

@@ -47,7 +47,7 @@ class Chunks {
     }
     Byte* cell = queue.tail.cell;
     queue.tail.cell = cell + cell_;
-    __builtin_prefetch(cell + cell_ + kCacheLine);  // Other keys' events will pass before this one's next.
+    prefetch_past(cell, cell_ + kCacheLine);  // Other keys' events will pass before this one's next.
     return cell;
   }
 
@@ -56,7 +56,7 @@ class Chunks {
     if (queue.head.cell == queue.head.end) [[unlikely]] {
       move_head(queue);
     }
-    __builtin_prefetch(queue.head.cell + kCacheLine);
+    prefetch_past(queue.head.cell, kCacheLine);
   }
 
   /// Moves to the cell before, which must exist.

@@ -129,7 +129,7 @@ class KeyTable {
   WEIR_INLINE void prefetch_at(Index index) const noexcept {
     const Byte* entry = entries_.at(index);
     __builtin_prefetch(entry);
-    __builtin_prefetch(entry + entries_.stride() - 1);
+    prefetch_past(entry, entries_.stride() - 1);
   }
 
   void erase(Index index) {
@@ -275,7 +275,7 @@ class KeyTable {
     shift_ = static_cast<unsigned>(32 - std::countr_zero(slots_.capacity()));
   }
 
-  [[no_unique_address]] Keys keys_;
+  Keys keys_;
   std::size_t key_bytes_;
   Block slots_;
   Block entries_;

@@ -109,7 +109,7 @@ class WindowBody {
 
   Window window_;
   Store store_;
-  [[no_unique_address]] NoOutput no_output_;
+  NoOutput no_output_;
 };
 
 }  // namespace weir::detail

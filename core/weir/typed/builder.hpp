@@ -212,7 +212,7 @@ class Builder {
     using Shape =
         TypedShape<Event, decltype(key), decltype(aggregates), WindowFunction<decltype(window_spec())>>;
     const typename Shape::Keys keys{key};
-    const Shape shape{keys, keys, aggregates};  // Named, since clang 16 crashes on one nested initialiser.
+    const Shape shape{keys, keys, aggregates};
     return TypedJob<Shape, decltype(window), decltype(step<StepKind::time>()),
                     decltype(step<StepKind::filter>()), kHas<StepKind::snapshot>>{
         shape, window, step<StepKind::time>(), step<StepKind::filter>(), spec.name};

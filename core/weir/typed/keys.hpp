@@ -157,7 +157,7 @@ struct TypedKeys {
   static void keep(Byte* stored, const Probe& key, Arena& /*arena*/) noexcept { store(stored, key); }
   static void drop(Byte* /*stored*/, Arena& /*arena*/) noexcept {}
 
-  [[no_unique_address]] Get get;
+  Get get;
 };
 
 }  // namespace weir::detail

@@ -32,7 +32,7 @@ struct GetInput {
     return std::invoke(get, event);
   }
 
-  [[no_unique_address]] Get get;
+  Get get;
 };
 
 template <class A, class Event>

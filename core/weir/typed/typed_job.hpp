@@ -153,8 +153,8 @@ struct TypedJob {
 
   Shape shape;
   Window window;
-  [[no_unique_address]] GetTime get_time;
-  [[no_unique_address]] Filter filter;
+  GetTime get_time;
+  Filter filter;
   const char* window_name;
 };
 

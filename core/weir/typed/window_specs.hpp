@@ -126,7 +126,7 @@ template <class Get>
 struct TimeOf {
   WEIR_INLINE Time operator()(const auto& event) const { return to_time(std::invoke(get, event)); }
 
-  [[no_unique_address]] Get get;
+  Get get;
 };
 
 template <class Get>

@@ -86,6 +86,7 @@ class DataWindowPlanner {
 
   void plan_filter() {
     std::vector<Expression> tests;
+    tests.reserve(statement_.filters.size() + 1);
     for (const Syntax& filter : statement_.filters)
       tests.push_back(planning_.condition_over_event(filter, "a filter"));
     if (statement_.where && !has_window())

@@ -45,8 +45,10 @@ void Preparer::prepare(Word* row) {
   }
   if (steps.passes != kNoSlot) row[steps.passes] = passes ? 1 : 0;
   if (!passes) return;
-  if (steps.where && (row[steps.selected] = evaluate(*steps.where, scope).word) == 0)
-    return blank(steps.for_select, row);
+  if (steps.where) {
+    row[steps.selected] = evaluate(*steps.where, scope).word;
+    if (row[steps.selected] == 0) return blank(steps.for_select, row);
+  }
   assign(steps.for_select, row, scope);
 }
 

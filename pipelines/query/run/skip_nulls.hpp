@@ -13,7 +13,7 @@ template <MergingKernel Kernel>
 struct SkipNulls<Kernel> {
   struct State {
     std::uint64_t count;
-    [[no_unique_address]] typename Kernel::State inner;
+    typename Kernel::State inner;
   };
 
   [[nodiscard]] State identity() const { return {0, kernel.identity()}; }
