@@ -31,6 +31,11 @@ add_test(NAME conformance
 add_test(NAME docs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/console_test.py)
 set_tests_properties(docs PROPERTIES ENVIRONMENT WEIR=$<TARGET_FILE:weir_cli>)
 
+# What TSan has something to say about.
+add_custom_target(threaded_tests)
+add_dependencies(threaded_tests weir_cli core_threads_test host_test input_test capture_test)
+set_tests_properties(conformance PROPERTIES LABELS threads)
+
 if(NOT WEIR_SANITIZE)
   add_test(NAME packaging COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/packaging/packaging_test.py)
   set_tests_properties(packaging PROPERTIES
