@@ -20,6 +20,7 @@ namespace {
 std::atomic<std::size_t> allocations{0};
 }  // namespace
 
+#ifndef WEIR_SANITIZED  // A sanitizer has its own.
 // Not inlined, or g++ takes the `free` for a mismatch.
 [[gnu::noinline]] void* operator new(std::size_t size) {
   allocations.fetch_add(1, std::memory_order::relaxed);
@@ -28,6 +29,7 @@ std::atomic<std::size_t> allocations{0};
 }
 [[gnu::noinline]] void operator delete(void* memory) noexcept { std::free(memory); }
 [[gnu::noinline]] void operator delete(void* memory, std::size_t /*size*/) noexcept { std::free(memory); }
+#endif
 
 namespace weir::detail {
 namespace {
@@ -353,6 +355,9 @@ TEST(CaptureWriter, NeitherThreadAllocatesInSteadyState) {
   };
   rounds(3);
   const std::size_t before = allocations.load();
+#ifdef WEIR_SANITIZED
+  GTEST_SKIP() << "allocations are not counted under a sanitizer";
+#endif
   rounds(10);
   writer.finish(Incomplete::emit);
   EXPECT_EQ(allocations.load(), before);
