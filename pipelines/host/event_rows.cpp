@@ -34,6 +34,7 @@ Word* EventRows::convert(const Byte* events, std::size_t count) {
   Word* const rows = rows_.data();
   text_.clear();
   for (std::size_t flags = 0; flags < width; flags += kFlagsEvery) {
+#pragma GCC unroll 4
     for (std::size_t i = 0; i < count; ++i) rows[i * width + flags] = 0;
   }
   for (std::size_t column = 0; column < fields_.all.size(); ++column) {

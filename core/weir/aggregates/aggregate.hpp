@@ -105,6 +105,14 @@ struct Aggregate {
     destroy_merged(lifted);
   }
 
+  /// `pop`, then `push` into the same places.
+  template <class Event>
+  WEIR_INLINE void replace(const PushPlaces& to, const StateBytes& at, const Event& event,
+                           Arena& arena) const {
+    pop(to.running + at.running, to.lifted + at.merged, to.item + at.item, arena);
+    push(to, at, event, arena);
+  }
+
   WEIR_INLINE void merge(Byte* into, const Byte* older, const Byte* newer) const {
     if constexpr (kMerges) as<State>(into) = kernel.merge(as<State>(older), as<State>(newer));
   }
@@ -190,8 +198,14 @@ struct AggregateSet : Members {
   template <class Event>
   WEIR_INLINE void push(Byte* merged, Byte* running, Byte* lifted, Byte* item, const Event& event,
                         Arena& arena) const {
-    const PushPlaces places{merged, running, lifted, item};
+    PushPlaces places{merged, running, lifted, item};
     this->each([&](const auto& one, const StateBytes& at) { one.push(places, at, event, arena); });
+  }
+  template <class Event>
+  WEIR_INLINE void replace(Byte* merged, Byte* running, Byte* lifted, Byte* item, const Event& event,
+                           Arena& arena) const {
+    PushPlaces places{merged, running, lifted, item};
+    this->each([&](const auto& one, const StateBytes& at) { one.replace(places, at, event, arena); });
   }
   WEIR_INLINE void pop(Byte* running, Byte* lifted, Byte* item, Arena& arena) const {
     const auto pop_one = [&](const auto& one, const StateBytes& at) {

@@ -38,20 +38,20 @@ struct IntegerSum {
   WEIR_INLINE static void add(State& state, Item item, Arena& /*arena*/) noexcept {
     Integer low = 0;
     if (__builtin_add_overflow(state.low, item, &low)) [[unlikely]] {
-      state.wraps += item > 0 ? 1 : -1;
+      state.wraps += sign_of(item);
     }
     state.low = low;
   }
   WEIR_INLINE static void remove(State& state, Item item, Arena& /*arena*/) noexcept {
     Integer low = 0;
     if (__builtin_sub_overflow(state.low, item, &low)) [[unlikely]] {
-      state.wraps -= item > 0 ? 1 : -1;
+      state.wraps -= sign_of(item);
     }
     state.low = low;
   }
   static State merged(const State& a, const State& b) noexcept {
     State sum{0, a.wraps + b.wraps};
-    if (__builtin_add_overflow(a.low, b.low, &sum.low)) sum.wraps += b.low > 0 ? 1 : -1;
+    if (__builtin_add_overflow(a.low, b.low, &sum.low)) sum.wraps += sign_of(b.low);
     return sum;
   }
   static void merge_in(State& state, const State& other, Arena& /*arena*/) noexcept {
@@ -71,6 +71,11 @@ struct IntegerSum {
   }
 
  private:
+  // Given a literal 1 to choose, g++ takes it from the overflow flag, which it then saves on every add.
+  static std::int64_t sign_of(Integer nonzero) noexcept {
+    return std::is_signed_v<Integer> ? (static_cast<std::int64_t>(nonzero) >> 63) | 1 : 1;
+  }
+
   [[noreturn]] WEIR_COLD static void overflow() {
     throw std::overflow_error("sum overflows a 64-bit integer");
   }

@@ -24,7 +24,7 @@ class GridOperator {
         grid_(grid),
         lateness_(lateness),
         early_(arena, early_capacity(capacity), grid, shape_.keys, shape_.aggregates),
-        waiting_events_(arena, kGroup, std::max<std::size_t>(shape_.events.bytes(), 8)),
+        waiting_events_(arena, kLine, std::max<std::size_t>(shape_.events.bytes(), 8)),
         arena_(arena) {}
 
   static void begin(Time /*start*/, auto& /*out*/) noexcept {}
@@ -36,7 +36,7 @@ class GridOperator {
     if (time < direct_from_ || time > direct_through_) [[unlikely]] {
       return place_elsewhere(event, time, stamp, out);
     }
-    const auto key = shape_.keys.probe(event);
+    auto key = shape_.keys.probe(event);
     const std::uint64_t hash = shape_.keys.hash(key);
     if (front_.size() >= kManyKeys) return enqueue(event, {hash, time, stamp.arrival});
     panes_.fold.add(panes_.open(pane_for(key, hash, stamp.arrival)), event, time);
@@ -45,8 +45,8 @@ class GridOperator {
   WEIR_INLINE Byte* quiet_place(const Event& event, Time time) const {
     if (static_cast<std::uint64_t>(time) - static_cast<std::uint64_t>(direct_from_) >= quiet_span_)
       return nullptr;
-    Byte* pane = front_.value_of(shape_.keys.probe(event));
-    return pane == nullptr ? nullptr : panes_.open(pane);
+    Entry entry = front_.entry_of(shape_.keys.probe(event));
+    return entry.key == nullptr ? nullptr : panes_.open(entry.value);
   }
   [[nodiscard]] const auto& quiet_totals() const noexcept { return panes_.fold; }
   static Time quiet_time(Time time) noexcept { return time; }
@@ -78,15 +78,11 @@ class GridOperator {
   using Panes = PanesOf<Aggregates>;
 
   // Past this many keys the table outgrows the cache. No row is due before the window ends, so
-  // events can wait in a small group, whose cache misses then overlap.
+  // events can wait in a short line while their cache misses are served.
   static constexpr std::uint64_t kManyKeys = 16384;
-  static constexpr std::size_t kGroup = 64;
-  static constexpr std::ptrdiff_t kRowsAhead = 16;
+  static constexpr std::size_t kLine = 32;
+  static constexpr std::ptrdiff_t kRowsAhead = 64;
 
-  struct [[gnu::packed, gnu::aligned(4)]] DueRow {
-    std::uint64_t arrival;
-    Index key;
-  };
   struct Waiting {
     std::uint64_t hash;
     Time time;
@@ -102,7 +98,7 @@ class GridOperator {
 
   /// The key's pane, about to be added to, and so listed for a row.
   WEIR_INLINE Byte* pane_for(const typename Keys::Probe& key, std::uint64_t hash, std::uint64_t arrival) {
-    const auto found = front_.find_or_insert(key, hash);
+    auto found = front_.find_or_insert(key, hash);
     if (found.inserted) {
       panes_.init(found.value);
       due_rows_.push_back({arrival, found.index});
@@ -113,27 +109,38 @@ class GridOperator {
     return found.value;
   }
 
+  /// An event takes three steps, many events apart: its slot is fetched, then its entry, then it is added.
   WEIR_INLINE void enqueue(const Event& event, const Waiting& waiting) {
     quiet_span_ = 0;  // No event may overtake those that wait.
+    const std::size_t place = enqueued_ % kLine;
     front_.prefetch_slot(waiting.hash);
-    shape_.events.keep(waiting_events_.at(waiting_count_), event, arena_);
-    waiting_[waiting_count_] = waiting;
-    if (++waiting_count_ == kGroup) apply_waiting();
-  }
-
-  [[gnu::noinline]] void apply_waiting() {
-    const std::size_t count = std::exchange(waiting_count_, 0);
-    for (std::size_t i = 0; i < count; ++i) front_.prefetch_entry(waiting_[i].hash);
-    for (std::size_t i = 0; i < count; ++i) {
-      const auto event = shape_.events.view(waiting_events_.at(i));
-      Byte* pane = pane_for(shape_.keys.probe(event), waiting_[i].hash, waiting_[i].arrival);
-      panes_.fold.add(panes_.open(pane), event, waiting_[i].time);
-      shape_.events.drop(waiting_events_.at(i), arena_);
+    waiting_[place] = waiting;
+    shape_.events.keep(waiting_event(place), event, arena_);
+    front_.prefetch_entry(waiting_[(place + kLine / 2) % kLine].hash);
+    if (++enqueued_ - applied_ == kLine) [[likely]] {
+      apply_oldest();
     }
   }
 
+  [[nodiscard]] Byte* waiting_event(std::size_t place) const noexcept {
+    return waiting_events_.data() + place * shape_.events.bytes();
+  }
+
+  WEIR_INLINE void apply_oldest() {
+    const std::size_t place = applied_++ % kLine;
+    const Waiting& waiting = waiting_[place];
+    const auto& event = shape_.events.view(waiting_event(place));
+    Byte* pane = pane_for(shape_.keys.probe(event), waiting.hash, waiting.arrival);
+    panes_.fold.add(panes_.open(pane), event, waiting.time);
+    shape_.events.drop(waiting_event(place), arena_);
+  }
+
+  [[gnu::noinline]] void apply_waiting() {
+    while (applied_ != enqueued_) apply_oldest();
+  }
+
   [[gnu::noinline]] void place_elsewhere(const Event& event, Time time, Stamp stamp, auto& out) {
-    const auto key = shape_.keys.probe(event);
+    auto key = shape_.keys.probe(event);
     if (time >= end_) return early_.add(key, event, time, stamp.arrival);
     if (time < start_) {
       out.late(event, stamp.time);
@@ -167,10 +174,11 @@ class GridOperator {
     if (std::exchange(unsorted_, false)) {
       std::sort(due_rows_.begin(), due_rows_.end(), [](DueRow a, DueRow b) { return a.arrival < b.arrival; });
     }
+    auto entries = front_.entries();
     const DueRow* const last = due_rows_.end();
     for (const DueRow* row = due_rows_.begin(); row != last; ++row) {
-      if (last - row > kRowsAhead) front_.prefetch_at(row[kRowsAhead].key);
-      const Entry entry = front_.at(row->key);
+      if (last - row > kRowsAhead) entries.prefetch(row[kRowsAhead].key);
+      Entry entry = entries[row->key];
       out.at({order, row->arrival});
       panes_.close(entry.value, info.end, [&](const Summary& summary, std::uint64_t unreleased) {
         shape_.emit_group(out, entry.key, summary, info);
@@ -235,9 +243,10 @@ class GridOperator {
   Int128 start_ = Int128{kDawn} * 4;
   Int128 end_ = Int128{kDawn} * 4;
   EarlySlices<Keys, Aggregates> early_;
-  std::size_t waiting_count_ = 0;
+  std::size_t enqueued_ = 0;
+  std::size_t applied_ = 0;
   Block waiting_events_;
-  std::array<Waiting, kGroup> waiting_{};
+  std::array<Waiting, kLine> waiting_{};
   Arena& arena_;
 };
 

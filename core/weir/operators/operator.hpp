@@ -12,8 +12,7 @@
 #include <vector>
 
 #include "weir/options.hpp"
-#include "weir/state/bytes.hpp"
-#include "weir/state/counter.hpp"
+#include "weir/state/key_table.hpp"
 #include "weir/time.hpp"
 
 namespace weir::detail {
@@ -56,6 +55,12 @@ class Output {
   std::uint64_t settled_ = 0;
 };
 
+/// A key that is owed a row, and the number of the event that gives the row its place.
+struct [[gnu::packed, gnu::aligned(4)]] DueRow {
+  std::uint64_t arrival;
+  Index key;
+};
+
 struct HeldEvent {
   std::uint64_t arrival;
   const Byte* event;
@@ -68,6 +73,14 @@ template <class O, class Event>
 concept HasQuietPath = requires(O op, const Event event, Time time) {
   { op.quiet_place(event, time) } -> std::same_as<Byte*>;
   op.quiet_totals().add(op.quiet_place(event, time), event, op.quiet_time(time));
+};
+
+/// Likewise for a sliding window, which owes each event a row. Most events find their key, fire no timer
+/// and take no memory. For those `shortcut` gives an entry whose key is not null, and then
+/// `take_shortcut(entry, event, stamp, out)` does all that `event()` would.
+template <class O, class Event>
+concept HasShortcut = requires(O op, const Event event, Time time) {
+  { op.shortcut(event, time) } -> std::same_as<Entry>;
 };
 
 template <class O, class Event, class Out>

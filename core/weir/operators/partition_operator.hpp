@@ -39,11 +39,12 @@ class PartitionOperator {
     if constexpr (Body::kRetracts) {
       if (body_.shape.retracts(event)) return retract(event, stamp, out);
     }
-    const Turn turn = open(table_.keys().probe(event), stamp);
+    Turn turn = open(table_.keys().probe(event), stamp);
     body_.insert(turn, event, time, out);
     if constexpr (Body::kFixedDelay) {
       const Time due = body_.newest_mark(turn);
-      queue_.push(turn.entry.index, {due, stamp.arrival});
+      queue_.make_room();
+      queue_.push_into_room(turn.entry.index, {due, stamp.arrival});
       next_due_ = std::min(next_due_, due);
     } else {
       finish(turn, out);
@@ -59,8 +60,8 @@ class PartitionOperator {
     requires Body::kQuiet
   {
     if (Body::kTimers && time >= next_due_) return nullptr;
-    Byte* value = table_.value_of(table_.keys().probe(event));
-    return value == nullptr ? nullptr : body_.quiet_place(value);
+    Entry entry = table_.entry_of(table_.keys().probe(event));
+    return entry.key == nullptr ? nullptr : body_.quiet_place(entry.value);
   }
   [[nodiscard]] const auto& quiet_totals() const noexcept
     requires Body::kQuiet
@@ -69,6 +70,16 @@ class PartitionOperator {
   }
   /// In a data window, first and last go by arrival alone.
   static Time quiet_time(Time /*time*/) noexcept { return 0; }
+
+  WEIR_INLINE Entry shortcut(const Event& event, Time /*time*/) const
+    requires requires { requires Body::kShortcut; }
+  {
+    Entry entry = table_.entry_of(table_.keys().probe(event));
+    return entry.key != nullptr && body_.has_shortcut(entry) ? entry : Entry{};
+  }
+  WEIR_INLINE void take_shortcut(const Entry& entry, const Event& event, Stamp stamp, auto& out) {
+    body_.take_shortcut({entry, stamp}, event, out);
+  }
 
   WEIR_INLINE void advance(Time clock, auto& out) {
     if constexpr (Body::kTimers) {
@@ -109,8 +120,8 @@ class PartitionOperator {
   using Keys = decltype(std::declval<Body>().shape.keys);
 
   WEIR_INLINE Turn open(const typename Keys::Probe& key, Stamp now) {
-    const auto found = table_.find_or_insert(key);
-    const Turn turn{{found.key, found.value, found.index}, now};
+    auto found = table_.find_or_insert(key);
+    Turn turn{{found.key, found.value, found.index}, now};
     if (found.inserted) [[unlikely]] {
       body_.start(turn);
     }
@@ -119,7 +130,7 @@ class PartitionOperator {
 
   void retract(const Event& event, Stamp stamp, auto& out) {
     if (auto* node = body_.find_by_id(event)) {
-      const Turn turn{table_.at(node->partition), stamp};
+      Turn turn{table_.at(node->partition), stamp};
       body_.retract(turn, *node, out);
       finish(turn, out);
     }
@@ -164,7 +175,7 @@ class PartitionOperator {
   void fire_queue(Time clock, auto& out) {
     for (; !queue_.empty() && queue_.first().due.time <= clock; queue_.pop()) {
       prefetch_for_timers();
-      const Turn turn{table_.at(queue_.first().owner), queue_.first().due};
+      Turn turn{table_.at(queue_.first().owner), queue_.first().due};
       if (body_.deadline(turn).time > turn.now.time) continue;
       out.at(turn.now);
       body_.fire(turn, out);
@@ -175,14 +186,14 @@ class PartitionOperator {
 
   // The queue says whose turn is coming, so an entry can be fetched, and then what it points to.
   WEIR_INLINE void prefetch_for_timers() {
-    if (const Timer* later = queue_.peek(12)) table_.prefetch_at(later->owner);
+    if (const Timer* later = queue_.peek(12)) table_.entries().prefetch(later->owner);
     if (const Timer* soon = queue_.peek(6)) body_.prefetch_oldest({table_.at(soon->owner), {}});
   }
 
   void fire_heap(Time clock, auto& out) {
     while (!heap_.empty() && heap_.first().due.time <= clock) {
-      const Turn turn{table_.at(heap_.first().owner), heap_.first().due};
-      const Stamp due = body_.deadline(turn);
+      Turn turn{table_.at(heap_.first().owner), heap_.first().due};
+      Stamp due = body_.deadline(turn);
       if (due != turn.now && due.time != kNever) {  // It was put off.
         heap_.set(turn.entry.index, due);
         continue;

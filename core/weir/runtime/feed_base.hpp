@@ -95,12 +95,18 @@ class FeedBase : public Feed<typename Job::Event> {
       return false;
     }
     const std::uint64_t before = accepted_.get();
+    return while_busy(work) || accepted_.get() - before == events;
+  }
+
+  /// For an open engine. False if `work` threw, which closes it.
+  template <class Work>
+  WEIR_INLINE bool while_busy(Work work) {
     phase_ = Phase::busy;
     try {
       work();
     } catch (...) {
       fail();
-      return accepted_.get() - before == events;
+      return false;
     }
     phase_ = Phase::open;
     return true;
@@ -140,7 +146,7 @@ class FeedBase : public Feed<typename Job::Event> {
 
   /// For an event whose stamp nobody needs.
   WEIR_INLINE void accept_unnumbered(Time time) noexcept {
-    if (job_.timing() != Timing::none && time > clock_) clock_ = time;
+    if (job_.timing() != Timing::none && time > clock_) clock_ = bounded(time);
     accepted_.add();
   }
 

@@ -37,13 +37,12 @@ struct Partition {
 
 /// Under a memory limit, the reserve shrinks until it leaves room to grow.
 template <class Job>
-std::unique_ptr<Partition<Job>> make_partition(const Job& job, MemoryBudget& budget, const Options& options) {
+Partition<Job> make_partition(const Job& job, MemoryBudget& budget, const Options& options) {
   for (Capacity capacity = capacity_per_worker(options);;
        capacity = {capacity.keys / 2, capacity.events / 2}) {
     const bool least = capacity.keys == 0 && capacity.events == 0;
     try {
-      return std::make_unique<Partition<Job>>(job, budget, capacity,
-                                              least ? 0 : start_limit_per_worker(options));
+      return {job, budget, capacity, least ? 0 : start_limit_per_worker(options)};
     } catch (const OverMemoryLimit&) {
       if (least) throw;
     }

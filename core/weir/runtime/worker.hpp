@@ -14,7 +14,7 @@ class Worker {
 
   void run(MemoryBudget& budget, const Options& options) noexcept {
     try {
-      lane_.partition = make_partition(job_, budget, options);
+      lane_.partition.reset(new Partition<Job>(make_partition(job_, budget, options)));  // It cannot move.
     } catch (...) {
       lane_.error = std::current_exception();
     }

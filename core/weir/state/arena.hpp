@@ -79,20 +79,23 @@ class Arena {
     std::size_t bytes;
   };
 
-  // Sizes go in steps of 8 up to kSmall, then in powers of two.
+  // Sizes go in steps of 8 up to kSmall, then in eight steps to each doubling.
   static constexpr std::size_t kSmall = 2048;
+  static constexpr std::size_t step_bits(std::size_t bytes) noexcept {
+    return static_cast<std::size_t>(std::bit_width(bytes - 1)) - 4;
+  }
   static constexpr std::size_t class_of(std::size_t bytes) noexcept {
-    return bytes <= kSmall ? (bytes + 7) / 8
-                           : kSmall / 8 + static_cast<std::size_t>(std::bit_width(bytes - 1));
+    if (bytes <= kSmall) return (bytes + 7) / 8;
+    return kSmall / 8 + 8 * (step_bits(bytes) - step_bits(kSmall)) + ((bytes - 1) >> step_bits(bytes)) - 15;
   }
   static constexpr std::size_t size_of_class(std::size_t bytes) noexcept {
-    return bytes <= kSmall ? round_up(bytes) : std::bit_ceil(bytes);
+    return round_up(bytes, bytes <= kSmall ? 8 : std::size_t{1} << step_bits(bytes));
   }
 
   Byte* carve(std::size_t bytes);
   void add_slab(std::size_t bytes);
 
-  std::array<FreePiece*, kSmall / 8 + 65> free_{};
+  std::array<FreePiece*, kSmall / 8 + 1 + 8 * std::size_t{53}> free_{};
   Byte* unused_ = nullptr;
   std::size_t unused_bytes_ = 0;
   Slab* slabs_ = nullptr;

@@ -62,6 +62,11 @@ class Array {
 
   WEIR_INLINE void push_back(T value) { push_back_if(true, value); }
 
+  /// Makes room for `count` more, for a caller that writes past the end.
+  WEIR_INLINE void make_room(std::size_t count) {
+    while (block_.capacity() - size_ < count) block_.grow();
+  }
+
   /// Has no branch on `wanted`, for callers to whom that is a coin toss.
   WEIR_INLINE void push_back_if(bool wanted, T value) {
     if (size_ == block_.capacity()) [[unlikely]] {

@@ -17,6 +17,11 @@ struct ChunkQueue {
   ChunkCursor tail;  // One past the newest cell.
 
   [[nodiscard]] bool empty() const noexcept { return head.cell == tail.cell; }
+  [[nodiscard]] bool has_room() const noexcept { return tail.cell != tail.end; }
+  /// The end of the cells that follow the oldest without a gap.
+  [[nodiscard]] Byte* end_of_first_run() const noexcept {
+    return head.end == tail.end ? tail.cell : head.end;
+  }
 };
 
 enum class Growth : std::uint8_t {
@@ -42,9 +47,17 @@ class Chunks {
   [[nodiscard]] Byte* newest(const ChunkQueue& queue) const noexcept { return queue.tail.cell - cell_; }
 
   WEIR_INLINE Byte* push(ChunkQueue& queue) const {
-    if (queue.tail.cell == queue.tail.end) [[unlikely]] {
+    make_room(queue);
+    return push_into_room(queue);
+  }
+
+  /// `push` in two steps. No other operation may come between them.
+  WEIR_INLINE void make_room(ChunkQueue& queue) const {
+    if (!queue.has_room()) [[unlikely]] {
       move_tail(queue);
     }
+  }
+  WEIR_INLINE Byte* push_into_room(ChunkQueue& queue) const noexcept {
     Byte* cell = queue.tail.cell;
     queue.tail.cell = cell + cell_;
     prefetch_past(cell, cell_ + kCacheLine);  // Other keys' events will pass before this one's next.
@@ -57,6 +70,20 @@ class Chunks {
       move_head(queue);
     }
     prefetch_past(queue.head.cell, kCacheLine);
+  }
+
+  /// Pops cells for as long as `take` returns true for them.
+  WEIR_INLINE void pop_while(ChunkQueue& queue, const auto& take) const {
+    const std::size_t stride = cell_;
+    while (!queue.empty()) {
+      Byte* cell = queue.head.cell;
+      for (Byte* const end = queue.end_of_first_run(); cell != end && take(cell); cell += stride) {
+        prefetch_past(cell, 16 * kCacheLine);
+      }
+      queue.head.cell = cell;
+      if (cell != queue.head.end) return;
+      move_head(queue);
+    }
   }
 
   /// Moves to the cell before, which must exist.

@@ -87,49 +87,64 @@ class KeyTable {
   /// Safe to call from any thread.
   [[nodiscard]] std::uint64_t size() const noexcept { return size_.get(); }
 
-  [[nodiscard]] WEIR_INLINE Entry at(Index index) const noexcept {
-    Byte* key = entries_.at(index);
-    return {key, key + key_bytes(), index};
+  /// Good until the next insertion. A loop can keep it in registers, where it must reload the table's
+  /// members after every store.
+  struct Entries {
+    WEIR_INLINE Entry operator[](Index index) const noexcept {
+      Byte* key = first + index * stride;
+      return {key, key + key_bytes, index};
+    }
+    WEIR_INLINE void prefetch(Index index) const noexcept {
+      __builtin_prefetch(first + index * stride);
+      prefetch_past(first + index * stride, stride - 1);
+    }
+
+    Byte* first;
+    std::size_t stride;
+    std::size_t key_bytes;
+  };
+  [[nodiscard]] WEIR_INLINE Entries entries() const noexcept {
+    return {entries_.data(), entries_.stride(), key_bytes()};
   }
+  [[nodiscard]] WEIR_INLINE Entry at(Index index) const noexcept { return entries()[index]; }
 
   /// The entry's index, or kNoIndex.
   [[nodiscard]] Index find(const Probe& probe) const {
-    const Place place = seek(probe, tag_of(keys_.hash(probe)));
+    Place place = seek(probe, tag_of(keys_.hash(probe)));
     return place.key == nullptr ? kNoIndex : place.slot->index;
   }
 
-  /// The key's value, or null.
-  [[nodiscard]] WEIR_INLINE Byte* value_of(const Probe& probe) const {
-    Byte* key = seek(probe, tag_of(keys_.hash(probe))).key;
-    return key == nullptr ? nullptr : key + key_bytes();
+  /// All null if the key is not there.
+  [[nodiscard]] WEIR_INLINE Entry entry_of(const Probe& probe) const {
+    Place place = seek(probe, tag_of(keys_.hash(probe)));
+    if (place.key == nullptr) return {};
+    return {place.key, place.key + key_bytes(), place.slot->index};
   }
 
   WEIR_INLINE Found find_or_insert(const Probe& probe) { return find_or_insert(probe, keys_.hash(probe)); }
 
   WEIR_INLINE Found find_or_insert(const Probe& probe, std::uint64_t hash) {
     const std::uint32_t tag = tag_of(hash);
-    const Place place = seek(probe, tag);
+    Place place = seek(probe, tag);
     if (place.key != nullptr) [[likely]] {
       return {place.key, place.key + key_bytes(), place.slot->index, false};
     }
-    const Entry entry = at(insert(probe, tag, place.slot));
+    Entry entry = at(insert(probe, tag, place.slot));
     return {entry.key, entry.value, entry.index, true};
   }
 
   /// The two steps of a lookup, for callers that overlap the cache misses of several.
   WEIR_INLINE void prefetch_slot(std::uint64_t hash) const noexcept {
-    __builtin_prefetch(&slots()[home(tag_of(hash))]);
+    const Slot* slot = &slots()[home(tag_of(hash))];
+    __builtin_prefetch(slot);
+    prefetch_past(slot, 2 * sizeof(Slot));
   }
   WEIR_INLINE void prefetch_entry(std::uint64_t hash) const noexcept {
     const std::uint32_t tag = tag_of(hash);
     const std::size_t place = home(tag);
     // A key is nearly always in its home slot or the next, and which is a coin toss: so no branch.
-    prefetch_at(slots()[(place + static_cast<std::size_t>(slots()[place].tag != tag)) & mask_].index);
-  }
-  WEIR_INLINE void prefetch_at(Index index) const noexcept {
-    const Byte* entry = entries_.at(index);
-    __builtin_prefetch(entry);
-    prefetch_past(entry, entries_.stride() - 1);
+    const Slot slot = slots()[(place + static_cast<std::size_t>(slots()[place].tag != tag)) & mask_];
+    entries().prefetch(slot.index & -static_cast<Index>(slot.tag == tag));
   }
 
   void erase(Index index) {

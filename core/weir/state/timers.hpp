@@ -43,25 +43,46 @@ class TimerHeap {
   Array<Index> places_;  // By owner.
 };
 
-/// Timers that fall due in the order in which they were armed, and are never cancelled.
+/// Timers that fall due in the order in which they were armed, and are never cancelled. Each carries
+/// `cargo_bytes` of its owner's.
 class TimerQueue {
  public:
-  TimerQueue(Arena& arena, std::size_t timers) : chunks_(arena, sizeof(Timer), kPerChunk) {
+  TimerQueue(Arena& arena, std::size_t timers, std::size_t cargo_bytes = 0)
+      : chunks_(arena, sizeof(Timer) + cargo_bytes, kPerChunk) {
     if (timers != 0) chunks_.reserve(timers, 1);
   }
 
   [[nodiscard]] bool empty() const noexcept { return queue_.empty(); }
   [[nodiscard]] const Timer& first() const noexcept { return as<Timer>(queue_.head.cell); }
   /// The timer that many places after the first, or null if there is none within easy reach.
-  [[nodiscard]] WEIR_INLINE const Timer* peek(std::ptrdiff_t places) const noexcept {
-    const Byte* end = queue_.head.end == queue_.tail.end ? queue_.tail.cell : queue_.head.end;
-    return end - queue_.head.cell > places * std::ptrdiff_t{sizeof(Timer)} ? &first() + places : nullptr;
+  [[nodiscard]] WEIR_INLINE const Timer* peek(std::size_t places) const noexcept {
+    const auto bytes = static_cast<std::ptrdiff_t>(places * chunks_.cell_bytes());
+    return queue_.end_of_first_run() - queue_.head.cell > bytes ? &as<Timer>(queue_.head.cell + bytes)
+                                                                : nullptr;
   }
-  WEIR_INLINE void push(Index owner, Stamp due) { new (chunks_.push(queue_)) Timer{due, owner}; }
+
+  [[nodiscard]] bool has_room() const noexcept { return queue_.has_room(); }
+  WEIR_INLINE void make_room() { chunks_.make_room(queue_); }
+  /// Returns the place for the cargo.
+  WEIR_INLINE Byte* push_into_room(Index owner, Stamp due) noexcept {
+    return cargo_of(*new (chunks_.push_into_room(queue_)) Timer{due, owner});
+  }
+
   WEIR_INLINE void pop() noexcept { chunks_.pop(queue_); }
+  /// Calls `take(timer, cargo)` for each.
+  WEIR_INLINE void pop_all_due_at(Time time, const auto& take) {
+    chunks_.pop_while(queue_, [&](Byte* cell) {
+      auto& timer = as<Timer>(cell);
+      if (timer.due.time != time) return false;
+      take(timer, cargo_of(timer));
+      return true;
+    });
+  }
 
  private:
-  static constexpr std::size_t kPerChunk = 680;  // Just under 16 KiB.
+  static constexpr std::size_t kPerChunk = 511;  // With the links, a size that the arena need not round up.
+
+  static Byte* cargo_of(Timer& timer) noexcept { return reinterpret_cast<Byte*>(&timer + 1); }
 
   Chunks chunks_;
   ChunkQueue queue_;

@@ -188,6 +188,10 @@ class LinkedMember final : public Member {
       delta->post_old(*held.node);
     }
     void expire_oldest() { expire(oldest()); }
+    void replace_oldest() {
+      admit();
+      expire_oldest();
+    }
 
     void hold(Time mark = 0) {
       Hook& hook = member.hook(*arriving);

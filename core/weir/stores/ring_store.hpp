@@ -40,6 +40,10 @@ class RingStore {
       if constexpr (kMarks) new (cell) Time{mark};
     }
     WEIR_INLINE void expire_oldest() { this->totals.pop(this->state); }
+    WEIR_INLINE void replace_oldest() {
+      admit();
+      expire_oldest();
+    }
 
     // These windows admit every event, and a timer fires only when something is due.
     WEIR_INLINE void finish() const {

@@ -42,6 +42,7 @@ class WindowBody {
   static constexpr bool kTimers = Window::kTimers;
   static constexpr bool kFixedDelay = Window::kFixedDelay;
   static constexpr bool kQuiet = Window::kRole == Role::batch && !Window::kMarks;
+  static constexpr bool kShortcut = requires { &Store::has_shortcut; };
   static constexpr bool kRetracts = false;
 
   WindowBody(Arena& arena, const Capacity& capacity, Shape given_shape, Window window)
@@ -67,11 +68,18 @@ class WindowBody {
   }
   // A batch's first event is not quiet: the store notes its arrival.
   WEIR_INLINE Byte* quiet_place(Byte* value) {
-    const Turn turn{{nullptr, value, kNoIndex}, {}};
-    const auto store = look(turn);
+    Turn turn{{nullptr, value, kNoIndex}, {}};
+    auto store = look(turn);
     return store.size() != 0 && window_.just_holds(state(turn), store) ? store.sums() : nullptr;
   }
   [[nodiscard]] const auto& totals() const noexcept { return store_.totals; }
+
+  static bool has_shortcut(const Entry& entry) noexcept { return Store::has_shortcut(stored({entry, {}})); }
+  WEIR_INLINE void take_shortcut(const Turn& turn, const Event& event, auto& out) {
+    auto store = view(turn, out, &event);
+    store.take_shortcut();
+    store.finish();
+  }
 
   WEIR_INLINE void fire(const Turn& turn, auto& out) {
     auto store = view(turn, out, nullptr);

@@ -2,10 +2,13 @@
 #pragma once
 
 #include "weir/operators/assign_operator.hpp"
+#include "weir/operators/delay_operator.hpp"
+#include "weir/operators/either_operator.hpp"
 #include "weir/operators/grid_operator.hpp"
 #include "weir/operators/session_body.hpp"
 #include "weir/runtime/partition.hpp"
 #include "weir/stores/fold_store.hpp"
+#include "weir/stores/lap_store.hpp"
 #include "weir/stores/linked_member.hpp"
 #include "weir/stores/linked_store.hpp"
 #include "weir/stores/ring_store.hpp"
@@ -78,6 +81,11 @@ auto typed_operator(Arena& arena, const Capacity& capacity, const Shape& shape, 
     return LinkedOperator<Shape>(arena, capacity, shape, rules, [&](LinkedContext& context) {
       return make_member(context, shape.events, window);
     });
+  } else if constexpr (BoundedWindow<Window>) {
+    return EitherOperator<LapOperator<Shape, Window>, RingOperator<Shape, Window>>(
+        window.most_held() <= kLongestLap, arena, capacity, shape, window);
+  } else if constexpr (Window::kFixedDelay && decltype(Shape::aggregates)::bytes().merged == 0) {
+    return DelayOperator<Shape, Window>(arena, capacity, shape, window);
   } else if constexpr (kCheapestStore<Window> == StoreKind::ring) {
     return RingOperator<Shape, Window>(arena, capacity, shape, window);
   } else {

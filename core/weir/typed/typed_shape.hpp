@@ -36,7 +36,13 @@ template <class Event>
 struct TypedEvents {
   static constexpr std::size_t bytes() noexcept { return kBytesOf<Event>; }
   static void keep(Byte* kept, const Event& event, Arena& /*arena*/) noexcept { store(kept, event); }
-  static Event view(const Byte* kept) noexcept { return load<Event>(kept); }
+  static decltype(auto) view(const Byte* kept) noexcept {
+    if constexpr (alignof(Event) <= 8) {
+      return as<Event>(kept);
+    } else {
+      return load<Event>(kept);
+    }
+  }
   static void drop(Byte* /*kept*/, Arena& /*arena*/) noexcept {}
 };
 

@@ -23,10 +23,10 @@ struct Length : WindowBase {
   [[nodiscard]] std::uint64_t most_held() const noexcept { return length; }
 
   WEIR_INLINE void insert(State& /*state*/, auto& store) const {
-    store.admit();
-    if (store.size() > length) [[likely]] {
-      store.expire_oldest();
+    if (store.size() < length) [[unlikely]] {
+      return store.admit();
     }
+    store.replace_oldest();
   }
 
   std::uint64_t length;
@@ -39,7 +39,9 @@ struct TimeWindow : WindowBase {
   static constexpr bool kTimers = true;
   static constexpr bool kFixedDelay = true;
 
-  WEIR_INLINE void insert(State& /*state*/, auto& store) const { store.admit(plus(store.now(), span)); }
+  [[nodiscard]] Time leaves_at(Time now) const noexcept { return plus(now, span); }
+
+  WEIR_INLINE void insert(State& /*state*/, auto& store) const { store.admit(leaves_at(store.now())); }
 
   WEIR_INLINE static Stamp deadline(const State& /*state*/, const auto& store) {
     return store.size() == 0 ? Stamp{} : Stamp{store.oldest().mark(), store.oldest().arrival()};

@@ -8,6 +8,7 @@
 //                                 window's choosing, and an arrival()
 //   admit(mark), pass()           the arriving event is new, and is held or not
 //   expire_oldest(), expire(e)    a held event is old
+//   replace_oldest()              admit(), then expire_oldest()
 //   hold(mark), release()         the arriving event is pending; all that are pending are new
 //   released_any()                whether the last release had any new event
 // Doing nothing with an arriving event refuses it. The linked store also keeps an index for a window
@@ -40,7 +41,8 @@ struct WindowBase {
   static constexpr bool kTimers = false;
   /// It reads the clock even though it has no timers.
   static constexpr bool kReadsClock = false;
-  /// Each event is due a fixed time after it came, so one queue can serve the timers of all keys.
+  /// All that it does is hold each event until `leaves_at(now)`, a fixed time after it came. So one
+  /// queue can serve the timers of all keys.
   static constexpr bool kFixedDelay = false;
 
   /// Whether `start` matters, so that a window with no key must start with the statement.
@@ -72,6 +74,9 @@ inline constexpr StoreKind kCheapestStore = Window::kReadsEvents                
                                             : Window::kLeaving == Leaving::all_at_once  ? StoreKind::fold
                                             : Window::kLeaving == Leaving::oldest_first ? StoreKind::ring
                                                                                         : StoreKind::linked;
+
+template <class Window>
+concept BoundedWindow = !std::is_same_v<decltype(&Window::most_held), decltype(&WindowBase::most_held)>;
 
 template <class Window>
 inline constexpr bool kNeedsClock = Window::kTimers || Window::kReadsClock;

@@ -1,7 +1,9 @@
 #include <stdexcept>
 
 #include "query/run/any_operator.hpp"
+#include "weir/operators/delay_operator.hpp"
 #include "weir/stores/fold_store.hpp"
+#include "weir/stores/lap_store.hpp"
 #include "weir/stores/ring_store.hpp"
 
 namespace weir::detail {
@@ -12,6 +14,13 @@ std::unique_ptr<AnyOperator> make_aggregating_operator(const Plan& plan, Arena& 
     if constexpr (kCheapestStore<Window> == StoreKind::fold) {
       return make_erased<FoldOperator<RowShape, Window>>(plan, arena, capacity, window);
     } else if constexpr (kCheapestStore<Window> == StoreKind::ring) {
+      if constexpr (BoundedWindow<Window>) {
+        if (window.most_held() <= kLongestLap)
+          return make_erased<LapOperator<RowShape, Window>>(plan, arena, capacity, window);
+      } else if constexpr (Window::kFixedDelay) {
+        if (plan.aggregates.bytes().merged == 0)
+          return make_erased<DelayOperator<RowShape, Window>>(plan, arena, capacity, window);
+      }
       return make_erased<RingOperator<RowShape, Window>>(plan, arena, capacity, window);
     } else {
       throw std::logic_error("the plan's store cannot serve its window");

@@ -47,7 +47,11 @@ class ErasedOperator final : public AnyOperator {
 
   void take_run(std::span<const RowRef> events, Time& clock, Counter& accepted, RowOutput& out) override {
     for (const RowRef *next = events.data(), *end = next + events.size(); next != end; ++next) {
-      const Slots slots = slots_;
+      if constexpr (HasShortcut<Op, RowRef>) {
+        next = take_shortcuts(next, end, clock, accepted, out);
+        if (next == end) return;
+      }
+      Slots slots = slots_;
       if (!slots.is_ordinary(*next)) return;
       if constexpr (HasQuietPath<Op, RowRef>) {
         if (op_.quiet_place(*next, slots.time_of(*next, clock)) != nullptr) {
@@ -61,7 +65,7 @@ class ErasedOperator final : public AnyOperator {
       }
       const Time time = slots.time_of(*next, clock);
       clock = std::max(clock, time);
-      op_.event(*next, time, {clock, accepted.next()}, out);
+      op_.event(RowRef{next->words}, time, {clock, accepted.next()}, out);
     }
   }
 
@@ -82,10 +86,27 @@ class ErasedOperator final : public AnyOperator {
     Slot passes;
   };
 
+  /// Returns the first event that has none.
+  WEIR_INLINE const RowRef* take_shortcuts(const RowRef* next, const RowRef* end, Time& clock,
+                                           Counter& accepted, RowOutput& out) {
+    Time now = clock;
+    for (; next != end; ++next) {
+      RowRef event = *next;
+      if (!slots_.is_ordinary(event)) break;
+      const Time time = std::max(now, slots_.time_of(event, now));
+      Entry entry = op_.shortcut(event, time);
+      if (entry.key == nullptr) break;
+      now = time;
+      op_.take_shortcut(entry, event, {now, accepted.next()}, out);
+    }
+    clock = now;
+    return next;
+  }
+
   /// Finds the totals of each quiet event, and then adds them an aggregate at a time. Returns how many.
   [[gnu::noinline]] std::size_t take_quiet_run(std::span<const RowRef> events, Time& clock) {
     std::array<Byte*, kLongestRun> states;
-    const Slots slots = slots_;
+    Slots slots = slots_;
     std::size_t taken = 0;
     Time latest = clock;
     for (const RowRef event : events.first(std::min(events.size(), kLongestRun))) {

@@ -52,12 +52,20 @@ void Preparer::prepare(Word* row) {
   assign(steps.for_select, row, scope);
 }
 
+// Callers mostly fill the same rows again, which leaves nothing to do.
+void Preparer::point_at(const Word* rows, std::size_t count) noexcept {
+  const std::size_t width = plan_.events.width;
+  const std::size_t right = batch_[0].words == rows ? pointing_ : 0;
+  for (std::size_t i = right; i < count; ++i) batch_[i].words = rows + i * width;
+  pointing_ = std::max(right, count);
+}
+
 void Preparer::push(Feed<RowRef>& feed, Word* rows, std::size_t count, std::size_t& accepted) {
   const std::size_t width = plan_.events.width;
   for (std::size_t done = 0; done < count;) {
     const std::size_t size = std::min(count - done, kBatch);
     Word* const first = rows + done * width;
-    for (std::size_t i = 0; i < size; ++i) batch_[i].words = first + i * width;
+    point_at(first, size);
     std::size_t ready = has_work_ ? 0 : size;
     std::optional<BadRow> fault;
     try {

@@ -22,11 +22,13 @@ class Preparer {
   static constexpr std::size_t kBatch = 256;
 
   void prepare(Word* row);
+  void point_at(const Word* rows, std::size_t count) noexcept;
 
   const Plan& plan_;
   bool has_work_;
   TextBuffer text_;
   std::array<RowRef, kBatch> batch_;
+  std::size_t pointing_ = 0;  // How many of the batch point at consecutive rows.
 };
 
 }  // namespace weir::detail

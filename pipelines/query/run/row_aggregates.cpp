@@ -49,17 +49,6 @@ struct Read<std::optional<T>> {
   Read<T> inner;
 };
 
-template <class T>
-WEIR_INLINE void write(Word* frame, Slot slot, const T& value) {
-  if constexpr (requires { value.has_value(); }) {
-    value ? write(frame, slot, *value) : set_null(frame, slot);
-  } else if constexpr (std::is_same_v<T, Text>) {
-    frame[slot] = value.word();
-  } else {
-    frame[slot] = word_of(value);
-  }
-}
-
 template <class Kernel, class T>
 class Erased final : public AnyAggregate {
  public:
@@ -82,20 +71,16 @@ class Erased final : public AnyAggregate {
   }
   void fold_run(const FoldRun& run, std::size_t merged_at, std::size_t running_at,
                 Arena& arena) const override {
-    const auto one = one_;  // A local copy cannot be changed by the stores below, so it stays in registers.
-    const Word timed = run.time == kNoSlot ? 0 : ~Word{0};
-    const Slot time = run.time;
-    Byte* const* state = run.states;
-    for (const RowRef event : run.events) {
-      one.fold(*state + merged_at, *state + running_at, event, integer_of(event.words[time] & timed), arena);
-      ++state;
-    }
+    run.fold(one_, merged_at, running_at, arena);
   }
   void push(const PushPlaces& to, const StateBytes& at, RowRef event, Arena& arena) const override {
     one_.push(to, at, event, arena);
   }
   void pop(Byte* running, Byte* lifted, Byte* item, Arena& arena) const override {
     one_.pop(running, lifted, item, arena);
+  }
+  void replace(const PushPlaces& to, const StateBytes& at, RowRef event, Arena& arena) const override {
+    one_.replace(to, at, event, arena);
   }
 
   void merge(Byte* into, const Byte* older, const Byte* newer) const override {
@@ -113,7 +98,7 @@ class Erased final : public AnyAggregate {
   }
 
   void write_result(const Summary& summary, const StateBytes& at, Word* frame, Slot slot) const override {
-    write(frame, slot, one_.result(summary, at));
+    detail::write_result(frame, slot, one_.result(summary, at));
   }
 
  private:
@@ -201,7 +186,11 @@ void RowMembers::add(const AggregateCall& call, Slot result) {
     size_result_ = result;
     return;
   }
-  const Placed& placed = stateful_.emplace_back(Placed{make_aggregate(call), bytes_, result});
+  if (call == AggregateCall{AggregateKind::sum, Type::integer, call.input}) {
+    bytes_ = bytes_ + sums_.emplace_back(PlainSum{{{}, {call.input}}, result, bytes_}).aggregate.bytes();
+    return;
+  }
+  const Placed& placed = erased_.emplace_back(Placed{make_aggregate(call), bytes_, result});
   const StateBytes bytes = placed.aggregate->bytes();
   (bytes.merged != 0 ? merging_ : running_).push_back(placed);
   bytes_ = bytes_ + bytes;

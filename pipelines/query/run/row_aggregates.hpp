@@ -8,6 +8,7 @@
 #include "query/check/functions.hpp"
 #include "query/run/row_keys.hpp"
 #include "weir/aggregates/aggregate.hpp"
+#include "weir/aggregates/sums.hpp"
 
 namespace weir::detail {
 
@@ -25,10 +26,33 @@ struct AggregateCall {
 
 /// Events, each with the state of the FoldTotals that it is to be added to.
 struct FoldRun {
+  /// The aggregate is a copy, which the stores to the states cannot change, so it stays in registers.
+  WEIR_INLINE void fold(auto aggregate, std::size_t merged_at, std::size_t running_at, Arena& arena) const {
+    const Slot time_slot = time;
+    const Word timed = time == kNoSlot ? 0 : ~Word{0};
+    Byte* const* state = states;
+    for (const RowRef event : events) {
+      aggregate.fold(*state + merged_at, *state + running_at, event,
+                     integer_of(event.words[time_slot] & timed), arena);
+      ++state;
+    }
+  }
+
   std::span<const RowRef> events;
   Byte* const* states;
   Slot time;  ///< kNoSlot where first and last go by arrival.
 };
+
+template <class T>
+WEIR_INLINE void write_result(Word* frame, Slot slot, const T& value) {
+  if constexpr (requires { value.has_value(); }) {
+    value ? write_result(frame, slot, *value) : set_null(frame, slot);
+  } else if constexpr (std::is_same_v<T, Text>) {
+    frame[slot] = value.word();
+  } else {
+    frame[slot] = word_of(value);
+  }
+}
 
 /// The operations are `Aggregate`'s.
 class AnyAggregate {
@@ -47,6 +71,7 @@ class AnyAggregate {
                         Arena& arena) const = 0;
   virtual void push(const PushPlaces& to, const StateBytes& at, RowRef event, Arena& arena) const = 0;
   virtual void pop(Byte* running, Byte* lifted, Byte* item, Arena& arena) const = 0;
+  virtual void replace(const PushPlaces& to, const StateBytes& at, RowRef event, Arena& arena) const = 0;
   virtual void merge(Byte* into, const Byte* older, const Byte* newer) const = 0;
   virtual void copy(Byte* into, const Byte* from) const = 0;
   virtual void merge_suffixes(Byte* last, std::size_t count, std::size_t stride, const Byte* after) const = 0;
@@ -65,20 +90,32 @@ class RowMembers {
   [[nodiscard]] const StateBytes& bytes() const noexcept { return bytes_; }
   [[nodiscard]] bool owns_memory() const noexcept { return owns_memory_; }
 
-  WEIR_INLINE void each(const auto& use) const { each_of(stateful_, use); }
+  WEIR_INLINE void each(const auto& use) const {
+    for (const PlainSum& one : sums_) use(one.aggregate, one.at);
+    each_of(erased_, use);
+  }
   WEIR_INLINE void each_merging(const auto& use) const { each_of(merging_, use); }
-  WEIR_INLINE void each_running(const auto& use) const { each_of(running_, use); }
+  WEIR_INLINE void each_running(const auto& use) const {
+    for (const PlainSum& one : sums_) use(one.aggregate, one.at);
+    if (!running_.empty()) [[unlikely]] {
+      each_of(running_, use);
+    }
+  }
 
   /// One call for each aggregate, instead of one for each aggregate and event.
   void fold_run(const FoldRun& run, std::size_t merged_at, std::size_t running_at, Arena& arena) const {
-    each([&](const AnyAggregate& one, const StateBytes& at) {
+    for (const PlainSum& one : sums_) run.fold(one.aggregate, merged_at, running_at + one.at.running, arena);
+    each_of(erased_, [&](const AnyAggregate& one, const StateBytes& at) {
       one.fold_run(run, merged_at + at.merged, running_at + at.running, arena);
     });
   }
 
   WEIR_INLINE void write_results(const Summary& summary, Word* frame) const {
-    for (const Placed& one : stateful_) one.aggregate->write_result(summary, one.at, frame, one.result);
     if (size_result_ != kNoSlot) frame[size_result_] = summary.size;
+    for (const PlainSum& one : sums_) write_result(frame, one.result, one.aggregate.result(summary, one.at));
+    if (erased_.empty()) return;
+    const Summary in_memory{summary.merged, summary.newer, summary.running, summary.size};
+    for (const Placed& one : erased_) one.aggregate->write_result(in_memory, one.at, frame, one.result);
   }
 
  private:
@@ -88,12 +125,27 @@ class RowMembers {
     Slot result;
   };
 
+  struct ReadInteger {
+    std::int64_t operator()(RowRef event, Arena& /*arena*/) const noexcept {
+      return integer_of(event.words[slot]);
+    }
+
+    Slot slot;
+  };
+  /// A sum of integers that are never null is common, and far less work than a virtual call.
+  struct PlainSum {
+    Aggregate<IntegerSum<std::int64_t>, ReadInteger> aggregate;
+    Slot result;
+    StateBytes at;
+  };
+
   WEIR_INLINE static void each_of(const std::vector<Placed>& list, const auto& use) {
     for (const Placed& one : list) use(*one.aggregate, one.at);
   }
 
-  std::vector<Placed> stateful_;
-  std::vector<Placed> merging_;
+  std::vector<PlainSum> sums_;
+  std::vector<Placed> erased_;   // The others that have state,
+  std::vector<Placed> merging_;  // and the same by kind.
   std::vector<Placed> running_;
   Slot size_result_ = kNoSlot;  // For count(*).
   StateBytes bytes_;

@@ -57,14 +57,11 @@ class RowKeys {
     return {row, kStoredSlots.data(), row[parts_ == 0 ? 0 : 1]};
   }
 
-  void keep(Byte* stored, const Probe& key, Arena& arena) const {
+  WEIR_INLINE void keep(Byte* stored, const Probe& key, Arena& arena) const {
     auto* row = reinterpret_cast<Word*>(stored);
     row[0] = 0;
-    for (std::size_t part = 0; part < parts_; ++part) {
-      const Word word = key.row[key.slots[part]];
-      row[0] |= static_cast<Word>(is_null(key.row, key.slots[part])) << (part + 1);
-      row[part + 1] = is_text(part) ? Text::own(word, arena) : word;
-    }
+    if (!is_lone_word(key)) return keep_parts(row, key.row, key.slots, arena);
+    row[1] = key.first;
   }
 
   void drop(Byte* stored, Arena& /*arena*/) const noexcept {
@@ -103,6 +100,14 @@ class RowKeys {
       if (a != b && !(is_text(part) && text_of(a) == text_of(b))) return false;
     }
     return true;
+  }
+
+  [[gnu::noinline]] void keep_parts(Word* stored, const Word* row, const Slot* slots, Arena& arena) const {
+    for (std::size_t part = 0; part < parts_; ++part) {
+      const Word word = row[slots[part]];
+      stored[0] |= static_cast<Word>(is_null(row, slots[part])) << (part + 1);
+      stored[part + 1] = is_text(part) ? Text::own(word, arena) : word;
+    }
   }
 
   std::vector<Slot> slots_;

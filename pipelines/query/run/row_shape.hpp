@@ -24,8 +24,10 @@ class Projector {
   /// The frame, with no nulls.
   WEIR_INLINE Word* begin(const RowInfo& info) noexcept {
     Word* frame = frame_.data();
-    frame[start_] = word_of(info.start);  // With no such slot, this lands on the flags.
-    frame[end_] = word_of(info.end);
+    if (info.start != 0 || info.end != 0) {  // A data window has no bounds, and skips this at compile time.
+      frame[start_] = word_of(info.start);   // With no such slot, this lands on the flags.
+      frame[end_] = word_of(info.end);
+    }
     frame[0] = 0;
     if (wide_) [[unlikely]] {
       clear_nulls(frame, frame_.size());

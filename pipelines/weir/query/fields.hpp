@@ -46,6 +46,7 @@ HostField host_field(std::string name, Get get) {
   field.read = [get](const void* events, const ColumnCells& cells, TextBuffer& text) {
     const auto [rows, width, count, slot] = cells;
     const Get local = get;
+#pragma GCC unroll 4
     for (std::size_t i = 0; i < count; ++i) {
       const auto& value = std::invoke(local, static_cast<const Event*>(events)[i]);
       if constexpr (!kNullable) {

@@ -1,0 +1,130 @@
+// The ring store for a window that holds each event for a fixed time, when every aggregate can take a
+// value back. Then a key needs no queue of its own: each timer carries what its event added.
+#pragma once
+
+#include <utility>
+
+#include "weir/aggregates/aggregate.hpp"
+#include "weir/operators/operator.hpp"
+#include "weir/state/timers.hpp"
+
+namespace weir::detail {
+
+/// Entry: a Header, then `running`.
+template <class Shape, class Window>
+  requires Window::kFixedDelay
+class DelayOperator {
+ public:
+  using Event = typename Shape::Event;
+
+  DelayOperator(Arena& arena, const Capacity& capacity, Shape shape, Window window)
+      : shape_(std::move(shape)),
+        window_(window),
+        table_(arena, shape_.keys, sizeof(Header) + shape_.aggregates.bytes().running, capacity.keys),
+        queue_(arena, capacity.events, shape_.aggregates.bytes().item),
+        due_rows_(arena, capacity.keys + 1),
+        arena_(arena) {
+    arena.reserve(capacity.events, shape_.aggregates.bytes().per_value);
+  }
+
+  static void begin(Time /*start*/, auto& /*out*/) noexcept {}
+
+  WEIR_INLINE void event(const Event& event, Time /*time*/, Stamp stamp, auto& out) {
+    advance(stamp.time, out);
+    out.at(stamp);
+    auto found = table_.find_or_insert(table_.keys().probe(event));
+    if (found.inserted) [[unlikely]] {
+      new (found.value) Header();
+      shape_.aggregates.init_running(running(found.value));
+    }
+    queue_.make_room();
+    next_due_ = std::min(next_due_, window_.leaves_at(stamp.time));
+    take_shortcut({found.key, found.value, found.index}, event, stamp, out);
+  }
+
+  // A key that is there has an event in the queue, unless it is the global one. So `next_due_` stands.
+  WEIR_INLINE Entry shortcut(const Event& event, Time time) const {
+    if (time >= next_due_ || !queue_.has_room() || (table_.keys().is_global() && queue_.empty())) return {};
+    return table_.entry_of(table_.keys().probe(event));
+  }
+
+  WEIR_INLINE void take_shortcut(const Entry& entry, const Event& event, Stamp stamp, auto& out) {
+    Byte* item = queue_.push_into_room(entry.index, {window_.leaves_at(stamp.time), stamp.arrival});
+    shape_.aggregates.push(entry.value, running(entry.value), item, item, event, arena_);
+    if (++as<Header>(entry.value).size == 0) __builtin_unreachable();
+    emit(entry, stamp.time, out);
+    out.settle(1);
+  }
+
+  WEIR_INLINE void advance(Time clock, auto& out) {
+    if (clock >= next_due_) [[unlikely]] {
+      expire(clock, out);
+    }
+  }
+
+  static void flush(Time /*clock*/, auto& /*out*/) noexcept {}
+  static void collect(std::vector<HeldEvent>& /*held*/) noexcept {}
+  [[nodiscard]] Time next_due() const noexcept { return next_due_; }
+  [[nodiscard]] std::uint64_t keys() const noexcept { return table_.size(); }
+
+ private:
+  struct Header {
+    std::uint64_t size = 0;
+    Time expired_at = kDawn;
+  };
+
+  static Byte* running(Byte* state) noexcept { return state + sizeof(Header); }
+
+  WEIR_INLINE void emit(const Entry& entry, Time now, auto& out) {
+    Summary summary{entry.value, nullptr, running(entry.value), as<Header>(entry.value).size};
+    shape_.emit_group(out, entry.key, summary, RowInfo{now});
+  }
+
+  WEIR_FLATTEN [[gnu::noinline]] void expire(Time clock, auto& out) {
+    auto entries = table_.entries();
+    due_rows_.make_room(table_.size() + 1);
+    while (next_due_ <= clock) {
+      const Time now = next_due_;
+      const DueRow* const last = take_back_events_due_at(now);
+      next_due_ = queue_.empty() ? kNever : queue_.first().due.time;
+      for (const DueRow* row = due_rows_.begin(); row != last; ++row) {
+        Entry entry = entries[row->key];
+        out.at({now, row->arrival});
+        emit(entry, now, out);
+        if (as<Header>(entry.value).size == 0 && !table_.keys().is_global()) [[unlikely]] {
+          free(row->key);
+        }
+      }
+    }
+  }
+
+  /// Lists each key that loses an event, once, by the oldest that it loses. Returns the end of the list.
+  DueRow* take_back_events_due_at(Time now) {
+    auto entries = table_.entries();
+    DueRow* last = due_rows_.begin();
+    queue_.pop_all_due_at(now, [&](const Timer& timer, Byte* item) {
+      Byte* state = entries[timer.owner].value;
+      auto& header = as<Header>(state);
+      *last = {timer.due.arrival, timer.owner};
+      last += static_cast<int>(std::exchange(header.expired_at, now) != now);  // Too erratic for a branch.
+      --header.size;
+      shape_.aggregates.pop(running(state), item, item, arena_);
+    });
+    return last;
+  }
+
+  [[gnu::noinline]] void free(Index key) {
+    shape_.aggregates.destroy_running(running(table_.at(key).value), arena_);
+    table_.erase(key);
+  }
+
+  Shape shape_;
+  Window window_;
+  KeyTable<decltype(Shape::keys)> table_;
+  Time next_due_ = kNever;
+  TimerQueue queue_;
+  Array<DueRow> due_rows_;
+  Arena& arena_;
+};
+
+}  // namespace weir::detail

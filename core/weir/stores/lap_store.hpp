@@ -1,0 +1,46 @@
+// The ring store for a short window that fills, and from then on loses its oldest event to each new one.
+#pragma once
+
+#include "weir/stores/window_body.hpp"
+#include "weir/totals/lap_totals.hpp"
+
+namespace weir::detail {
+
+template <class Aggregates>
+class LapStore {
+  using Totals = LapTotals<Aggregates>;
+
+ public:
+  LapStore(Arena& arena, const Capacity& capacity, const Aggregates& aggregates, std::uint64_t most_held)
+      : totals(arena, aggregates, most_held) {
+    totals.reserve(capacity);
+  }
+
+  [[nodiscard]] std::size_t bytes() const noexcept { return totals.bytes(); }
+  void init(Byte* state) const { totals.init(state); }
+  /// Such a window never empties, so its key is never freed.
+  static void destroy(Byte* /*state*/) noexcept {}
+
+  static bool has_shortcut(const Byte* state) noexcept { return Totals::is_mid_lap(state); }
+
+  template <class Shape, class Out>
+  struct View : StoreAccess<Shape, Totals, Out> {
+    [[nodiscard]] std::uint64_t size() const noexcept { return Totals::size(this->state); }
+
+    WEIR_INLINE void admit() { this->totals.push(this->state, this->event()); }
+    WEIR_INLINE void replace_oldest() { this->totals.replace(this->state, this->event()); }
+    WEIR_INLINE void take_shortcut() { this->totals.replace_mid_lap(this->state, this->event()); }
+
+    WEIR_INLINE void finish() const {
+      this->emit(this->totals.summary(this->state));
+      this->out.settle(1);
+    }
+  };
+
+  Totals totals;
+};
+
+template <class Shape, class Window>
+using LapOperator = PartitionOperator<WindowBody<Shape, Window, LapStore<decltype(Shape::aggregates)>>>;
+
+}  // namespace weir::detail
