@@ -77,9 +77,11 @@ class ErasedOperator final : public AnyOperator {
     [[nodiscard]] Time time_of(RowRef event, Time clock) const noexcept {
       return time == kNoSlot ? clock : integer_of(event.words[time]);
     }
+    [[nodiscard]] bool passes_filter(RowRef event) const noexcept {
+      return passes == kNoSlot || event.words[passes] != 0;
+    }
     [[nodiscard]] bool is_ordinary(RowRef event) const noexcept {
-      if (passes != kNoSlot && event.words[passes] == 0) return false;
-      return time == kNoSlot || !is_end_of_time(integer_of(event.words[time]));
+      return passes_filter(event) && (time == kNoSlot || !is_end_of_time(integer_of(event.words[time])));
     }
 
     Slot time;
@@ -104,24 +106,40 @@ class ErasedOperator final : public AnyOperator {
   }
 
   /// Finds the totals of each quiet event, and then adds them an aggregate at a time. Returns how many.
-  [[gnu::noinline]] std::size_t take_quiet_run(std::span<const RowRef> events, Time& clock) {
+  WEIR_FLATTEN [[gnu::noinline]] std::size_t take_quiet_run(std::span<const RowRef> events, Time& clock) {
     std::array<Byte*, kLongestRun> states;
-    Slots slots = slots_;
-    std::size_t taken = 0;
+    events = events.first(std::min(events.size(), kLongestRun));
+    const auto find_with = [&](auto slots) { return find_quiet_places(events, slots, states.data(), clock); };
+    // The usual cases get loops of their own, with fewer tests in them.
+    const std::size_t taken = slots_.passes != kNoSlot ? find_with(slots_)
+                              : slots_.time != kNoSlot ? find_with(Slots{slots_.time, kNoSlot})
+                                                       : find_with(Slots{kNoSlot, kNoSlot});
+    events = events.first(taken);
+    Word null_flags = 0;
+#pragma GCC unroll 4
+    for (const RowRef event : events) null_flags |= event.words[0];
+    const bool by_time = op_.quiet_time(1) != 0;
+    op_.quiet_totals().add_counted(
+        FoldRun{events, states.data(), by_time ? slots_.time : kNoSlot, null_flags});
+    return taken;
+  }
+
+  WEIR_INLINE std::size_t find_quiet_places(std::span<const RowRef> events, Slots slots, Byte** states,
+                                            Time& clock) {
     Time latest = clock;
-    for (const RowRef event : events.first(std::min(events.size(), kLongestRun))) {
-      if (!slots.is_ordinary(event)) break;
+    std::size_t taken = 0;
+    for (; taken != events.size(); ++taken) {
+      RowRef event = events[taken];
+      if (!slots.passes_filter(event)) break;
       const Time time = slots.time_of(event, latest);
       Byte* state = op_.quiet_place(event, time);
       if (state == nullptr) break;
+      prefetch_past(state, kCacheLine - 1);  // The rest of the totals, for the loops that follow.
       op_.quiet_totals().count(state);
-      states[taken++] = state;
+      states[taken] = state;
       latest = std::max(latest, time);
     }
-    const bool by_time = op_.quiet_time(1) != 0;
-    op_.quiet_totals().add_counted(
-        FoldRun{events.first(taken), states.data(), by_time ? slots.time : kNoSlot});
-    clock = latest;
+    clock = std::min(latest, kLastTime);
     return taken;
   }
 

@@ -49,6 +49,11 @@ struct Read<std::optional<T>> {
   Read<T> inner;
 };
 
+bool is_never_null(const FoldRun& run, const AggregateCall& call) noexcept {
+  const auto is_clear = [&](Slot slot) { return slot < kFlagsEvery && !is_null(&run.null_flags, slot); };
+  return is_clear(call.input) && is_clear(call.volume);
+}
+
 template <class Kernel, class T>
 class Erased final : public AnyAggregate {
  public:
@@ -71,6 +76,16 @@ class Erased final : public AnyAggregate {
   }
   void fold_run(const FoldRun& run, std::size_t merged_at, std::size_t running_at,
                 Arena& arena) const override {
+    if constexpr (requires {
+                    one_.kernel.kernel;
+                    one_.input.inner;
+                  }) {
+      // Any column of a file may have nulls, and few do.
+      if (const auto& read = one_.input.inner; is_never_null(run, read.call)) {
+        using Inner = Aggregate<decltype(one_.kernel.kernel), decltype(one_.input.inner)>;
+        return run.fold(Inner{one_.kernel.kernel, read}, merged_at, running_at, arena);
+      }
+    }
     run.fold(one_, merged_at, running_at, arena);
   }
   void push(const PushPlaces& to, const StateBytes& at, RowRef event, Arena& arena) const override {

@@ -31,6 +31,7 @@ struct FoldRun {
     const Slot time_slot = time;
     const Word timed = time == kNoSlot ? 0 : ~Word{0};
     Byte* const* state = states;
+#pragma GCC unroll 4
     for (const RowRef event : events) {
       aggregate.fold(*state + merged_at, *state + running_at, event,
                      integer_of(event.words[time_slot] & timed), arena);
@@ -40,7 +41,8 @@ struct FoldRun {
 
   std::span<const RowRef> events;
   Byte* const* states;
-  Slot time;  ///< kNoSlot where first and last go by arrival.
+  Slot time;        ///< kNoSlot where first and last go by arrival.
+  Word null_flags;  ///< The first word of every event, ORed together.
 };
 
 template <class T>

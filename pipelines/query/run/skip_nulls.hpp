@@ -1,4 +1,5 @@
-// Lets a kernel take values that may be null: it skips them, and counts the others for itself.
+// Lets a kernel take values that may be null: it skips them, and counts them. A state starts with the
+// kernel's own, so the kernel itself can add a value that is not null.
 #pragma once
 
 #include "weir/aggregates/kernel.hpp"
@@ -12,20 +13,20 @@ template <MergingKernel Kernel>
   requires(!RunningKernel<Kernel>)
 struct SkipNulls<Kernel> {
   struct State {
-    std::uint64_t count;
     typename Kernel::State inner;
+    std::uint64_t nulls;
   };
 
-  [[nodiscard]] State identity() const { return {0, kernel.identity()}; }
+  [[nodiscard]] State identity() const { return {kernel.identity(), 0}; }
   template <class T>
   [[nodiscard]] WEIR_INLINE State lift(const std::optional<T>& value, Time time) const {
-    return value ? State{1, kernel.lift(*value, time)} : identity();
+    return value ? State{kernel.lift(*value, time), 0} : State{kernel.identity(), 1};
   }
   [[nodiscard]] WEIR_INLINE State merge(const State& a, const State& b) const {
-    return {a.count + b.count, kernel.merge(a.inner, b.inner)};
+    return {kernel.merge(a.inner, b.inner), a.nulls + b.nulls};
   }
-  [[nodiscard]] auto result(const State& state, std::uint64_t /*count*/) const {
-    return kernel.result(state.inner, state.count);
+  [[nodiscard]] auto result(const State& state, std::uint64_t count) const {
+    return kernel.result(state.inner, count - state.nulls);
   }
 
   Kernel kernel;
@@ -34,8 +35,8 @@ struct SkipNulls<Kernel> {
 template <RunningKernel Kernel>
 struct SkipNulls<Kernel> {
   struct State {
-    std::uint64_t count = 0;
     typename Kernel::State inner;
+    std::uint64_t nulls = 0;
   };
   using Item = std::optional<typename Kernel::Item>;
   static constexpr std::size_t kBytesPerValue = [] {
@@ -48,26 +49,24 @@ struct SkipNulls<Kernel> {
     return value ? Item(kernel.lift(*value)) : std::nullopt;
   }
   WEIR_INLINE void add(State& state, const Item& item, Arena& arena) const {
-    if (!item) return;
-    kernel.add(state.inner, *item, arena);
-    ++state.count;
+    if (item) return kernel.add(state.inner, *item, arena);
+    ++state.nulls;
   }
   WEIR_INLINE void remove(State& state, const Item& item, Arena& arena) const {
-    if (!item) return;
-    kernel.remove(state.inner, *item, arena);
-    --state.count;
+    if (item) return kernel.remove(state.inner, *item, arena);
+    --state.nulls;
   }
   void merge_in(State& state, const State& other, Arena& arena) const {
     kernel.merge_in(state.inner, other.inner, arena);
-    state.count += other.count;
+    state.nulls += other.nulls;
   }
   void unmerge(State& state, const State& other, Arena& arena) const {
     kernel.unmerge(state.inner, other.inner, arena);
-    state.count -= other.count;
+    state.nulls -= other.nulls;
   }
   void clear(State& state, Arena& arena) const noexcept { kernel.clear(state.inner, arena); }
-  [[nodiscard]] auto result(const State& state, std::uint64_t /*count*/) const {
-    return kernel.result(state.inner, state.count);
+  [[nodiscard]] auto result(const State& state, std::uint64_t count) const {
+    return kernel.result(state.inner, count - state.nulls);
   }
 
   Kernel kernel;
