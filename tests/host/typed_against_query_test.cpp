@@ -37,26 +37,30 @@ std::vector<Trade> trades_from(unsigned seed) {
 
 using Starter = std::function<weir::Engine<Trade>(Rows&, const weir::Options&)>;
 
-template <class Window>
-Starter typed(Window window, std::chrono::nanoseconds lateness = 0ns) {
+Starter typed_with(auto window, std::chrono::nanoseconds lateness, auto key, auto... reals) {
   return [=](Rows& rows, const weir::Options& options) {
     return weir::pipeline<Trade>()
-        .key_by(&Trade::sym)
+        .key_by(key)
         .time_by(&Trade::ts)
         .filter([](const Trade& trade) { return trade.qty > 0; })
         .lateness(lateness)
         .window(window)
-        .aggregate(weir::sum(&Trade::qty), weir::avg(&Trade::px), weir::first(&Trade::px))
+        .aggregate(weir::sum(&Trade::qty), reals...)
         .sink([&rows](const auto& row) {
-          const auto [volume, mean, first] = row.values;
-          rows.emplace_back(row.time, row.key, row.partial, row.size, volume, comparable(mean),
-                            comparable(first));
+          const auto [volume, one, other] = row.values;
+          rows.emplace_back(row.time, row.key, row.partial, row.size, volume, comparable(one),
+                            comparable(other));
         })
         .start(options);
   };
 }
 
-Starter queried(const std::string& from, std::chrono::nanoseconds lateness = 0ns) {
+Starter typed(auto window, std::chrono::nanoseconds lateness = 0ns) {
+  return typed_with(window, lateness, &Trade::sym, weir::avg(&Trade::px), weir::first(&Trade::px));
+}
+
+/// A snapshot needs the events themselves, and so the linked store.
+Starter selecting(const std::string& text, std::chrono::nanoseconds lateness = 0ns, bool linked = false) {
   return [=](Rows& rows, const weir::Options& options) {
     const auto fields = weir::fields<Trade>()
                             .time("ts", &Trade::ts)
@@ -64,15 +68,18 @@ Starter queried(const std::string& from, std::chrono::nanoseconds lateness = 0ns
                             .add("sym", &Trade::sym)
                             .add("px", &Trade::px)
                             .add("qty", &Trade::qty);
-    return weir::query("select sym, count(*), sum(qty), avg(px), first(px) from " + from, fields)
-        .lateness(lateness)
-        .sink([&rows](const weir::QueryRow& row) {
+    const auto query =
+        weir::query("select " + text, fields).lateness(lateness).sink([&rows](const weir::QueryRow& row) {
           rows.emplace_back(row.time, row.get<std::int64_t>(0), row.partial, row.get<std::int64_t>(1),
                             row.get<std::int64_t>(2), comparable(row.get<double>(3)),
                             comparable(row.get<double>(4)));
-        })
-        .start(options);
+        });
+    return (linked ? query.on_snapshot([](const weir::QueryRow& /*row*/) {}) : query).start(options);
   };
+}
+
+Starter queried(const std::string& from, std::chrono::nanoseconds lateness = 0ns, bool linked = false) {
+  return selecting("sym, count(*), sum(qty), avg(px), first(px) from " + from, lateness, linked);
 }
 
 void expect_alike(const Starter& one, const Starter& other) {
@@ -122,6 +129,28 @@ TEST(TypedAgainstQuery, SlidingWindows) {
   expect_data_window(weir::time_window(40ns), "time(40 nsec)");
   expect_data_window(weir::time_accum(9ns), "time_accum(9 nsec)");
   expect_data_window(weir::ext_timed(&Trade::sent, 40ns), "ext_timed(sent, 40 nsec)");
+}
+
+TEST(TypedAgainstQuery, ALengthWindowRoundsAlikeOnEveryStore) {
+  for (const int length : {1, 2, 8, 9, 10, 100, 127, 128}) {
+    SCOPED_TRACE(length);
+    const std::string from = "T(qty > 0)#groupwin(sym)#length(" + std::to_string(length) + ") group by sym";
+    expect_alike(typed(weir::length(length)), queried(from));
+    expect_alike(typed(weir::length(length)), queried(from, 0ns, true));
+  }
+}
+
+TEST(TypedAgainstQuery, ATimeWindowWhoseAggregatesCanAllTakeAValueBack) {
+  const std::string totals = ", count(*), sum(qty), avg(qty), median(px) from T(qty > 0)#time(40 nsec)";
+  const auto by = [](auto key) {
+    return typed_with(weir::time_window(40ns), 0ns, key, weir::avg(&Trade::qty), weir::median(&Trade::px));
+  };
+  const Starter by_symbol = by(&Trade::sym);
+  const Starter together = by([](const Trade& /*trade*/) { return std::int64_t{0}; });
+  for (const bool linked : {false, true}) {
+    expect_alike(by_symbol, selecting("sym" + totals + " group by sym", 0ns, linked));
+    expect_alike(together, selecting("0" + totals, 0ns, linked));
+  }
 }
 
 TEST(TypedAgainstQuery, WindowsThatLookAtTheirEvents) {

@@ -4,6 +4,7 @@
 // between cores, and a batch costs one release store.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -28,6 +29,12 @@ class SpscRing {
   [[nodiscard]] WEIR_INLINE T* claim() noexcept {
     if (producer_.tail - producer_.freed_seen > mask_) [[unlikely]] {
       if (producer_.tail - see_freed() > mask_) return nullptr;
+    }
+    // The consumer's cache has every line from the last lap, so a free one is taken back in good time.
+    if (producer_.tail + kAhead - producer_.freed_seen <= mask_) {
+      const auto* later = reinterpret_cast<const Byte*>(&slot(producer_.tail + kAhead));
+      prefetch_to_write(later);
+      if constexpr (sizeof(Slot) > kCacheLine) prefetch_to_write(later + kCacheLine);
     }
     return &slot(producer_.tail).item;
   }
@@ -96,7 +103,11 @@ class SpscRing {
   [[nodiscard]] std::uint64_t freed() const noexcept { return freed_.load(std::memory_order::relaxed); }
 
  private:
-  struct alignas(kCacheLine) Slot {
+  static constexpr std::uint64_t kAhead = 16;
+  // Padding an item that just spills out of one line would nearly double the lines that cross.
+  static constexpr bool kPacked = sizeof(T) >= kCacheLine && sizeof(T) < 7 * kCacheLine / 4;
+
+  struct alignas(std::max(alignof(T), kPacked ? sizeof(std::uint64_t) : kCacheLine)) Slot {
     typename Sync::template Atomic<std::uint64_t> ready_until;  // Written in the first slot of a batch.
     T item;
   };

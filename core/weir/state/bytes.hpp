@@ -17,6 +17,7 @@
 #define WEIR_FLATTEN
 #endif
 #define WEIR_COLD [[gnu::noinline, gnu::cold]]
+// On hot paths, local structs are not const: g++ 12 keeps a const one in memory, and stalls on copying it.
 
 namespace weir::detail {
 
@@ -52,6 +53,14 @@ WEIR_INLINE const T& as(const Byte* bytes) noexcept {
 /// The address may lie outside any object, so it is worked out as an integer. A prefetch never faults.
 WEIR_INLINE void prefetch_past(const void* place, std::size_t bytes) noexcept {
   __builtin_prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(place) + bytes));
+}
+
+WEIR_INLINE void prefetch_to_write(const Byte* place) noexcept {
+#if defined(__x86_64__)
+  asm volatile("prefetchw (%0)" : : "r"(place));  // Without -march, the builtin would fetch it to read.
+#else
+  __builtin_prefetch(place, 1);
+#endif
 }
 
 /// Room for a T that need not have a default constructor.

@@ -62,6 +62,18 @@ TEST(State, GrowthPastTheReserveIsCountedAndChangesNoRow) {
   }
 }
 
+// Inline there are enough keys for events to wait in line for the cache, and on each worker there are not.
+TEST(State, ManyKeysGiveTheRowsThatFewDo) {
+  const std::vector<Tick> ticks = busy_stream(60'000, 30'000);
+  for (const Pipeline& pipeline : {with_cumulate(15'000, 90'000, 20), with_hop(15'000, 45'000, 20)}) {
+    Rig alone(pipeline);
+    alone.push(ticks);
+    EXPECT_GT(alone.engine.report().workers[0].keys, 16'384U);
+    alone.engine.stop();
+    EXPECT_TRUE(alone.rows == rows_of(pipeline, ticks, {.workers = 2}));
+  }
+}
+
 TEST(State, PassingTheMemoryLimitNamesTheWindowAndLosesNoEventSilently) {
   constexpr std::size_t kLimit = 1 << 20;
   for (const int workers : {0, 2}) {

@@ -91,6 +91,12 @@ TEST_P(Time, ArithmeticSaturatesAtBothEndsOfTime) {
   }
 }
 
+TEST_P(Time, TheClockStopsShortOfNeverWhicheverPathAnEventTakes) {
+  for (const Pipeline& pipeline : {with_length_batch(9), with_length(3)}) {
+    EXPECT_EQ(rows_of(pipeline, {{1}, {2}, {3}, {4}, {kLatest}}, options_).back().time, kLatest - 1);
+  }
+}
+
 TEST_P(Time, AnEventOnAnEdgeBelongsToTheLaterWindow) {
   EXPECT_EQ(windows_of(rows_of(with_tumble(10), {{10}}, options_)), (Windows{{10, 20, 1}}));
   const auto rows = rows_of(with_time_window(5), {{0, 0, 1}, {5, 0, 2}}, options_);

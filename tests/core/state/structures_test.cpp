@@ -58,6 +58,26 @@ void compare_with_map(Arena& arena, std::uint64_t universe, std::mt19937_64& ran
   EXPECT_EQ(visited, model);
 }
 
+TEST_F(Structures, ArenaNeverHandsOutAPieceThatIsTooSmall) {
+  struct Piece {
+    Byte* bytes;
+    std::size_t size;
+  };
+  std::array<Piece, 64> pieces{};
+  for (int step = 0; step < 20'000; ++step) {
+    const std::size_t place = below(pieces.size());
+    const auto mark = static_cast<Byte>(place);
+    Piece& piece = pieces[place];
+    if (piece.bytes != nullptr) {
+      ASSERT_TRUE(piece.bytes[0] == mark && piece.bytes[piece.size - 1] == mark) << piece.size;
+      arena_.give(piece.bytes, piece.size);
+    }
+    piece.size = 1 + below(std::uint64_t{8} << below(13));
+    piece.bytes = arena_.take(piece.size);
+    std::fill_n(piece.bytes, piece.size, mark);
+  }
+}
+
 TEST_F(Structures, KeyTableAgreesWithAMap) {
   compare_with_map<Numbers>(arena_, 5000, random_);
   compare_with_map<CollidingNumbers>(arena_, 300, random_);
