@@ -188,15 +188,19 @@ class DataWindowPlanner {
   }
 
   [[nodiscard]] Leaving how_events_leave_groups() const {
-    if (windows_.is_union) return Leaving::in_any_order;
     const bool within_partition = is_within(partition_, group_);
+    // If each member lets go of its oldest first, then so do their intersection and their union.
+    const bool all_in_order = std::ranges::all_of(windows_.members, [](const RowWindow& member) {
+      return facts_of(member).leaving == Leaving::oldest_first;
+    });
+    if (all_in_order && within_partition && !retracts()) return Leaving::oldest_first;
+    if (windows_.is_union) return Leaving::in_any_order;
     for (const RowWindow& member : windows_.members) {
       const WindowFacts facts = facts_of(member);
       if (facts.role == Role::batch) return within_partition ? Leaving::all_at_once : Leaving::in_any_order;
     }
-    const Leaving leaving = facts_of(windows_.members.front()).leaving;
-    if (retracts() || !is_single()) return Leaving::in_any_order;
-    return leaving == Leaving::all_at_once || within_partition ? leaving : Leaving::in_any_order;
+    const bool never = is_single() && facts_of(windows_.members.front()).leaving == Leaving::all_at_once;
+    return never && !retracts() ? Leaving::all_at_once : Leaving::in_any_order;
   }
 
   /// Empty if the window's cheapest store will do.
