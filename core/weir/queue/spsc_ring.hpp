@@ -1,7 +1,7 @@
 // A bounded, wait-free ring between one producer and one consumer.
 //
-// The news that slots are ready travels in the first of them. So a single item costs one cache line
-// between cores, and a batch costs one release store.
+// The news that slots are ready travels in the first of them. So a single item costs only its own cache
+// lines between cores, and a batch costs one release store.
 #pragma once
 
 #include <algorithm>
@@ -104,10 +104,11 @@ class SpscRing {
 
  private:
   static constexpr std::uint64_t kAhead = 16;
-  // Padding an item that just spills out of one line would nearly double the lines that cross.
-  static constexpr bool kPacked = sizeof(T) >= kCacheLine && sizeof(T) < 7 * kCacheLine / 4;
+  // Throughput is set by the lines that cross, so only a slot that nearly fills its lines is padded to them.
+  static constexpr std::size_t kBytes = sizeof(std::uint64_t) + sizeof(T);
+  static constexpr bool kPadded = round_up(kBytes, kCacheLine) - kBytes <= kBytes / 3;
 
-  struct alignas(std::max(alignof(T), kPacked ? sizeof(std::uint64_t) : kCacheLine)) Slot {
+  struct alignas(std::max(alignof(T), kPadded ? kCacheLine : sizeof(std::uint64_t))) Slot {
     typename Sync::template Atomic<std::uint64_t> ready_until;  // Written in the first slot of a batch.
     T item;
   };

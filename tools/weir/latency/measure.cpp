@@ -118,7 +118,7 @@ class Round {
 
   /// As large as a trade.
   struct Parcel {
-    std::ptrdiff_t words[4];
+    std::ptrdiff_t words[5];  // So that a slot is one cache line, which is the ring's quickest case.
   };
   using Ring = SpscRing<Parcel>;
 
