@@ -132,7 +132,7 @@ TEST(TypedAgainstQuery, SlidingWindows) {
 }
 
 TEST(TypedAgainstQuery, ALengthWindowRoundsAlikeOnEveryStore) {
-  for (const int length : {1, 2, 8, 9, 10, 100, 127, 128}) {
+  for (const int length : {1, 2, 7, 8, 9, 100, 128, 129, 300}) {
     SCOPED_TRACE(length);
     const std::string from = "T(qty > 0)#groupwin(sym)#length(" + std::to_string(length) + ") group by sym";
     expect_alike(typed(weir::length(length)), queried(from));

@@ -24,23 +24,15 @@ struct ChunkQueue {
   }
 };
 
-enum class Growth : std::uint8_t {
-  any,
-  /// Once a queue has been popped, a pop follows each push, and it is never cleared. So its chunks can
-  /// close into a ring, in which each cell is written just after it was read and is still in the cache.
-  until_first_pop,
-};
-
 /// The operations on all the queues that have one cell size.
 class Chunks {
  public:
-  Chunks(Arena& arena, std::size_t cell_bytes, std::size_t cells_per_chunk,
-         Growth growth = Growth::any) noexcept
-      : cell_(cell_bytes), span_(cell_bytes * cells_per_chunk), growth_(growth), arena_(arena) {}
+  Chunks(Arena& arena, std::size_t cell_bytes, std::size_t cells_per_chunk) noexcept
+      : cell_(cell_bytes), span_(cell_bytes * cells_per_chunk), arena_(arena) {}
 
-  /// Each queue may have a partly used chunk at both ends, which in a ring are one.
+  /// Each queue may have a partly used chunk at both ends.
   void reserve(std::size_t cells, std::size_t queues) const {
-    arena_.reserve(cells / (span_ / cell_) + (growth_ == Growth::any ? 2 : 1) * queues, chunk_bytes());
+    arena_.reserve(cells / (span_ / cell_) + 2 * queues, chunk_bytes());
   }
 
   [[nodiscard]] std::size_t cell_bytes() const noexcept { return cell_; }
@@ -54,7 +46,7 @@ class Chunks {
   /// `push` in two steps. No other operation may come between them.
   WEIR_INLINE void make_room(ChunkQueue& queue) const {
     if (!queue.has_room()) [[unlikely]] {
-      move_tail(queue);
+      add_chunk(queue);
     }
   }
   WEIR_INLINE Byte* push_into_room(ChunkQueue& queue) const noexcept {
@@ -67,7 +59,7 @@ class Chunks {
   WEIR_INLINE void pop(ChunkQueue& queue) const noexcept {
     queue.head.cell += cell_;
     if (queue.head.cell == queue.head.end) [[unlikely]] {
-      move_head(queue);
+      drop_chunk(queue);
     }
     prefetch_past(queue.head.cell, kCacheLine);
   }
@@ -82,7 +74,7 @@ class Chunks {
       }
       queue.head.cell = cell;
       if (cell != queue.head.end) return;
-      move_head(queue);
+      drop_chunk(queue);
     }
   }
 
@@ -113,24 +105,8 @@ class Chunks {
   [[nodiscard]] std::size_t chunk_bytes() const noexcept { return span_ + sizeof(Links); }
 
   [[nodiscard]] ChunkCursor start_of(Byte* end) const noexcept { return {end - span_, end}; }
-  static bool is_ring(const ChunkQueue& queue) noexcept { return as<Links>(queue.tail.end).next != nullptr; }
 
-  void move_tail(ChunkQueue& queue) const {
-    if (growth_ == Growth::any || queue.tail.end == nullptr) return add_chunk(queue);
-    if (!is_ring(queue)) {
-      if (queue.head.cell == start_of(queue.head.end).cell) return add_chunk(queue);
-      as<Links>(queue.tail.end).next = queue.head.end;
-      as<Links>(queue.head.end).previous = queue.tail.end;
-    }
-    queue.tail = start_of(as<Links>(queue.tail.end).next);
-  }
-
-  void move_head(ChunkQueue& queue) const noexcept {
-    if (growth_ == Growth::any || !is_ring(queue)) return drop_chunk(queue);
-    queue.head = start_of(as<Links>(queue.head.end).next);
-  }
-
-  void add_chunk(ChunkQueue& queue) const {
+  [[gnu::noinline]] void add_chunk(ChunkQueue& queue) const {
     Byte* first = arena_.take(chunk_bytes());
     const ChunkCursor chunk{first, first + span_};
     new (chunk.end) Links{queue.tail.end, nullptr};
@@ -155,7 +131,6 @@ class Chunks {
 
   std::size_t cell_;
   std::size_t span_;
-  Growth growth_;
   Arena& arena_;
 };
 

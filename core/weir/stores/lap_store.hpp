@@ -1,4 +1,4 @@
-// The ring store for a short window that fills, and from then on loses its oldest event to each new one.
+// The ring store for a window that fills, and from then on loses its oldest event to each new one.
 #pragma once
 
 #include "weir/stores/window_body.hpp"
@@ -18,8 +18,7 @@ class LapStore {
 
   [[nodiscard]] std::size_t bytes() const noexcept { return totals.bytes(); }
   void init(Byte* state) const { totals.init(state); }
-  /// Such a window never empties, so its key is never freed.
-  static void destroy(Byte* /*state*/) noexcept {}
+  void destroy(Byte* state) const noexcept { totals.destroy(state); }
 
   static bool has_shortcut(const Byte* state) noexcept { return Totals::is_mid_lap(state); }
 
@@ -27,9 +26,9 @@ class LapStore {
   struct View : StoreAccess<Shape, Totals, Out> {
     [[nodiscard]] std::uint64_t size() const noexcept { return Totals::size(this->state); }
 
-    WEIR_INLINE void admit() { this->totals.push(this->state, this->event()); }
-    WEIR_INLINE void replace_oldest() { this->totals.replace(this->state, this->event()); }
-    WEIR_INLINE void take_shortcut() { this->totals.replace_mid_lap(this->state, this->event()); }
+    WEIR_INLINE void admit() { this->totals.slide(this->state, this->event()); }
+    WEIR_INLINE void replace_oldest() { admit(); }
+    WEIR_INLINE void take_shortcut() { this->totals.slide_mid_lap(this->state, this->event()); }
 
     WEIR_INLINE void finish() const {
       this->emit(this->totals.summary(this->state));

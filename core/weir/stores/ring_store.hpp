@@ -9,6 +9,8 @@ namespace weir::detail {
 template <class Aggregates, bool kMarks>
 class RingStore {
   using Totals = FifoTotals<Aggregates, kMarks ? sizeof(Time) : 0>;
+  // Crossing into another chunk costs a misprediction, and an unused cell costs memory.
+  static constexpr std::size_t kCellsPerChunk = 16;
 
   struct Held {
     const Byte* cell;
@@ -18,11 +20,9 @@ class RingStore {
   };
 
  public:
-  RingStore(Arena& arena, const Capacity& capacity, const Aggregates& aggregates, std::uint64_t most_held)
-      : totals(arena, aggregates, cells_per_chunk(most_held),
-               most_held == kUnbounded ? Growth::any : Growth::until_first_pop) {
-    const bool bounded = capacity.keys != 0 && most_held < capacity.events / capacity.keys;
-    totals.reserve({capacity.keys, bounded ? (most_held + 1) * capacity.keys : capacity.events});
+  RingStore(Arena& arena, const Capacity& capacity, const Aggregates& aggregates, std::uint64_t /*most_held*/)
+      : totals(arena, aggregates, kCellsPerChunk) {
+    totals.reserve(capacity);
   }
 
   [[nodiscard]] std::size_t bytes() const noexcept { return totals.bytes(); }
@@ -40,10 +40,6 @@ class RingStore {
       if constexpr (kMarks) new (cell) Time{mark};
     }
     WEIR_INLINE void expire_oldest() { this->totals.pop(this->state); }
-    WEIR_INLINE void replace_oldest() {
-      admit();
-      expire_oldest();
-    }
 
     // These windows admit every event, and a timer fires only when something is due.
     WEIR_INLINE void finish() const {
@@ -53,16 +49,6 @@ class RingStore {
   };
 
   Totals totals;
-
- private:
-  // Crossing into another chunk costs a misprediction, and an unused cell costs memory. A bounded
-  // window's cells, and one more, are shared out evenly.
-  static std::size_t cells_per_chunk(std::uint64_t most_held) noexcept {
-    if (most_held == kUnbounded) return 16;
-    std::size_t cells = most_held / (most_held / 64 + 1) + 1;
-    while (most_held % cells == 0) ++cells;  // Or the ring would never close.
-    return cells;
-  }
 };
 
 template <class Shape, class Window>

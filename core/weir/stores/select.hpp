@@ -20,6 +20,9 @@ struct SelectRules {
   /// A key's window has one group, which gets a row even from a delta with no events.
   bool rows_for_empty = false;
   Leaving leaving = Leaving::in_any_order;
+  /// Not 0 for a window that would be on the lap store but for snapshots, which must not change how
+  /// its floats round.
+  std::uint64_t length = 0;
 };
 
 /// Beyond what operators need of it, the Shape has `group_keys` and `selects(event)`.
@@ -31,7 +34,7 @@ class Select {
   Select(Arena& arena, const Capacity& capacity, Shape& shape, const SelectRules& rules)
       : shape_(shape),
         rules_(rules),
-        totals_(arena, shape.aggregates, rules.leaving),
+        totals_(arena, shape.aggregates, rules.leaving, rules.length),
         groups_(arena, shape.group_keys, kTotalsAt + totals_.bytes(), aggregates() ? capacity.keys : 0),
         touched_(arena, aggregates() ? capacity.keys : 0) {
     if (aggregates()) totals_.reserve(capacity);

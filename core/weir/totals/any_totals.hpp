@@ -1,8 +1,11 @@
 // The aggregates of a group beside the linked store, kept in the cheapest way that its window allows.
 #pragma once
 
+#include <optional>
+
 #include "weir/totals/fifo_totals.hpp"
 #include "weir/totals/fold_totals.hpp"
+#include "weir/totals/lap_totals.hpp"
 #include "weir/totals/leaving.hpp"
 #include "weir/totals/merge_tree.hpp"
 
@@ -80,8 +83,11 @@ class TreeTotals {
 template <class Aggregates>
 class AnyTotals {
  public:
-  AnyTotals(Arena& arena, const Aggregates& aggregates, Leaving leaving)
-      : leaving_(leaving), fold_(arena, aggregates), fifo_(arena, aggregates, 8), tree_(arena, aggregates) {}
+  /// If `length` is not 0, each group fills to it, and then loses its oldest event to each new one.
+  AnyTotals(Arena& arena, const Aggregates& aggregates, Leaving leaving, std::uint64_t length = 0)
+      : leaving_(leaving), fold_(arena, aggregates), fifo_(arena, aggregates, 8), tree_(arena, aggregates) {
+    if (length != 0) laps_.emplace(arena, aggregates, length);
+  }
 
   [[nodiscard]] std::size_t bytes() const noexcept {
     return visit([](const auto& totals) { return totals.bytes(); });
@@ -104,7 +110,9 @@ class AnyTotals {
   MergeNode* add(Byte* state, const Event& event) const {
     switch (leaving_) {
       case Leaving::all_at_once: fold_.add(state, event, 0); return nullptr;
-      case Leaving::oldest_first: fifo_.push(state, event); return nullptr;
+      case Leaving::oldest_first:
+        laps_ ? laps_->slide(state, event) : void(fifo_.push(state, event));
+        return nullptr;
       default: return tree_.add(state, event);
     }
   }
@@ -115,7 +123,9 @@ class AnyTotals {
       case Leaving::all_at_once:
         if (fold_.size(state) != 0) fold_.reset(state);
         return;
-      case Leaving::oldest_first: return fifo_.pop(state);
+      case Leaving::oldest_first:
+        if (!laps_) fifo_.pop(state);
+        return;
       default: return tree_.remove(state, leaf);
     }
   }
@@ -125,7 +135,7 @@ class AnyTotals {
   auto visit(Use use) const {
     switch (leaving_) {
       case Leaving::all_at_once: return use(fold_);
-      case Leaving::oldest_first: return use(fifo_);
+      case Leaving::oldest_first: return laps_ ? use(*laps_) : use(fifo_);
       default: return use(tree_);
     }
   }
@@ -133,6 +143,7 @@ class AnyTotals {
   Leaving leaving_;
   FoldTotals<Aggregates> fold_;
   FifoTotals<Aggregates> fifo_;
+  std::optional<LapTotals<Aggregates>> laps_;
   TreeTotals<Aggregates> tree_;
 };
 

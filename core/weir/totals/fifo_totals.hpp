@@ -19,11 +19,9 @@ namespace weir::detail {
 template <class Aggregates, std::size_t kExtra = 0>
 class FifoTotals {
  public:
-  FifoTotals(Arena& arena, const Aggregates& aggregates, std::size_t cells_per_chunk,
-             Growth growth = Growth::any)
+  FifoTotals(Arena& arena, const Aggregates& aggregates, std::size_t cells_per_chunk)
       : aggregates_(aggregates),
-        chunks_(arena, std::max<std::size_t>(item_at() + aggregates_.bytes().item, 8), cells_per_chunk,
-                growth),
+        chunks_(arena, std::max<std::size_t>(item_at() + aggregates_.bytes().item, 8), cells_per_chunk),
         arena_(arena) {}
 
   [[nodiscard]] std::size_t bytes() const noexcept { return running_at() + aggregates_.bytes().running; }

@@ -1,36 +1,47 @@
-// The aggregates of a short window of fixed length, which is one ring of cells.
+// The aggregates of a window that fills to a fixed length. Its cells are a ring, in which an event
+// overwrites the cell that it expires.
 //
-// These are FifoTotals' two stacks, flipped at the same events, so floats round alike in both. The
-// front is what is left of the last lap, and `rest` covers this one. Knowing that saves most of the
-// bookkeeping, and an event overwrites the cell that it expires.
+// The ring is cut into chunks, and a *lap* is one run through a chunk. As a lap begins, a pass makes
+// each of its cells cover itself and all that is newer, and `rest` then covers what the lap brings.
+// So the result is merge(oldest cell, rest), and the work for an event does not depend on the length.
+// What is newer than a chunk comes from a queue that has one total for each of the other chunks.
 #pragma once
 
 #include <algorithm>
 #include <cstring>
 
-#include "weir/aggregates/aggregate.hpp"
+#include "weir/totals/fifo_totals.hpp"
 
 namespace weir::detail {
 
-/// The event that ends a lap pays for a pass over the ring, so longer windows use FifoTotals.
-inline constexpr std::uint64_t kLongestLap = 127;
-
-/// State: a Header, then `rest`, then `running`. Cell: `lifted`, `item`.
+/// State: a Header, then `rest`, then `running`. Cell: `lifted`, `item`. Chunk: cells, then a Link.
 template <class Aggregates>
 class LapTotals {
  public:
   LapTotals(Arena& arena, const Aggregates& aggregates, std::uint64_t length)
-      : aggregates_(aggregates), length_(length), arena_(arena) {}
+      : aggregates_(aggregates),
+        length_(length),
+        chunks_((length - 1) / kLongestLap + 1),
+        lap_((length - 1) / chunks_ + 1),
+        others_(arena, {aggregates}, std::min<std::size_t>(chunks_, 32)),
+        arena_(arena) {}
 
   [[nodiscard]] std::size_t bytes() const noexcept { return running_at() + aggregates_.bytes().running; }
 
   void reserve(const Capacity& capacity) const {
-    arena_.reserve(std::min(capacity.keys, capacity.events), first_cells() * cell_bytes());
-    if (length_ > kFirstCells) {
-      arena_.reserve(std::min(capacity.keys, capacity.events / (kFirstCells + 1)), length_ * cell_bytes());
-    }
-    const bool all_full = capacity.keys <= capacity.events / length_;
-    arena_.reserve(all_full ? capacity.keys * length_ : capacity.events, aggregates_.bytes().per_value);
+    const bool all_fill = capacity.keys <= capacity.events / length_;
+    const std::size_t events = all_fill ? capacity.keys * length_ : capacity.events;
+    const auto keys_with = [&](std::size_t held) { return std::min(capacity.keys, events / held); };
+    arena_.reserve(events, aggregates_.bytes().per_value);
+    arena_.reserve(keys_with(1), chunk_bytes(std::min(lap_, kFirstCells)));
+    if (lap_ <= kFirstCells) return;
+    const std::size_t chunks = all_fill      ? capacity.keys * chunks_
+                               : chunks_ > 1 ? keys_with(kFirstCells) + events / lap_
+                                             : keys_with(kFirstCells);
+    arena_.reserve(chunks, chunk_bytes(lap_));
+    if (chunks_ == 1 || !merges()) return;
+    arena_.reserve(keys_with(lap_), others_.bytes());
+    others_.reserve({keys_with(lap_), chunks});
   }
 
   static std::uint64_t size(const Byte* state) noexcept { return as<Header>(state).size; }
@@ -46,34 +57,27 @@ class LapTotals {
   }
 
   void init(Byte* state) const {
-    Byte* only = arena_.take(first_cells() * cell_bytes()) + (first_cells() - 1) * cell_bytes();
-    new (state) Header{only, only, 0};
+    const std::uint64_t cells = std::min(lap_, kFirstCells);
+    Byte* last = make_chunk(cells, cells);
+    aggregates_.init_merged(last);
+    new (state) Header{last, last, 0};
     aggregates_.init_merged(rest(state));
     aggregates_.init_running(running(state));
   }
+  /// Such a window never empties, so its key is never freed.
+  static void destroy(Byte* /*state*/) noexcept {}
 
-  /// For a window that is not full. The first event is a lap by itself, in the last cell.
+  /// Once the window is full, the event takes the place of the oldest.
   template <class Event>
-  [[gnu::noinline]] void push(Byte* state, const Event& event) const {
-    auto& header = as<Header>(state);
-    if (header.size == kFirstCells) widen(header);
-    const std::uint64_t cells = header.size < kFirstCells ? first_cells() : length_;
-    Byte* cell = header.last - (header.size == 0 ? 0 : cells - header.size) * cell_bytes();
-    aggregates_.push(rest(state), running(state), cell, item_of(cell), event, arena_);
-    if (header.size++ == 0) clear_rest(state);
-  }
-
-  /// For a full window: the event takes the place of the oldest.
-  template <class Event>
-  WEIR_INLINE void replace(Byte* state, const Event& event) const {
+  WEIR_INLINE void slide(Byte* state, const Event& event) const {
     if (is_mid_lap(state)) [[likely]] {
-      return replace_mid_lap(state, event);
+      return slide_mid_lap(state, event);
     }
-    end_lap(state, event);
+    size(state) == length_ ? end_lap(state, event) : fill(state, event);
   }
 
   template <class Event>
-  WEIR_INLINE void replace_mid_lap(Byte* state, const Event& event) const {
+  WEIR_INLINE void slide_mid_lap(Byte* state, const Event& event) const {
     Byte* cell = as<Header>(state).oldest;
     as<Header>(state).oldest = cell + cell_bytes();
     prefetch_past(cell, cell_bytes() + kCacheLine);  // Other keys' events will pass before this one's next.
@@ -81,53 +85,134 @@ class LapTotals {
   }
 
  private:
-  static constexpr std::uint64_t kFirstCells = 8;  // So that a key that is seldom seen stays small.
+  static constexpr std::uint64_t kLongestLap = 128;  // Cells that one event may pay for.
+  static constexpr std::uint64_t kFirstCells = 8;    // So that a key that is seldom seen stays small.
 
+  /// Until the window is full, `oldest` is `last`, and that cell covers the chunks that are.
   struct Header {
     Byte* oldest;
-    Byte* last;  // The ring's last cell.
+    Byte* last;  // Of this lap's chunk.
     std::uint64_t size;
   };
 
+  struct Link {
+    Byte* next;    // The last cell of the next chunk.
+    Byte* others;  // The state of the key's queue, if it needs one.
+    std::uint64_t cells;
+  };
+
+  /// The aggregates, with a chunk's total for an event.
+  struct OfChunks : Aggregates {
+    [[nodiscard]] StateBytes bytes() const noexcept { return {.merged = Aggregates::bytes().merged}; }
+    static void init_running(Byte* /*running*/) noexcept {}
+
+    void push(Byte* merged, Byte* /*running*/, Byte* lifted, Byte* /*item*/, const Byte* total,
+              Arena& /*arena*/) const {
+      this->init_merged(lifted);
+      this->copy(lifted, total);
+      this->merge(merged, merged, total);
+    }
+    void pop(Byte* /*running*/, Byte* lifted, Byte* /*item*/, Arena& /*arena*/) const {
+      this->destroy_merged(lifted);
+    }
+  };
+
+  [[nodiscard]] bool merges() const noexcept { return aggregates_.bytes().merged != 0; }
   [[nodiscard]] std::size_t cell_bytes() const noexcept {
     return std::max<std::size_t>(aggregates_.bytes().merged + aggregates_.bytes().item, 8);
+  }
+  [[nodiscard]] std::size_t chunk_bytes(std::size_t cells) const noexcept {
+    return cells * cell_bytes() + sizeof(Link);
   }
   [[nodiscard]] std::size_t running_at() const noexcept {
     return sizeof(Header) + aggregates_.bytes().merged;
   }
-  [[nodiscard]] std::uint64_t first_cells() const noexcept { return std::min(length_, kFirstCells); }
   static Byte* rest(Byte* state) noexcept { return state + sizeof(Header); }
   Byte* running(Byte* state) const noexcept { return state + running_at(); }
   Byte* item_of(Byte* cell) const noexcept { return cell + aggregates_.bytes().merged; }
+  Link& link_of(Byte* last) const noexcept { return as<Link>(last + cell_bytes()); }
+  Byte* first_cell(Byte* last) const noexcept { return last - (link_of(last).cells - 1) * cell_bytes(); }
+
+  /// A ring of one chunk, which uses `cells` of its `room`. Returns its last cell.
+  [[nodiscard]] Byte* make_chunk(std::uint64_t cells, std::uint64_t room) const {
+    Byte* last = arena_.take(chunk_bytes(room)) + (cells - 1) * cell_bytes();
+    new (last + cell_bytes()) Link{last, nullptr, cells};
+    return last;
+  }
+
+  template <class Event>
+  [[gnu::noinline]] void fill(Byte* state, const Event& event) const {
+    auto& header = as<Header>(state);
+    if (header.size == kFirstCells - 1 && lap_ > kFirstCells) widen(header);
+    Byte* cell = first_cell(header.last) + header.size % lap_ * cell_bytes();
+    if (cell == header.last) aggregates_.destroy_merged(cell);
+    aggregates_.push(rest(state), running(state), cell, item_of(cell), event, arena_);
+    ++header.size;
+    if (cell == header.last) header.size == length_ ? begin_lap(state) : add_chunk(state);
+  }
+
+  void widen(Header& header) const {
+    Byte* narrow = first_cell(header.last);
+    Byte* last = make_chunk(lap_, lap_);
+    std::memcpy(first_cell(last), narrow, header.size * cell_bytes());  // Moves the states.
+    std::memcpy(last, header.last, aggregates_.bytes().merged);
+    arena_.give(narrow, chunk_bytes(kFirstCells));
+    header.oldest = header.last = last;
+  }
+
+  void add_chunk(Byte* state) const {
+    auto& header = as<Header>(state);
+    Link& link = link_of(header.last);
+    Byte* last = make_chunk(std::min(lap_, length_ - header.size), lap_);
+    if (merges()) {
+      if (link.others == nullptr) others_.init(link.others = arena_.take(others_.bytes()));
+      others_.push(link.others, rest(state));
+      aggregates_.init_merged(last);
+      total_of(link.others, last);
+      clear_rest(state);
+    }
+    link_of(last).others = link.others;
+    link_of(last).next = std::exchange(link.next, last);
+    header.oldest = header.last = last;
+  }
+
+  template <class Event>
+  [[gnu::noinline]] void end_lap(Byte* state, const Event& event) const {
+    Byte* cell = as<Header>(state).last;
+    aggregates_.replace(rest(state), running(state), cell, item_of(cell), event, arena_);
+    begin_lap(state);
+  }
+
+  void begin_lap(Byte* state) const {
+    auto& header = as<Header>(state);
+    Byte* last = header.last = link_of(header.last).next;
+    header.oldest = first_cell(last);
+    const Link& link = link_of(last);
+    if (link.others != nullptr) {
+      others_.push(link.others, rest(state));
+      others_.pop(link.others);
+      total_of(link.others, rest(state));
+      aggregates_.merge(last, last, rest(state));
+    }
+    if (link.cells > 1) aggregates_.merge_suffixes(last - cell_bytes(), link.cells - 1, cell_bytes(), last);
+    clear_rest(state);
+  }
+
+  void total_of(Byte* others, Byte* into) const {
+    const Summary summary = others_.summary(others);
+    aggregates_.merge(into, summary.merged, summary.newer);
+  }
 
   void clear_rest(Byte* state) const {
     aggregates_.destroy_merged(rest(state));
     aggregates_.init_merged(rest(state));
   }
 
-  void widen(Header& header) const {
-    const std::size_t before_last = (kFirstCells - 1) * cell_bytes();
-    Byte* ring = arena_.take(length_ * cell_bytes());
-    Byte* last = ring + (length_ - 1) * cell_bytes();
-    std::memcpy(ring, header.last - before_last, before_last);  // Moves the states.
-    std::memcpy(last, header.last, cell_bytes());
-    arena_.give(header.last - before_last, before_last + cell_bytes());
-    header.oldest = header.last = last;
-  }
-
-  template <class Event>
-  [[gnu::noinline]] void end_lap(Byte* state, const Event& event) const {
-    auto& header = as<Header>(state);
-    aggregates_.replace(rest(state), running(state), header.last, item_of(header.last), event, arena_);
-    header.oldest = header.last - (length_ - 1) * cell_bytes();
-    if (length_ > 1) {
-      aggregates_.merge_suffixes(header.last - cell_bytes(), length_ - 1, cell_bytes(), header.last);
-    }
-    clear_rest(state);
-  }
-
   Aggregates aggregates_;
   std::uint64_t length_;
+  std::uint64_t chunks_;
+  std::uint64_t lap_;  // The cells in each chunk but the last.
+  FifoTotals<OfChunks> others_;
   Arena& arena_;
 };
 

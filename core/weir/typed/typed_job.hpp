@@ -3,7 +3,6 @@
 
 #include "weir/operators/assign_operator.hpp"
 #include "weir/operators/delay_operator.hpp"
-#include "weir/operators/either_operator.hpp"
 #include "weir/operators/grid_operator.hpp"
 #include "weir/operators/session_body.hpp"
 #include "weir/runtime/partition.hpp"
@@ -77,13 +76,13 @@ auto typed_operator(Arena& arena, const Capacity& capacity, const Shape& shape, 
     const SelectRules rules{.rows_per = Shape::kGroupRows ? RowsPer::group : RowsPer::event,
                             .removes = Shape::kEventRows,
                             .rows_for_empty = true,
-                            .leaving = Window::kLeaving};
+                            .leaving = Window::kLeaving,
+                            .length = BoundedWindow<Window> && Shape::kGroupRows ? window.most_held() : 0};
     return LinkedOperator<Shape>(arena, capacity, shape, rules, [&](LinkedContext& context) {
       return make_member(context, shape.events, window);
     });
   } else if constexpr (BoundedWindow<Window>) {
-    return EitherOperator<LapOperator<Shape, Window>, RingOperator<Shape, Window>>(
-        window.most_held() <= kLongestLap, arena, capacity, shape, window);
+    return LapOperator<Shape, Window>(arena, capacity, shape, window);
   } else if constexpr (Window::kFixedDelay && decltype(Shape::aggregates)::bytes().merged == 0) {
     return DelayOperator<Shape, Window>(arena, capacity, shape, window);
   } else if constexpr (kCheapestStore<Window> == StoreKind::ring) {

@@ -203,14 +203,13 @@ class DataWindowPlanner {
     return never && !retracts() ? Leaving::all_at_once : Leaving::in_any_order;
   }
 
-  /// Empty if the window's cheapest store will do.
+  /// Empty if the window's cheapest store will do, snapshots aside.
   [[nodiscard]] std::string why_linked() const {
     const WindowFacts facts = facts_of(windows_.members.front());
     if (!is_single()) return "several windows share them";
     if (facts.store == StoreKind::linked) return "the window looks at them";
     if (windows_.rules.rows_per != RowsPer::group || needs_sample_) return "rows show their columns";
     if (steps_.retracts != kNoSlot) return "they can be retracted";
-    if (planning_.input.snapshots) return "a snapshot shows them";
     if (windows_.rules.removes) return "the old stream is wanted";
     if (steps_.where) return "where comes after the window";
     if (partition_ != group_) return "group by differs from the window's key";
@@ -219,7 +218,12 @@ class DataWindowPlanner {
 
   void choose_store() {
     windows_.rules.leaving = how_events_leave_groups();
-    const std::string reason = why_linked();
+    std::string reason = why_linked();
+    if (reason.empty() && planning_.input.snapshots) {
+      reason = "a snapshot shows them";
+      if (const auto* window = std::get_if<Length>(&windows_.members.front()))
+        windows_.rules.length = window->length;
+    }
     windows_.store = reason.empty() ? facts_of(windows_.members.front()).store : StoreKind::linked;
     planning_.explain("store", windows_.store == StoreKind::fold ? "fold: keeps totals and no events"
                                : windows_.store == StoreKind::ring

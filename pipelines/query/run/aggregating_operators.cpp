@@ -13,11 +13,10 @@ std::unique_ptr<AnyOperator> make_aggregating_operator(const Plan& plan, Arena& 
   const auto make = [&]<class Window>(const Window& window) -> std::unique_ptr<AnyOperator> {
     if constexpr (kCheapestStore<Window> == StoreKind::fold) {
       return make_erased<FoldOperator<RowShape, Window>>(plan, arena, capacity, window);
+    } else if constexpr (BoundedWindow<Window>) {
+      return make_erased<LapOperator<RowShape, Window>>(plan, arena, capacity, window);
     } else if constexpr (kCheapestStore<Window> == StoreKind::ring) {
-      if constexpr (BoundedWindow<Window>) {
-        if (window.most_held() <= kLongestLap)
-          return make_erased<LapOperator<RowShape, Window>>(plan, arena, capacity, window);
-      } else if constexpr (Window::kFixedDelay) {
+      if constexpr (Window::kFixedDelay) {
         if (plan.aggregates.bytes().merged == 0)
           return make_erased<DelayOperator<RowShape, Window>>(plan, arena, capacity, window);
       }

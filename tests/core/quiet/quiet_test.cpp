@@ -69,7 +69,7 @@ TEST(Quiet, EveryStoreAndOperatorInlineAndOnWorkers) {
       {"fold store", with_length_batch(7)},
       {"fold store with timers", with(time_batch(500ns), count_distinct(&Tick::px))},
       {"ring store in laps", with_length(20)},
-      {"ring store in chunks", with_length(130)},
+      {"ring store in laps of several chunks", with_length(1000)},
       {"ring store with one queue for all keys",
        with(time_window(6000ns), sum(&Tick::qty), median(&Tick::px))},
       {"ring store with a timer queue", with_time_window(100)},

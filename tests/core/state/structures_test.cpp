@@ -12,6 +12,7 @@
 #include "weir/state/key_table.hpp"
 #include "weir/state/timers.hpp"
 #include "weir/totals/fifo_totals.hpp"
+#include "weir/totals/lap_totals.hpp"
 
 namespace weir::detail {
 namespace {
@@ -237,6 +238,27 @@ TEST_F(Structures, FifoTotalsCoverExactlyWhatIsHeldAtABoundedCost) {
     }
     ASSERT_FALSE(HasFailure());
     totals.destroy(state);
+  }
+}
+
+TEST_F(Structures, LapTotalsCoverExactlyTheLastEventsAtABoundedCost) {
+  std::uint64_t merges = 0;
+  const auto aggregates =
+      bind_aggregates<std::int64_t>(std::tuple(Consecutive{&merges}, sum(std::identity{})));
+  for (const std::int64_t length : {1, 2, 7, 8, 9, 127, 128, 129, 257, 1000, 16'513, 40'000}) {
+    const LapTotals<std::remove_const_t<decltype(aggregates)>> totals(arena_, aggregates, length);
+    Byte* state = arena_.take(totals.bytes());
+    totals.init(state);
+    for (std::int64_t newest = 0; newest < 3 * length + 20; ++newest) {
+      merges = 0;
+      totals.slide(state, newest);
+      ASSERT_LE(merges, 300U) << "at " << newest << " of " << length;
+      const std::int64_t oldest = std::max<std::int64_t>(newest + 1 - length, 0);
+      const auto [run, total] = aggregates.values(totals.summary(state));
+      ASSERT_TRUE(run.unbroken && run.first == oldest && run.last == newest)
+          << "at " << newest << " of " << length;
+      ASSERT_EQ(total, (oldest + newest) * (newest + 1 - oldest) / 2);
+    }
   }
 }
 
