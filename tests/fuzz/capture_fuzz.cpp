@@ -8,8 +8,8 @@
 #include "io/capture/bytes.hpp"
 #include "io/capture/capture_reader.hpp"
 #include "io/capture/capture_source.hpp"
-#include "io/capture/piecewise_stream.hpp"
 #include "io/time/epoch.hpp"
+#include "support/memory_stream.hpp"
 
 namespace weir::detail {
 namespace {

@@ -12,9 +12,9 @@
 #include "io/capture/bytes.hpp"
 #include "io/capture/capture_reader.hpp"
 #include "io/capture/capture_writer.hpp"
-#include "io/capture/piecewise_stream.hpp"
 #include "io/output/numbers.hpp"
 #include "io/output/scratch_file.hpp"
+#include "support/memory_stream.hpp"
 
 namespace {
 std::atomic<std::size_t> allocations{0};

@@ -10,27 +10,11 @@
 #include <vector>
 
 #include "io/input/stored_input.hpp"
+#include "support/memory_stream.hpp"
 
 namespace weir::detail::harness {
 
 inline constexpr std::size_t kAllAtOnce = ~std::size_t{0};
-
-class MemoryStream final : public ByteStream {
- public:
-  MemoryStream(std::string bytes, std::size_t piece) : bytes_(std::move(bytes)), piece_(piece) {}
-
-  Received read(std::span<char> into, Deadline /*deadline*/) override {
-    const std::size_t size = bytes_.copy(into.data(), std::min(into.size(), piece_), position_);
-    position_ += size;
-    return {size > 0 ? Flow::data : Flow::end, size};
-  }
-  [[nodiscard]] Progress progress() const override { return {position_, bytes_.size()}; }
-
- private:
-  std::string bytes_;
-  std::size_t piece_;
-  std::size_t position_ = 0;
-};
 
 /// Each read gives at most `piece` bytes.
 inline StoredInput file_of(const std::string& bytes, const std::string& name = "in",
