@@ -14,6 +14,7 @@ if(WEIR_BUILD_QUERY)
 endif()
 install(FILES README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY pipelines/examples DESTINATION ${CMAKE_INSTALL_DOCDIR}/pipelines FILES_MATCHING PATTERN *.cpp)
 
 # A later release runs every program that an earlier one did.
 write_basic_package_version_file(weir-config-version.cmake COMPATIBILITY AnyNewerVersion)

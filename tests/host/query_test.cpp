@@ -106,6 +106,39 @@ TEST_P(HostQuery, CarriesTextOfAnyLengthThroughTheRings) {
   EXPECT_EQ(lines_, expected);
 }
 
+TEST_P(HostQuery, TheReserveHasRoomForTextWhereverItIsKept) {
+  constexpr std::int64_t kHeld = 1000;
+  const std::string totals = "select max(sym), first(sym), count(distinct sym) from ";
+  const std::string by_window = " group by window_start, window_end";
+  struct Case {
+    std::string text;
+    std::size_t keys = 1;
+    std::chrono::nanoseconds lateness{};
+  };
+  for (const Case& one : std::vector<Case>{
+           {totals + "T#length(999)"},
+           {totals + "T#time(999 nsec)"},
+           {"select count(distinct sym) from T#time(999 nsec)"},
+           {totals + "T#length_batch(999)"},
+           {totals + "T#sort(999, sym)"},
+           {totals + "hop(table T, descriptor(ts), 333 nsec, 999 nsec)" + by_window},
+           {"select sym, count(*) from T#time(999 nsec) group by sym", kHeld},
+           {"select sym, count(*) from tumble(table T, descriptor(ts), 10 nsec)" + by_window + ", sym", 10,
+            900ns},
+       }) {
+    auto engine =
+        weir::query(one.text, order_fields())
+            .lateness(one.lateness)
+            .sink([](const weir::QueryRow& /*row*/) {})
+            .start({.workers = std::min(GetParam(), 1), .reserve_keys = one.keys, .reserve_events = kHeld});
+    for (std::int64_t i = 0; i < 4 * kHeld; ++i) {
+      const std::string name = "a name that is too long for a word " + std::to_string(9999 - i);
+      engine.push({.ts = i, .sym = std::string_view(name)});
+    }
+    EXPECT_EQ(engine.stop().grown, 0U) << one.text;
+  }
+}
+
 TEST_P(HostQuery, HandsLateEventsToTheCallback) {
   Lines late;
   auto engine = weir::query(kVolume, order_fields())

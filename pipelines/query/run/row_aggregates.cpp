@@ -209,6 +209,7 @@ void RowMembers::add(const AggregateCall& call, Slot result) {
   const StateBytes bytes = placed.aggregate->bytes();
   (bytes.merged != 0 ? merging_ : running_).push_back(placed);
   bytes_ = bytes_ + bytes;
+  of_text_ += static_cast<std::size_t>(call.type == Type::text);
   owns_memory_ |= placed.aggregate->owns_memory();
 }
 

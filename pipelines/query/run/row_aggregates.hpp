@@ -91,6 +91,8 @@ class RowMembers {
 
   [[nodiscard]] const StateBytes& bytes() const noexcept { return bytes_; }
   [[nodiscard]] bool owns_memory() const noexcept { return owns_memory_; }
+  /// How many of the aggregates take text.
+  [[nodiscard]] std::size_t of_text() const noexcept { return of_text_; }
 
   WEIR_INLINE void each(const auto& use) const {
     for (const PlainSum& one : sums_) use(one.aggregate, one.at);
@@ -151,6 +153,7 @@ class RowMembers {
   std::vector<Placed> running_;
   Slot size_result_ = kNoSlot;  // For count(*).
   StateBytes bytes_;
+  std::size_t of_text_ = 0;
   bool owns_memory_ = false;
 };
 

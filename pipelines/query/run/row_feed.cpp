@@ -48,9 +48,7 @@ class RowJob {
   RowOperator make_operator(Arena& arena, const Capacity& capacity) const {
     const auto* windows = std::get_if<DataWindowPlan>(&plan_->window);
     const bool linked = windows != nullptr && windows->store == StoreKind::linked;
-    // Room for text of a usual length, in each key and each event that is kept.
-    arena.reserve(plan_->events.text.size() * (capacity.keys + (linked ? capacity.events : 0)),
-                  Text::piece_bytes(1));
+    arena.reserve(texts_held(capacity, linked), Text::piece_bytes(1));
     const auto make = windows == nullptr ? make_function_operator
                       : linked           ? make_linked_operator
                                          : make_aggregating_operator;
@@ -98,6 +96,18 @@ class RowJob {
   }
 
  private:
+  /// Keys, kept events and slices that wait out the lateness have their own copies of long text. So does
+  /// each aggregate, unless it can share a kept event's.
+  [[nodiscard]] std::size_t texts_held(const Capacity& capacity, bool linked) const noexcept {
+    constexpr std::size_t kPassingThrough = 64;
+    const std::size_t per_key = capacity.keys + kPassingThrough;
+    const std::size_t per_event = linked                 ? capacity.events
+                                  : plan_->lateness != 0 ? std::max(capacity.keys, capacity.events)
+                                                         : 0;
+    return plan_->events.text.size() * (per_key + per_event) +
+           (linked ? 0 : plan_->aggregates.of_text() * (per_key + capacity.events));
+  }
+
   std::shared_ptr<const Plan> plan_;
   Slot time_;
   Slot passes_;
