@@ -21,7 +21,8 @@ WEIR_INLINE std::uint64_t mix(std::uint64_t word, std::uint64_t seed = 0) noexce
 /// Quicker than `mix`. It fills only the top half, which is the one that key tables use.
 WEIR_INLINE std::uint64_t mix_narrow(std::uint32_t word) noexcept {
   constexpr auto kNarrowRatio = static_cast<std::uint32_t>(kGoldenRatio >> 32U);
-  return std::uint64_t{word * kNarrowRatio} << 32U;
+  const std::uint32_t product = word * kNarrowRatio;
+  return std::uint64_t{product} << 32U;
 }
 
 WEIR_INLINE std::uint64_t mix_bytes(const void* data, std::size_t size, std::uint64_t seed = 0) noexcept {
