@@ -115,17 +115,17 @@ TEST_P(HostQuery, TheReserveHasRoomForTextWhereverItIsKept) {
     std::size_t keys = 1;
     std::chrono::nanoseconds lateness{};
   };
-  for (const Case& one : std::vector<Case>{
-           {totals + "T#length(999)"},
-           {totals + "T#time(999 nsec)"},
-           {"select count(distinct sym) from T#time(999 nsec)"},
-           {totals + "T#length_batch(999)"},
-           {totals + "T#sort(999, sym)"},
-           {totals + "hop(table T, descriptor(ts), 333 nsec, 999 nsec)" + by_window},
-           {"select sym, count(*) from T#time(999 nsec) group by sym", kHeld},
-           {"select sym, count(*) from tumble(table T, descriptor(ts), 10 nsec)" + by_window + ", sym", 10,
-            900ns},
-       }) {
+  const std::vector<Case> cases{
+      {totals + "T#length(999)"},
+      {totals + "T#time(999 nsec)"},
+      {"select count(distinct sym) from T#time(999 nsec)"},
+      {totals + "T#length_batch(999)"},
+      {totals + "T#sort(999, sym)"},
+      {totals + "hop(table T, descriptor(ts), 333 nsec, 999 nsec)" + by_window},
+      {"select sym, count(*) from T#time(999 nsec) group by sym", kHeld},
+      {"select sym, count(*) from tumble(table T, descriptor(ts), 10 nsec)" + by_window + ", sym", 10, 900ns},
+  };
+  for (const Case& one : cases) {
     auto engine =
         weir::query(one.text, order_fields())
             .lateness(one.lateness)
