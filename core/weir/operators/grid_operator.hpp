@@ -115,24 +115,20 @@ class GridOperator {
     const std::size_t place = enqueued_ % kLine;
     front_.prefetch_slot(waiting.hash);
     waiting_[place] = waiting;
-    shape_.events.keep(waiting_event(place), event, arena_);
+    shape_.events.keep(waiting_events_.at(place), event, arena_);
     front_.prefetch_entry(waiting_[(place + kLine / 2) % kLine].hash);
     if (++enqueued_ - applied_ == kLine) [[likely]] {
       apply_oldest();
     }
   }
 
-  [[nodiscard]] Byte* waiting_event(std::size_t place) const noexcept {
-    return waiting_events_.data() + place * shape_.events.bytes();
-  }
-
   WEIR_INLINE void apply_oldest() {
     const std::size_t place = applied_++ % kLine;
     const Waiting& waiting = waiting_[place];
-    const auto& event = shape_.events.view(waiting_event(place));
+    const auto& event = shape_.events.view(waiting_events_.at(place));
     Byte* pane = pane_for(shape_.keys.probe(event), waiting.hash, waiting.arrival);
     panes_.fold.add(panes_.open(pane), event, waiting.time);
-    shape_.events.drop(waiting_event(place), arena_);
+    shape_.events.drop(waiting_events_.at(place), arena_);
   }
 
   [[gnu::noinline]] void apply_waiting() {

@@ -110,8 +110,8 @@ class KeyTable {
 
   /// The entry's index, or kNoIndex.
   [[nodiscard]] Index find(const Probe& probe) const {
-    Place place = seek(probe, tag_of(keys_.hash(probe)));
-    return place.key == nullptr ? kNoIndex : place.slot->index;
+    Entry entry = entry_of(probe);
+    return entry.key == nullptr ? kNoIndex : entry.index;
   }
 
   /// All null if the key is not there.

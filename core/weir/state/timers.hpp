@@ -80,7 +80,7 @@ class TimerQueue {
   }
 
  private:
-  static constexpr std::size_t kPerChunk = 511;  // With the links, a size that the arena need not round up.
+  static constexpr std::size_t kPerChunk = 511;  // One short, to leave the links room in the size class.
 
   static Byte* cargo_of(Timer& timer) noexcept { return reinterpret_cast<Byte*>(&timer + 1); }
 

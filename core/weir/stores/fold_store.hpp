@@ -20,7 +20,7 @@ class FoldStore {
   };
 
  public:
-  FoldStore(Arena& arena, const Capacity& capacity, const Aggregates& aggregates, std::uint64_t /*most_held*/)
+  FoldStore(Arena& arena, const Capacity& capacity, const Aggregates& aggregates, const auto& /*window*/)
       : totals(arena, aggregates) {
     totals.reserve(capacity);
   }

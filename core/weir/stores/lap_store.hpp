@@ -11,8 +11,8 @@ class LapStore {
   using Totals = LapTotals<Aggregates>;
 
  public:
-  LapStore(Arena& arena, const Capacity& capacity, const Aggregates& aggregates, std::uint64_t most_held)
-      : totals(arena, aggregates, most_held) {
+  LapStore(Arena& arena, const Capacity& capacity, const Aggregates& aggregates, const auto& window)
+      : totals(arena, aggregates, window.most_held()) {
     totals.reserve(capacity);
   }
 

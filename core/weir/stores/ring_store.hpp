@@ -20,7 +20,7 @@ class RingStore {
   };
 
  public:
-  RingStore(Arena& arena, const Capacity& capacity, const Aggregates& aggregates, std::uint64_t /*most_held*/)
+  RingStore(Arena& arena, const Capacity& capacity, const Aggregates& aggregates, const auto& /*window*/)
       : totals(arena, aggregates, kCellsPerChunk) {
     totals.reserve(capacity);
   }

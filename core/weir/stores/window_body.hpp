@@ -48,7 +48,7 @@ class WindowBody {
   WindowBody(Arena& arena, const Capacity& capacity, Shape given_shape, Window window)
       : shape(std::move(given_shape)),
         window_(std::move(window)),
-        store_(arena, capacity, shape.aggregates, window_.most_held()) {}
+        store_(arena, capacity, shape.aggregates, window_) {}
 
   [[nodiscard]] std::size_t state_bytes() const noexcept { return kBytesOf<State> + store_.bytes(); }
   [[nodiscard]] bool starts_early() const noexcept { return window_.starts_early(); }

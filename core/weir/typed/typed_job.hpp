@@ -73,11 +73,11 @@ auto typed_operator(Arena& arena, const Capacity& capacity, const Shape& shape,
 template <bool kKeepsEvents, class Shape, std::derived_from<WindowBase> Window>
 auto typed_operator(Arena& arena, const Capacity& capacity, const Shape& shape, const Window& window) {
   if constexpr (kKeepsEvents || Shape::kEventRows || kCheapestStore<Window> == StoreKind::linked) {
-    const SelectRules rules{.rows_per = Shape::kGroupRows ? RowsPer::group : RowsPer::event,
-                            .removes = Shape::kEventRows,
-                            .rows_for_empty = true,
-                            .leaving = Window::kLeaving,
-                            .length = BoundedWindow<Window> && Shape::kGroupRows ? window.most_held() : 0};
+    SelectRules rules{.rows_per = Shape::kGroupRows ? RowsPer::group : RowsPer::event,
+                      .removes = Shape::kEventRows,
+                      .rows_for_empty = true,
+                      .leaving = Window::kLeaving};
+    if constexpr (BoundedWindow<Window> && Shape::kGroupRows) rules.length = window.most_held();
     return LinkedOperator<Shape>(arena, capacity, shape, rules, [&](LinkedContext& context) {
       return make_member(context, shape.events, window);
     });

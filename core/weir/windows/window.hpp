@@ -27,8 +27,6 @@ namespace weir::detail {
 /// How a window behaves in an intersection.
 enum class Role : std::uint8_t { sliding, first, batch, first_time };
 
-inline constexpr std::uint64_t kUnbounded = ~std::uint64_t{0};
-
 /// Defaults, which a window hides with its own.
 struct WindowBase {
   struct State {};
@@ -49,8 +47,6 @@ struct WindowBase {
   static bool starts_early() noexcept { return false; }
   /// Whether an event counts as unreleased for as long as it is held.
   static bool releases_on_leaving() noexcept { return false; }
-  /// If bounded, the window fills to this size, and from then on each event expires one.
-  static std::uint64_t most_held() noexcept { return kUnbounded; }
 
   static void start(auto& /*state*/, auto& /*store*/) noexcept {}
   static void after_retraction(auto& /*state*/, auto& /*store*/) noexcept {}
@@ -75,8 +71,9 @@ inline constexpr StoreKind kCheapestStore = Window::kReadsEvents                
                                             : Window::kLeaving == Leaving::oldest_first ? StoreKind::ring
                                                                                         : StoreKind::linked;
 
+/// It fills to `most_held()`, and from then on each event expires one.
 template <class Window>
-concept BoundedWindow = !std::is_same_v<decltype(&Window::most_held), decltype(&WindowBase::most_held)>;
+concept BoundedWindow = requires(const Window window) { window.most_held(); };
 
 template <class Window>
 inline constexpr bool kNeedsClock = Window::kTimers || Window::kReadsClock;

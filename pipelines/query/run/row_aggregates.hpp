@@ -118,6 +118,7 @@ class RowMembers {
     if (size_result_ != kNoSlot) frame[size_result_] = summary.size;
     for (const PlainSum& one : sums_) write_result(frame, one.result, one.aggregate.result(summary, one.at));
     if (erased_.empty()) return;
+    // The calls need an address. Giving them a copy's lets the sums above work from registers.
     const Summary in_memory{summary.merged, summary.newer, summary.running, summary.size};
     for (const Placed& one : erased_) one.aggregate->write_result(in_memory, one.at, frame, one.result);
   }

@@ -116,9 +116,9 @@ class Round {
   /// The end of the warm-up keeps the schedule, so that queues and predictors are in their steady state.
   static constexpr double kLeadInSeconds = 0.01;
 
-  /// As large as a trade.
+  /// So large that a slot is one cache line, which is the ring's quickest case.
   struct Parcel {
-    std::ptrdiff_t words[5];  // So that a slot is one cache line, which is the ring's quickest case.
+    std::ptrdiff_t words[5];
   };
   using Ring = SpscRing<Parcel>;
 
