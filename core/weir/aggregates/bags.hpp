@@ -6,8 +6,8 @@
 
 #include "weir/aggregates/kernel.hpp"
 #include "weir/aggregates/sums.hpp"
+#include "weir/base/hash.hpp"
 #include "weir/state/avl_tree.hpp"
-#include "weir/state/hash.hpp"
 
 namespace weir::detail {
 

@@ -1,9 +1,9 @@
 // How one thread waits for another without losing a wake-up.
 #pragma once
 
+#include "weir/base/bytes.hpp"
 #include "weir/options.hpp"
 #include "weir/queue/sync.hpp"
-#include "weir/state/bytes.hpp"
 
 namespace weir::detail {
 

@@ -9,8 +9,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "weir/base/bytes.hpp"
 #include "weir/queue/sync.hpp"
-#include "weir/state/bytes.hpp"
 
 namespace weir::detail {
 

@@ -5,8 +5,8 @@
 #include <memory>
 #include <mutex>
 
+#include "weir/base/counter.hpp"
 #include "weir/runtime/producer_queue.hpp"
-#include "weir/state/counter.hpp"
 
 namespace weir::detail {
 

@@ -9,9 +9,9 @@
 #include <string>
 #include <thread>
 
+#include "weir/base/bytes.hpp"
 #include "weir/queue/gate.hpp"
 #include "weir/runtime/feed.hpp"
-#include "weir/state/bytes.hpp"
 
 namespace weir::detail {
 

@@ -4,10 +4,10 @@
 
 #include <optional>
 
+#include "weir/base/hash.hpp"
 #include "weir/runtime/feed_base.hpp"
 #include "weir/runtime/merge.hpp"
 #include "weir/runtime/worker.hpp"
-#include "weir/state/hash.hpp"
 
 namespace weir::detail {
 

@@ -8,8 +8,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "weir/state/bytes.hpp"
-#include "weir/state/counter.hpp"
+#include "weir/base/bytes.hpp"
+#include "weir/base/counter.hpp"
 
 namespace weir::detail {
 

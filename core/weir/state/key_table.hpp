@@ -8,8 +8,8 @@
 #include <cstring>
 #include <stdexcept>
 
+#include "weir/base/hash.hpp"
 #include "weir/state/array.hpp"
-#include "weir/state/hash.hpp"
 
 namespace weir::detail {
 

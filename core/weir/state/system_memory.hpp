@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "weir/state/bytes.hpp"
+#include "weir/base/bytes.hpp"
 
 namespace weir::detail {
 

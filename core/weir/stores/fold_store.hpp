@@ -1,7 +1,7 @@
 // The store that keeps no events, for windows whose events leave all at once or never.
 #pragma once
 
-#include "weir/stores/window_body.hpp"
+#include "weir/operators/keyed/window_body.hpp"
 #include "weir/totals/fold_totals.hpp"
 
 namespace weir::detail {
@@ -71,6 +71,6 @@ class FoldStore {
 };
 
 template <class Shape, class Window>
-using FoldOperator = PartitionOperator<WindowBody<Shape, Window, FoldStore<decltype(Shape::aggregates)>>>;
+using FoldOperator = KeyedOperator<WindowBody<Shape, Window, FoldStore<decltype(Shape::aggregates)>>>;
 
 }  // namespace weir::detail

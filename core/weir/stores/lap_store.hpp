@@ -1,7 +1,7 @@
 // The ring store for a window that fills, and from then on loses its oldest event to each new one.
 #pragma once
 
-#include "weir/stores/window_body.hpp"
+#include "weir/operators/keyed/window_body.hpp"
 #include "weir/totals/lap_totals.hpp"
 
 namespace weir::detail {
@@ -40,6 +40,6 @@ class LapStore {
 };
 
 template <class Shape, class Window>
-using LapOperator = PartitionOperator<WindowBody<Shape, Window, LapStore<decltype(Shape::aggregates)>>>;
+using LapOperator = KeyedOperator<WindowBody<Shape, Window, LapStore<decltype(Shape::aggregates)>>>;
 
 }  // namespace weir::detail

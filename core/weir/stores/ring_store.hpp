@@ -1,7 +1,7 @@
 // The first-in, first-out store. Of each event it keeps what the aggregates need, and its mark.
 #pragma once
 
-#include "weir/stores/window_body.hpp"
+#include "weir/operators/keyed/window_body.hpp"
 #include "weir/totals/fifo_totals.hpp"
 
 namespace weir::detail {
@@ -53,6 +53,6 @@ class RingStore {
 
 template <class Shape, class Window>
 using RingOperator =
-    PartitionOperator<WindowBody<Shape, Window, RingStore<decltype(Shape::aggregates), Window::kMarks>>>;
+    KeyedOperator<WindowBody<Shape, Window, RingStore<decltype(Shape::aggregates), Window::kMarks>>>;
 
 }  // namespace weir::detail

@@ -7,8 +7,8 @@
 #include <tuple>
 #include <variant>
 
+#include "weir/base/hash.hpp"
 #include "weir/state/arena.hpp"
-#include "weir/state/hash.hpp"
 
 namespace weir::detail {
 

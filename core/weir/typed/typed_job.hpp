@@ -1,15 +1,15 @@
 // Chooses the operator for a typed pipeline, and presents the pipeline to the runtime.
 #pragma once
 
-#include "weir/operators/assign_operator.hpp"
-#include "weir/operators/delay_operator.hpp"
-#include "weir/operators/grid_operator.hpp"
-#include "weir/operators/session_body.hpp"
+#include "weir/operators/grid/assign_operator.hpp"
+#include "weir/operators/grid/grid_operator.hpp"
+#include "weir/operators/keyed/delay_operator.hpp"
+#include "weir/operators/keyed/linked_body.hpp"
+#include "weir/operators/keyed/session_body.hpp"
 #include "weir/runtime/partition.hpp"
 #include "weir/stores/fold_store.hpp"
 #include "weir/stores/lap_store.hpp"
-#include "weir/stores/linked_member.hpp"
-#include "weir/stores/linked_store.hpp"
+#include "weir/stores/linked/linked_member.hpp"
 #include "weir/stores/ring_store.hpp"
 #include "weir/typed/typed_shape.hpp"
 #include "weir/typed/window_specs.hpp"

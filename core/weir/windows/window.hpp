@@ -18,7 +18,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "weir/state/bytes.hpp"
+#include "weir/base/bytes.hpp"
 #include "weir/time.hpp"
 #include "weir/totals/leaving.hpp"
 

@@ -7,7 +7,7 @@
 #include "io/output/numbers.hpp"
 #include "query/check/conversion.hpp"
 #include "weir/aggregates/kernel.hpp"
-#include "weir/state/hash.hpp"
+#include "weir/base/hash.hpp"
 
 namespace weir::detail {
 namespace {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "query/run/row_windows.hpp"
-#include "weir/stores/select.hpp"
+#include "weir/stores/linked/select.hpp"
 #include "weir/windows/grid.hpp"
 
 namespace weir::detail {

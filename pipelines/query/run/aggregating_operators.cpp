@@ -1,7 +1,7 @@
 #include <stdexcept>
 
 #include "query/run/any_operator.hpp"
-#include "weir/operators/delay_operator.hpp"
+#include "weir/operators/keyed/delay_operator.hpp"
 #include "weir/stores/fold_store.hpp"
 #include "weir/stores/lap_store.hpp"
 #include "weir/stores/ring_store.hpp"

@@ -1,7 +1,7 @@
 #include "query/run/any_operator.hpp"
-#include "weir/operators/assign_operator.hpp"
-#include "weir/operators/grid_operator.hpp"
-#include "weir/operators/session_body.hpp"
+#include "weir/operators/grid/assign_operator.hpp"
+#include "weir/operators/grid/grid_operator.hpp"
+#include "weir/operators/keyed/session_body.hpp"
 
 namespace weir::detail {
 

@@ -1,7 +1,7 @@
 #include "query/run/any_operator.hpp"
-#include "weir/stores/linked_member.hpp"
-#include "weir/stores/linked_store.hpp"
-#include "weir/windows/composition.hpp"
+#include "weir/operators/keyed/linked_body.hpp"
+#include "weir/stores/linked/composition.hpp"
+#include "weir/stores/linked/linked_member.hpp"
 
 namespace weir::detail {
 

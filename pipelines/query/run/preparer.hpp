@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "query/run/row_keys.hpp"
+#include "rows/row_keys.hpp"
 #include "weir/runtime/feed.hpp"
 
 namespace weir::detail {

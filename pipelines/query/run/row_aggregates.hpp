@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "query/check/functions.hpp"
-#include "query/run/row_keys.hpp"
+#include "rows/row_keys.hpp"
 #include "weir/aggregates/aggregate.hpp"
 #include "weir/aggregates/sums.hpp"
 

@@ -1,7 +1,7 @@
 #include "query/run/row_feed.hpp"
 
 #include "query/run/any_operator.hpp"
-#include "query/run/packet.hpp"
+#include "rows/packet.hpp"
 #include "weir/runtime/make_feed.hpp"
 
 namespace weir::detail {

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "query/row_engine.hpp"
-#include "query/run/row_keys.hpp"
+#include "rows/row_keys.hpp"
 #include "weir/runtime/feed.hpp"
 
 namespace weir::detail {

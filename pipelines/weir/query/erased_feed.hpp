@@ -3,8 +3,8 @@
 
 #include <memory>
 
+#include "weir/base/bytes.hpp"
 #include "weir/runtime/feed.hpp"
-#include "weir/state/bytes.hpp"
 
 namespace weir::detail {
 

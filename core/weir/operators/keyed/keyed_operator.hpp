@@ -17,12 +17,12 @@ struct Turn {
 
 /// A Body is a window on a store. It owns the Shape, and keeps its state in the key's entry.
 template <class Body>
-class PartitionOperator {
+class KeyedOperator {
  public:
   using Event = typename Body::Event;
 
   template <class... Arguments>
-  PartitionOperator(Arena& arena, const Capacity& capacity, Arguments&&... arguments)
+  KeyedOperator(Arena& arena, const Capacity& capacity, Arguments&&... arguments)
       : body_(arena, capacity, std::forward<Arguments>(arguments)...),
         table_(arena, body_.shape.keys, body_.state_bytes(), capacity.keys),
         heap_(arena, Body::kFixedDelay ? 0 : capacity.keys),

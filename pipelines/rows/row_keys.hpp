@@ -5,8 +5,8 @@
 #include <numeric>
 #include <vector>
 
-#include "query/run/text.hpp"
-#include "weir/state/hash.hpp"
+#include "rows/text.hpp"
+#include "weir/base/hash.hpp"
 
 namespace weir::detail {
 

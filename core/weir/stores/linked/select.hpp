@@ -1,7 +1,7 @@
 // Turns the deltas of the linked store into rows.
 #pragma once
 
-#include "weir/stores/holder.hpp"
+#include "weir/stores/linked/holder.hpp"
 #include "weir/totals/any_totals.hpp"
 
 namespace weir::detail {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "weir/state/avl_tree.hpp"
-#include "weir/stores/holder.hpp"
+#include "weir/stores/linked/holder.hpp"
 #include "weir/totals/any_totals.hpp"
 
 namespace weir::detail {

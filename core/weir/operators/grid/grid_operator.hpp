@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
-#include "weir/operators/early_slices.hpp"
+#include "weir/operators/grid/early_slices.hpp"
+#include "weir/operators/grid/panes.hpp"
 #include "weir/operators/operator.hpp"
-#include "weir/operators/panes.hpp"
 
 namespace weir::detail {
 

@@ -1,7 +1,7 @@
 // Finds the event that a retraction names.
 #pragma once
 
-#include "weir/stores/holder.hpp"
+#include "weir/stores/linked/holder.hpp"
 
 namespace weir::detail {
 

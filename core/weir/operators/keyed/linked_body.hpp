@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "weir/operators/partition_operator.hpp"
-#include "weir/stores/id_index.hpp"
-#include "weir/stores/select.hpp"
+#include "weir/operators/keyed/keyed_operator.hpp"
+#include "weir/stores/linked/id_index.hpp"
+#include "weir/stores/linked/select.hpp"
 
 namespace weir::detail {
 
@@ -131,6 +131,6 @@ class LinkedBody {
 };
 
 template <class Shape>
-using LinkedOperator = PartitionOperator<LinkedBody<Shape>>;
+using LinkedOperator = KeyedOperator<LinkedBody<Shape>>;
 
 }  // namespace weir::detail

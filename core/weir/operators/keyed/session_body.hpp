@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "weir/operators/partition_operator.hpp"
+#include "weir/operators/keyed/keyed_operator.hpp"
 #include "weir/state/avl_tree.hpp"
 #include "weir/totals/fold_totals.hpp"
 
@@ -124,6 +124,6 @@ class SessionBody {
 };
 
 template <class Shape>
-using SessionOperator = PartitionOperator<SessionBody<Shape>>;
+using SessionOperator = KeyedOperator<SessionBody<Shape>>;
 
 }  // namespace weir::detail

@@ -1,4 +1,4 @@
-#include "weir/windows/composition.hpp"
+#include "weir/stores/linked/composition.hpp"
 
 #include <algorithm>
 #include <utility>

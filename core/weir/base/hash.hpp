@@ -5,7 +5,7 @@
 #include <cstring>
 #include <limits>
 
-#include "weir/state/bytes.hpp"
+#include "weir/base/bytes.hpp"
 
 namespace weir::detail {
 

@@ -4,7 +4,7 @@
 #include <memory>
 #include <vector>
 
-#include "weir/stores/holder.hpp"
+#include "weir/stores/linked/holder.hpp"
 
 namespace weir::detail {
 

@@ -1,4 +1,4 @@
-#include "query/run/packet.hpp"
+#include "rows/packet.hpp"
 
 namespace weir::detail {
 

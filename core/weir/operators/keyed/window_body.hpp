@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "weir/operators/partition_operator.hpp"
+#include "weir/operators/keyed/keyed_operator.hpp"
 #include "weir/windows/window.hpp"
 
 namespace weir::detail {

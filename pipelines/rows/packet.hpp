@@ -4,7 +4,7 @@
 #include <array>
 #include <memory>
 
-#include "query/run/row_keys.hpp"
+#include "rows/row_keys.hpp"
 
 namespace weir::detail {
 
