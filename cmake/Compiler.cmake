@@ -19,6 +19,7 @@ if(WEIR_WERROR)
 endif()
 
 if(WEIR_SANITIZE)
+  add_compile_definitions(WEIR_ASSERTIONS)
   add_compile_options(-fsanitize=${WEIR_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${WEIR_SANITIZE})
   if(WEIR_SANITIZE MATCHES thread AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")

@@ -1,6 +1,8 @@
 find_package(GTest REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
+add_compile_definitions(WEIR_ASSERTIONS)
+
 # weir_test(NAME SOURCES ... LIBRARIES ... [LABELS ...]): one GoogleTest program, run as one CTest test.
 function(weir_test name)
   cmake_parse_arguments(PARSE_ARGV 1 test "" "" "SOURCES;LIBRARIES;LABELS")

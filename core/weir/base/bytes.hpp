@@ -8,6 +8,8 @@
 #include <new>
 #include <type_traits>
 
+#include "weir/base/assert.hpp"
+
 // Forcing the issue in an unoptimised build would only make it slow to compile and hard to debug.
 #ifdef __OPTIMIZE__
 #define WEIR_INLINE [[gnu::always_inline]] inline

@@ -238,7 +238,7 @@ class KeyTable {
       Slot& slot = slots()[place];
       if (slot.tag == tag) [[likely]] {
         Byte* key = entries_.at(slot.index);
-        if (key == nullptr) __builtin_unreachable();
+        WEIR_ASSUME(key != nullptr);
         if (keys_.equal(key, probe)) [[likely]] {
           return {&slot, key};
         }

@@ -52,7 +52,7 @@ class LapTotals {
 
   /// The group must not be empty.
   WEIR_INLINE Summary summary(Byte* state) const noexcept {
-    if (size(state) == 0) __builtin_unreachable();
+    WEIR_ASSUME(size(state) != 0);
     return {as<Header>(state).oldest, rest(state), running(state), size(state)};
   }
 

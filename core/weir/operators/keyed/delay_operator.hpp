@@ -51,7 +51,8 @@ class DelayOperator {
   WEIR_INLINE void take_shortcut(const Entry& entry, const Event& event, Stamp stamp, auto& out) {
     Byte* item = queue_.push_into_room(entry.index, {window_.leaves_at(stamp.time), stamp.arrival});
     shape_.aggregates.push(entry.value, running(entry.value), item, item, event, arena_);
-    if (++as<Header>(entry.value).size == 0) __builtin_unreachable();
+    ++as<Header>(entry.value).size;
+    WEIR_ASSUME(as<Header>(entry.value).size != 0);
     emit(entry, stamp.time, out);
     out.settle(1);
   }
