@@ -26,7 +26,7 @@ EventRows::EventRows(HostFields fields, InputLayout layout)
     : fields_(std::move(fields)), layout_(std::move(layout)), rows_(kBatch * layout_.width) {
   constexpr std::size_t kUsualText = 64;
   const auto texts = std::ranges::count(fields_.columns(), Type::text, &Column::type);
-  text_.reserve(static_cast<std::size_t>(texts) * kBatch * kUsualText);
+  text_.reserve({static_cast<std::size_t>(texts) * kBatch * kUsualText});
 }
 
 Word* EventRows::convert(const Byte* events, std::size_t count) {

@@ -2,8 +2,8 @@
 
 #include "host/event_rows.hpp"
 #include "io/input/source.hpp"
-#include "query/run/preparer.hpp"
 #include "query/run/row_feed.hpp"
+#include "query/run/row_pusher.hpp"
 #include "weir/query/builder.hpp"
 
 namespace weir::detail {
@@ -58,7 +58,7 @@ class QueryFeed final : public FallibleFeed<RowRef> {
 
  private:
   EventRows rows_;
-  Preparer preparer_;
+  RowPusher preparer_;
 };
 
 CompiledQuery compile(const HostQuery& query) {

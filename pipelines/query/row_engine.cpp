@@ -1,18 +1,18 @@
 #include "query/row_engine.hpp"
 
-#include "query/run/preparer.hpp"
 #include "query/run/row_feed.hpp"
+#include "query/run/row_pusher.hpp"
 
 namespace weir::detail {
 
 class RowEngine::Impl {
  public:
   std::unique_ptr<Feed<RowRef>> feed;
-  Preparer preparer;
+  RowPusher preparer;
 };
 
 RowEngine::RowEngine(const CompiledQuery& query, const Options& options, RowSinks sinks)
-    : impl_(new Impl{make_row_feed(query.plan, options, std::move(sinks), false), Preparer(*query.plan)}) {}
+    : impl_(new Impl{make_row_feed(query.plan, options, std::move(sinks), false), RowPusher(*query.plan)}) {}
 
 RowEngine::~RowEngine() { stop_quietly(*this); }
 

@@ -22,8 +22,10 @@ Word TextBuffer::join(std::string_view left, std::string_view right) {
   return short_text({both.data(), left.size() + right.size()});
 }
 
-void TextBuffer::reserve(std::size_t bytes) {
-  if (blocks_.empty() || blocks_.back().size() < words_for(bytes)) blocks_.emplace_back(words_for(bytes));
+void TextBuffer::reserve(const TextReserve& room) {
+  const std::size_t words = words_for(room.bytes);
+  if (blocks_.empty() || blocks_.back().size() < words) blocks_.emplace_back(words);
+  grown_ = room.grown;
 }
 
 Word TextBuffer::add_long(std::string_view left, std::string_view right) {
@@ -36,6 +38,7 @@ Word TextBuffer::add_long(std::string_view left, std::string_view right) {
   }
   if (block_ == blocks_.size()) {
     blocks_.emplace_back(std::max(words, blocks_.empty() ? kSmallestBlock : 2 * blocks_.back().size()));
+    if (grown_ != nullptr) grown_->fetch_add(1, std::memory_order::relaxed);
   }
   auto* header = new (&blocks_[block_][used_]) LongText{static_cast<std::uint32_t>(size), 0};
   used_ += words;

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "query/check/expression.hpp"
+#include "query/expression/expression.hpp"
 #include "query/parse/syntax.hpp"
 
 namespace weir::detail {

@@ -6,7 +6,7 @@
 #include <limits>
 #include <string_view>
 
-#include "query/check/expression.hpp"
+#include "query/expression/expression.hpp"
 
 namespace weir::detail {
 

@@ -6,26 +6,12 @@
 #include <variant>
 #include <vector>
 
+#include "query/expression/preparer.hpp"
 #include "query/run/row_windows.hpp"
 #include "weir/stores/linked/select.hpp"
 #include "weir/windows/grid.hpp"
 
 namespace weir::detail {
-
-/// What the feeding thread computes in each row's spare slots, in this order. Workers then only read
-/// slots, and an expression that fails does so where the row can be named.
-struct Preparation {
-  std::vector<Assignment> identity;  ///< The id, and the flag in `retracts`. A retraction needs no more.
-  std::optional<Expression> filter;
-  std::vector<Assignment> for_windows;
-  std::vector<Slot> required;  ///< A null in one of these drops the event, as the filter does.
-  std::optional<Expression> where;
-  std::vector<Assignment> for_select;
-
-  Slot retracts = kNoSlot;
-  Slot passes = kNoSlot;    ///< kNoSlot if every event does.
-  Slot selected = kNoSlot;  ///< Likewise, for `where`.
-};
 
 /// Makes a result in a frame: the group's key first, then bounds, aggregates and computed items.
 struct Projection {

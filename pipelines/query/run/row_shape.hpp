@@ -1,6 +1,7 @@
 // The Shape of a query's operators: events and results are rows of words.
 #pragma once
 
+#include "query/expression/routine.hpp"
 #include "query/plan/plan.hpp"
 #include "rows/layout.hpp"
 
@@ -12,14 +13,12 @@ using RowOutput = Output<RowRef, OutputRow>;
 class Projector {
  public:
   explicit Projector(const Projection& projection)
-      : projection_(&projection),
+      : items_(projection.having, projection.items, {kTextReserve}),
         frame_(projection.width),
         start_(projection.window_start),
         end_(projection.window_end),
         wide_(projection.width > kFlagsEvery),
-        computes_(projection.having || !projection.items.empty()) {
-    text_.reserve(kTextReserve);
-  }
+        computes_(projection.having || !projection.items.empty()) {}
 
   /// The frame, with no nulls.
   WEIR_INLINE Word* begin(const RowInfo& info) noexcept {
@@ -36,16 +35,15 @@ class Projector {
   }
 
   /// Computes the items. False if `having` rejects the row.
-  WEIR_INLINE bool finish(const Word* event) { return !computes_ || compute(event); }
+  WEIR_INLINE bool finish(const Word* event) {
+    return !computes_ || items_.run({event, frame_.data()}, frame_.data());
+  }
 
  private:
   static constexpr std::size_t kTextReserve = 4096;
 
-  bool compute(const Word* event);
-
-  const Projection* projection_;
+  Routine items_;
   std::vector<Word> frame_;
-  TextBuffer text_;
   Slot start_;
   Slot end_;
   bool wide_;

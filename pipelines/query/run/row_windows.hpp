@@ -4,7 +4,7 @@
 #include <compare>
 #include <variant>
 
-#include "query/check/expression.hpp"
+#include "query/expression/expression.hpp"
 #include "query/run/row_aggregates.hpp"
 #include "weir/windows/expression.hpp"
 #include "weir/windows/first.hpp"

@@ -1,6 +1,7 @@
 // Rows whose columns are known only at run time: an array of 64-bit words, one for each value.
 #pragma once
 
+#include <atomic>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
@@ -82,6 +83,12 @@ inline std::string_view text_of(const Word& word) noexcept {
 }
 std::string_view text_of(const Word&&) = delete;
 
+/// Room for the text that passes through one place, and where to count each allocation beyond it.
+struct TextReserve {
+  std::size_t bytes = 0;
+  std::atomic<std::uint64_t>* grown = nullptr;
+};
+
 /// Backs the long text of rows that are passing through. `clear` keeps the memory for the next ones.
 class TextBuffer {
  public:
@@ -90,8 +97,8 @@ class TextBuffer {
   }
   Word join(std::string_view left, std::string_view right);
 
-  /// Makes room for `bytes` in one piece, so that adding less than that does not allocate.
-  void reserve(std::size_t bytes);
+  /// Makes the room in one piece, so that adding less than that does not allocate.
+  void reserve(const TextReserve& room);
 
   /// Ends the life of every word that this buffer gave out.
   void clear() noexcept {
@@ -105,6 +112,7 @@ class TextBuffer {
   std::vector<std::vector<Word>> blocks_;
   std::size_t block_ = 0;
   std::size_t used_ = 0;  // Words of blocks_[block_].
+  std::atomic<std::uint64_t>* grown_ = nullptr;
 };
 
 }  // namespace weir::detail

@@ -1,4 +1,4 @@
-#include "query/check/conversion.hpp"
+#include "query/expression/conversion.hpp"
 
 #include <charconv>
 #include <cmath>

@@ -1,11 +1,11 @@
-#include "query/check/expression.hpp"
+#include "query/expression/expression.hpp"
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
 #include "io/output/numbers.hpp"
-#include "query/check/conversion.hpp"
+#include "query/expression/conversion.hpp"
 #include "weir/aggregates/kernel.hpp"
 #include "weir/base/hash.hpp"
 

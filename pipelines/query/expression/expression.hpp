@@ -55,9 +55,12 @@ struct Value {
   [[nodiscard]] bool is_true() const noexcept { return word != 0; }  // A null's word is 0.
 };
 
+/// By RowOf. Every value of an absent row is null.
+using Rows = std::array<const Word*, 4>;
+
 struct Scope {
-  std::array<const Word*, 4> rows;  ///< By RowOf. Every value of an absent row is null.
-  TextBuffer& text;                 ///< Backs the text that evaluation makes.
+  Rows rows;
+  TextBuffer& text;  ///< Backs the text that evaluation makes.
 };
 
 /// An integer overflowed, or a value could not be converted.
