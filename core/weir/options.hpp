@@ -16,7 +16,8 @@ enum class Wait : std::uint8_t {
 struct Options {
   /// Threads that own the window state. With 0, everything runs inside `push`.
   int workers = 0;
-  /// The workers' CPUs, in turn. When empty, they are chosen from those the caller may use.
+  /// The workers' CPUs, in turn: any that the kernel allows, whether or not the caller runs there.
+  /// When empty, the least crowded of the caller's; but a spinning worker keeps off a pinned caller's.
   std::vector<int> cpus{};
   Wait wait = Wait::sleep;
   /// Slots in each ring, a power of two. Larger rings absorb longer bursts and use more cache.
@@ -42,6 +43,7 @@ struct WorkerReport {
   std::uint64_t ring_depth = 0;  ///< Events waiting in its ring.
   std::uint64_t keys = 0;        ///< Keys that have state.
   std::uint64_t bytes = 0;       ///< Memory taken for window state.
+  int cpu = -1;                  ///< The CPU that it is pinned to; -1 for an inline engine.
 };
 
 struct Report {

@@ -6,7 +6,7 @@ target_link_libraries(core_rig PUBLIC weir::weir)
 weir_test(core_promises_test LIBRARIES core_rig
   SOURCES promises/engine_test.cpp promises/numbers_test.cpp promises/state_test.cpp promises/time_test.cpp)
 weir_test(core_threads_test LIBRARIES core_rig LABELS threads
-  SOURCES threads/producers_test.cpp threads/stress_test.cpp threads/workers_test.cpp)
+  SOURCES threads/placement_test.cpp threads/producers_test.cpp threads/stress_test.cpp threads/workers_test.cpp)
 weir_test(core_structures_test LIBRARIES weir::weir SOURCES state/structures_test.cpp)
 weir_test(core_typed_test LIBRARIES weir::weir GTest::gmock SOURCES typed/api_test.cpp)
 target_compile_options(core_typed_test PRIVATE -O0)  # Many pipelines, and a few events for each.

@@ -2,37 +2,27 @@
 // or a seeded scheduler can run it unchanged. This is the real one.
 #pragma once
 
-#include <pthread.h>
-
 #include <atomic>
 #include <cstdint>
-#include <functional>
+
+#include "weir/queue/thread.hpp"
+#include "weir/queue/tsan.hpp"
 
 namespace weir::detail {
-
-/// Pinned from its first instruction, and deaf to the host's signals. Joins when destroyed.
-class PinnedThread {
- public:
-  PinnedThread(int cpu, std::function<void()> body);
-  PinnedThread(const PinnedThread&) = delete;
-  PinnedThread& operator=(const PinnedThread&) = delete;
-  ~PinnedThread();
-
- private:
-  std::function<void()> body_;
-  pthread_t thread_{};
-};
 
 struct RealSync {
   template <class T>
   using Atomic = std::atomic<T>;
-  using Thread = PinnedThread;
+  using Thread = detail::Thread;
 
   /// How long a waiter spins, and then yields, before it sleeps.
   static constexpr unsigned kSpins = 256;
   static constexpr unsigned kYields = 16;
 
+  // It orders only atomics, so ThreadSanitizer loses nothing by not knowing it.
+  WEIR_BEGIN_FENCES
   static void full_fence() noexcept { std::atomic_thread_fence(std::memory_order::seq_cst); }
+  WEIR_END_FENCES
 
   static void pause() noexcept {
 #if defined(__x86_64__)

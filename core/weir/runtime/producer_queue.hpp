@@ -1,9 +1,8 @@
 // Where other threads leave events for the owner. Bounded, and allocation-free once made.
 #pragma once
 
-#include <concurrentqueue/concurrentqueue.h>
-
 #include <array>
+#include <bit>
 #include <deque>
 #include <stdexcept>
 #include <string>
@@ -11,6 +10,8 @@
 
 #include "weir/base/bytes.hpp"
 #include "weir/queue/gate.hpp"
+#include "weir/queue/moodycamel.hpp"
+#include "weir/queue/tsan.hpp"
 #include "weir/runtime/feed.hpp"
 
 namespace weir::detail {
@@ -35,15 +36,20 @@ class ProducerQueue final : public ProducerSource<Event> {
   static constexpr std::size_t kPerProducer = 4096;
   static constexpr std::size_t kTurn = 64;
 
-  // A token keeps every block it has used. Without this cap one producer could take them all.
-  struct Traits : moodycamel::ConcurrentQueueDefaultTraits {
-    static constexpr std::size_t MAX_SUBQUEUE_SIZE = kPerProducer;
-    static constexpr std::size_t EXPLICIT_INITIAL_INDEX_SIZE = 2 * kPerProducer / BLOCK_SIZE;
-  };
   struct Bytes {
     std::array<Byte, sizeof(Event)> bytes;
   };
-  using Queue = moodycamel::ConcurrentQueue<Bytes, Traits>;
+  // The queue orders the reuse of a slot with fences, so a sanitizer must be told of that order.
+  struct Slot : Bytes {
+    explicit Slot(const Event& event) noexcept : Bytes(std::bit_cast<Bytes>(event)) {}
+    Slot(const Slot& other) noexcept {
+      tsan_acquire(this);  // Pairs with the release by the last Slot that was here.
+      this->bytes = other.bytes;
+    }
+    Slot& operator=(const Slot&) = delete;
+    ~Slot() { tsan_release(this); }
+  };
+  using Queue = moodycamel::ConcurrentQueue<Slot, BoundedTraits<kPerProducer>>;
 
  public:
   struct alignas(kApart) Channel {
@@ -72,7 +78,7 @@ class ProducerQueue final : public ProducerSource<Event> {
 
   Push try_push(Channel& channel, const Event& event) noexcept {
     if (!channel.gate.enter()) return Push::closed;
-    const bool fitted = queue_.try_enqueue(channel.token, std::bit_cast<Bytes>(event));
+    const bool fitted = queue_.try_enqueue(channel.token, Slot(event));
     channel.gate.leave();
     return fitted ? Push::accepted : Push::full;
   }

@@ -1,13 +1,9 @@
 #include "weir/runtime/setup.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <bit>
-#include <cerrno>
 #include <stdexcept>
 #include <string>
-#include <system_error>
 
 namespace weir::detail {
 namespace {
@@ -20,21 +16,6 @@ template <class Number>
 void require(bool holds, const char* option, const std::string& rule, Number given) {
   if (!holds)
     throw std::invalid_argument(std::string(option) + " must be " + rule + ", not " + std::to_string(given));
-}
-
-// Not hardware_concurrency(), which knows nothing of taskset or cgroups.
-std::vector<int> allowed_cpus() {
-  std::vector<cpu_set_t> mask(1);
-  while (sched_getaffinity(0, mask.size() * sizeof(cpu_set_t), mask.data()) != 0) {
-    if (errno != EINVAL)
-      throw std::system_error(errno, std::generic_category(), "cannot read the allowed CPUs");
-    mask.resize(2 * mask.size());
-  }
-  std::vector<int> cpus;
-  for (std::size_t cpu = 0; cpu < mask.size() * CPU_SETSIZE; ++cpu) {
-    if (CPU_ISSET_S(cpu, mask.size() * sizeof(cpu_set_t), mask.data())) cpus.push_back(static_cast<int>(cpu));
-  }
-  return cpus;
 }
 
 std::size_t partitions(const Options& options) {
@@ -56,27 +37,6 @@ void check_options(const Options& options) {
   require(options.reserve_keys <= kLargestReserve, "reserve_keys", "at most 2^30", options.reserve_keys);
   require(options.reserve_events <= kLargestReserve, "reserve_events", "at most 2^30",
           options.reserve_events);
-}
-
-std::vector<int> choose_cpus(const Options& options) {
-  std::vector<int> choices = allowed_cpus();
-  for (const int cpu : options.cpus) {
-    if (std::ranges::binary_search(choices, cpu)) continue;
-    std::string allowed;
-    for (const int choice : choices) allowed += (allowed.empty() ? "" : ",") + std::to_string(choice);
-    throw std::invalid_argument("cpus: CPU " + std::to_string(cpu) +
-                                " is not among those that this thread may use (" + allowed + ")");
-  }
-  if (options.cpus.empty()) {
-    // The caller's own CPU comes last.
-    std::ranges::rotate(choices, std::ranges::upper_bound(choices, sched_getcpu()));
-  } else {
-    choices = options.cpus;
-  }
-  std::vector<int> cpus(partitions(options));
-  for (std::size_t worker = 0; worker < cpus.size(); ++worker)
-    cpus[worker] = choices[worker % choices.size()];
-  return cpus;
 }
 
 Capacity capacity_per_worker(const Options& options) noexcept {

@@ -1,8 +1,6 @@
 // Checks the options, and works out what they mean for each worker.
 #pragma once
 
-#include <vector>
-
 #include "weir/options.hpp"
 #include "weir/state/arena.hpp"
 
@@ -10,9 +8,6 @@ namespace weir::detail {
 
 /// Throws std::invalid_argument, naming the option.
 void check_options(const Options& options);
-
-/// One CPU for each worker. Throws std::invalid_argument, naming a CPU that the caller may not use.
-std::vector<int> choose_cpus(const Options& options);
 
 Capacity capacity_per_worker(const Options& options) noexcept;
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "weir/base/hash.hpp"
+#include "weir/runtime/cpu_lease.hpp"
 #include "weir/runtime/feed_base.hpp"
 #include "weir/runtime/merge.hpp"
 #include "weir/runtime/worker.hpp"
@@ -21,11 +22,12 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
  public:
   ThreadedFeed(Job job, Sinks sinks, const Options& options)
       : Base(std::move(job), options),
-        control_(options.wait),
+        lease_(options),
+        control_(lease_.wait()),
         out_(std::move(sinks)),
         merge_(this->job_, control_, out_) {
     try {
-      for (const int cpu : choose_cpus(options)) hire(cpu, options);
+      for (const int cpu : lease_.cpus()) hire(cpu, options);
     } catch (...) {
       finish(Incomplete::discard);
       throw;
@@ -226,6 +228,7 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
       hand->thread.reset();
       if (!error) error = hand->lane.error;
     }
+    lease_.give_back();
     return error;
   }
 
@@ -242,10 +245,12 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
 
   void add_to(Report& report) const {
     out_.add_to(report);
-    for (const auto& hand : hands_) {
+    for (std::size_t i = 0; i < hands_.size(); ++i) {
+      const auto& hand = hands_[i];
       if constexpr (!kOrdered) hand->out.add_to(report);
       const std::uint64_t freed = hand->lane.messages.freed();
       hand->lane.partition->add_to(report, std::max(hand->lane.sent.get(), freed) - freed);
+      report.workers.back().cpu = lease_.cpus()[i];
     }
   }
 
@@ -253,6 +258,7 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
   [[nodiscard]] bool has_failed() const noexcept { return control_.failed.load(std::memory_order::relaxed); }
   Sinks& own_sinks() noexcept { return out_.sinks; }
 
+  CpuLease lease_;
   Control<Sync> control_;
   alignas(kApart) Time published_clock_ = kDawn;
   SinkOutput<Job, Sinks> out_;

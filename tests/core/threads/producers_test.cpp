@@ -8,9 +8,6 @@
 #include "support/message_of.hpp"
 #include "support/rig.hpp"
 
-// ThreadSanitizer does not model the fences with which that queue hands its blocks back.
-extern "C" const char* __tsan_default_suppressions() { return "race:moodycamel::\n"; }
-
 namespace weir::test {
 namespace {
 

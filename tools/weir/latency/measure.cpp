@@ -1,6 +1,6 @@
 #include "latency/measure.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>
@@ -87,7 +87,7 @@ class Partner {
 
  private:
   std::atomic<bool> started_{false};
-  PinnedThread thread_;
+  Thread thread_;
 };
 
 /// One turn each for the engine, the ring and the machine.

@@ -1,5 +1,5 @@
 // Draws the findings as SVG, on logarithmic axes.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
