@@ -3,6 +3,7 @@
 #define ZLIB_CONST
 #include <zlib.h>
 #include <zstd.h>
+#include <zstd_errors.h>
 
 #include <algorithm>
 #include <limits>
@@ -112,6 +113,9 @@ class Zstd {
 
   Zstd() {
     if (!state_) throw std::bad_alloc();
+    // As for `zstd --long=31`. Memory is touched only as far as the data goes.
+    ZSTD_DCtx_setParameter(state_.get(), ZSTD_d_windowLogMax,
+                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
   }
 
   [[nodiscard]] bool at_boundary() const noexcept { return wanted_ == 0; }
@@ -123,6 +127,7 @@ class Zstd {
                      may_hold_output_ ? 0 : std::min(input.size(), std::max<std::size_t>(wanted_, 1)), 0};
     ZSTD_outBuffer out{output.data(), output.size(), 0};
     const std::size_t result = ZSTD_decompressStream(state_.get(), &out, &in);
+    if (ZSTD_getErrorCode(result) == ZSTD_error_memory_allocation) throw std::bad_alloc();
     if (ZSTD_isError(result) != 0) return {.damage = ZSTD_getErrorName(result)};
     wanted_ = result;
     may_hold_output_ = out.pos == out.size && result != 0;

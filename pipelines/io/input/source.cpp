@@ -46,6 +46,7 @@ class SourceBuilder {
     info_.live = info_.live || stored.live;
     texts_.emplace_back(stored, std::move(content), options_, info_);
     surveys_.push_back({stored.name, texts_.back().take_survey(options_)});
+    info_.interrupted = info_.interrupted || texts_.back().was_interrupted();
   }
 
   std::unique_ptr<Source> build() {
@@ -95,7 +96,11 @@ std::unique_ptr<Source> open_source(std::span<const std::string> paths, const So
   if (std::ranges::count(paths, standard_input) > 1) throw OptionError("standard input is named twice");
   std::vector<StoredInput> inputs;
   for (const std::string& path : paths) {
-    const auto open = [path, fd = options.interrupt_fd] { return std::make_unique<FileStream>(path, fd); };
+    const auto open = [path, fd = options.interrupt_fd, size = std::make_shared<std::uint64_t>()] {
+      auto file = std::make_unique<FileStream>(path, fd, *size);
+      *size = std::max(*size, file->progress().total);
+      return file;
+    };
     inputs.push_back({FileStream::name_of(path), open, !FileStream::is_regular(path)});
   }
   return open_stored(inputs, options);

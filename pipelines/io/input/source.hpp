@@ -65,7 +65,8 @@ struct SourceOptions {
   bool retractions = false;   ///< JSON input has the text column `_op` even if no row shows it.
 
   /// While this descriptor is readable, every wait ends with `interrupted`. It is polled and never
-  /// read, so it suits the pipe that a signal handler writes to. Files never wait, so never see it.
+  /// read, so it suits the pipe that a signal handler writes to. Files never wait, so only the
+  /// search of a file in `open_source` heeds it: see `SourceInfo::interrupted`.
   int interrupt_fd = -1;
   /// Threads that parse files ahead of `read`. By default one for each spare CPU, up to three.
   std::optional<unsigned> parse_threads;
@@ -87,6 +88,9 @@ struct SourceInfo {
   std::vector<std::string> notes;  ///< One line each, on what was inferred that the user should know.
   bool live = false;               ///< Some input is a pipe or a terminal: `read` may wait.
   bool can_reopen = false;         ///< `open_source` on the same paths gives the same rows again.
+  /// The search of a file was cut short, so the columns are those of its start, and every `read` gives
+  /// `Step::interrupted`.
+  bool interrupted = false;
 };
 
 /// Where a row starts. `file` lives as long as the source; `line` counts from 1.

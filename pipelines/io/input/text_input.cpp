@@ -5,6 +5,7 @@
 
 #include "io/input/chunk_reader.hpp"
 #include "io/input/csv_format.hpp"
+#include "io/input/file_stream.hpp"
 #include "io/input/json_format.hpp"
 #include "io/input/limits.hpp"
 
@@ -66,7 +67,7 @@ Survey TextInput::take_survey(const SourceOptions& options) {
   const bool scan_whole = options.scan_whole || (options.every_column && kind_ == InputFormat::jsonl);
   if (is_live()) bytes_->mark();
   try {
-    sample(survey, scan_whole);
+    sample(survey, scan_whole, options.interrupt_fd);
   } catch (const InputError&) {
     // The rows before the damage are still to be delivered, and reading them meets it again.
     if (survey.records() == 0) throw;
@@ -83,7 +84,7 @@ Survey TextInput::take_survey(const SourceOptions& options) {
   return survey;
 }
 
-void TextInput::sample(Survey& survey, bool scan_whole) {
+void TextInput::sample(Survey& survey, bool scan_whole, int interrupt_fd) {
   ChunkReader reader(*bytes_, format_->make_cutter(), name());
   Chunk chunk;
   PipeSampling pipe;
@@ -99,13 +100,18 @@ void TextInput::sample(Survey& survey, bool scan_whole) {
     if (flow == Flow::end) survey.complete();
     if (flow != Flow::data) return;
     format_->sample(chunk, survey);
+    interrupted_ = !is_live() && is_interrupted(interrupt_fd);
+    if (interrupted_) return;
   }
 }
 
 ByteStream& TextInput::rows() {
   if (!bytes_) {
     bytes_ = open_content(stored_.open(), name(), kind_).bytes;
-    if (!bytes_->look_at(data_offset_)) throw InputError(name() + " changed while it was being read");
+    if (!bytes_->look_at(data_offset_)) {
+      bytes_->throw_damage();
+      throw InputError(name() + " changed while it was being read");
+    }
     bytes_->skip(data_offset_);
   }
   return *bytes_;

@@ -25,12 +25,13 @@ class TextInput {
 
   [[nodiscard]] const std::string& name() const noexcept { return stored_.name; }
   [[nodiscard]] bool is_live() const noexcept { return stored_.live; }
+  [[nodiscard]] bool was_interrupted() const noexcept { return interrupted_; }
   [[nodiscard]] const TextFormat& format() const noexcept { return *format_; }
   [[nodiscard]] std::uint64_t first_line() const noexcept { return first_line_; }
   [[nodiscard]] std::uint64_t stored_bytes() const noexcept { return stored_bytes_; }
 
  private:
-  void sample(Survey& survey, bool scan_whole);
+  void sample(Survey& survey, bool scan_whole, int interrupt_fd);
 
   StoredInput stored_;
   InputFormat kind_;
@@ -39,6 +40,7 @@ class TextInput {
   std::size_t data_offset_ = 0;
   std::uint64_t first_line_ = 1;
   std::uint64_t stored_bytes_;
+  bool interrupted_ = false;
 };
 
 }  // namespace weir::detail

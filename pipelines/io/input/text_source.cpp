@@ -26,6 +26,7 @@ TextSource::TextSource(TextInput input, std::shared_ptr<InputTable> table, std::
       chunk_line_(input_.first_line()) {}
 
 Batch TextSource::read(Deadline deadline) {
+  if (info().interrupted) return {Step::interrupted};
   rejected_ = nullptr;
   for (;;) {
     if (chunk_ != nullptr) {

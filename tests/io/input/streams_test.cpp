@@ -6,7 +6,11 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
+#include <filesystem>
+#include <fstream>
+
 #include "io/input/harness.hpp"
+#include "io/output/scratch_file.hpp"
 
 namespace weir::detail::harness {
 namespace {
@@ -72,6 +76,58 @@ TEST(Archives, CutShortGiveTheirWholeRowsAndSayWhere) {
     EXPECT_EQ(lines.at(1), "1");
     EXPECT_THAT(lines.at(2), HasSubstr("data is damaged near byte"));
   }
+}
+
+TEST(Archives, MayHaveTheLongestWindowOfZstd) {
+  const std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> state(ZSTD_createCCtx(), ZSTD_freeCCtx);
+  ZSTD_CCtx_setParameter(state.get(), ZSTD_c_contentSizeFlag, 0);
+  const std::string text = "n\n1\n";
+  std::string packed(100, '\0');
+  packed.resize(ZSTD_compress2(state.get(), packed.data(), packed.size(), text.data(), text.size()));
+  packed.at(5) = static_cast<char>((31 - 10) << 3U);  // The window, as `zstd --long=31` gives it on a pipe.
+  EXPECT_EQ(read_text(packed), (Lines{"n long", "1"}));
+}
+
+/// Reads a file of `bytes`, and calls `change` with its path after `batches` batches.
+Lines read_changing(const std::string& bytes, int batches,
+                    const std::function<void(const std::string&)>& change) {
+  const ScratchFile file;
+  std::ofstream(file.path) << bytes;
+  const auto source = open_source({&file.path, 1}, With().threads(0));
+  const InputLayout layout = layout_of_all(source->info());
+  source->bind(layout);
+  for (; batches > 0; --batches) source->read(kForever);
+  change(file.path);
+  return read_rest(*source, layout);
+}
+
+TEST(Files, ThatShrinkGiveNoTornRowAndEndInAnError) {
+  const std::string csv = "n\n" + repeated("123456\n", 50'000);
+  for (const std::string& bytes :
+       {csv, repeated("{\"n\":123456}\n", 50'000), repeated(gzip("123456\n"), 9'000)}) {
+    for (const int batches : {0, 2}) {
+      // Inside a row, between rows, between members, and before what has been read.
+      for (const std::size_t size :
+           {std::size_t{200'004}, std::size_t{200'006}, bytes.size() / 2, std::size_t{5}}) {
+        Lines lines =
+            read_changing(bytes, batches, [&](auto& path) { std::filesystem::resize_file(path, size); });
+        EXPECT_THAT(lines.back(),
+                    HasSubstr("shrank from " + std::to_string(bytes.size()) + " to " + std::to_string(size)));
+        lines.pop_back();
+        EXPECT_EQ(std::ranges::count(lines, "123456"), std::ssize(lines));
+      }
+    }
+  }
+}
+
+TEST(Files, MayGrowButNotBeRefilled) {
+  const std::string text = "n\n" + repeated("123456\n", 50'000);
+  EXPECT_EQ(read_changing(text, 2, [](auto& path) { std::ofstream(path, std::ios::app) << "7\n"; }).back(),
+            "7");
+  const Lines lines =
+      read_changing(text, 2, [](auto& path) { std::ofstream(path) << repeated("88888\n", 70'000); });
+  EXPECT_THAT(lines.back(), HasSubstr("was overwritten"));
+  EXPECT_EQ(std::ranges::count(lines, "123456") + 1, std::ssize(lines));
 }
 
 TEST(Threads, ChangeNothing) {
@@ -171,6 +227,21 @@ class Pipe {
  private:
   std::array<int, 2> ends_{};
 };
+
+TEST(Files, AreNotSearchedOnAfterAnInterrupt) {
+  const std::vector inputs{file_of(repeated("{\"n\":1}\n", 200'000) + "{\"late\":1}\n")};
+  Pipe interrupt;
+  interrupt.write("!");
+  for (const bool scan_whole : {false, true}) {
+    With options = With().naming("late");
+    options.scan_whole = scan_whole;
+    options.interrupt_fd = interrupt.read_end();
+    const auto source = open_stored(inputs, options);
+    EXPECT_EQ(spell_columns(source->info()), "n long, late double");
+    source->bind(layout_of_all(source->info()));
+    EXPECT_EQ(source->read(kForever).step, Step::interrupted);
+  }
+}
 
 /// The pipe stays open, so a reader that waited for more would hang the test.
 class Live : public ::testing::Test {
