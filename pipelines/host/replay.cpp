@@ -19,12 +19,16 @@ std::vector<Filling> match_fields(const CaptureReader& reader, const HostFields&
   std::vector<Filling> fillings;
   for (std::size_t at = 0; at < fields.all.size(); ++at) {
     const HostField& field = fields.all[at];
-    if (!field.write) continue;
+    const std::string name = in_quotes(field.column.name);
+    if (!field.write) {
+      throw std::invalid_argument("replay: the field " + name +
+                                  " can be read but not set; give it a setter, as in " +
+                                  (at == fields.time ? "time" : "add") + "(name, get, set)");
+    }
     if (at == fields.time && header.has_clock) {
       fillings.push_back({&field, layout.time});
       continue;
     }
-    const std::string name = in_quotes(field.column.name);
     const std::optional<std::size_t> column = find_column(header.columns, field.column.name);
     if (!column) throw std::invalid_argument(reader.name() + " has no column " + name);
     if (header.columns[*column].type != field.column.type) {

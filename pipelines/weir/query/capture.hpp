@@ -39,9 +39,10 @@ void record(Engine<Event>& engine, const Fields<Event>& fields, const std::strin
       wrap(std::make_unique<detail::BytesOverTyped<Event>>(std::move(feed))));
 }
 
-/// Feeds a capture to `engine`, and stops it as the recorded run stopped. Each field that is a member
-/// is filled from the column of its name. At damage in the file, throws std::runtime_error after
-/// feeding all that came before, and leaves the engine running.
+/// Feeds a capture to `engine`, and stops it as the recorded run stopped. Each field is filled from the
+/// column of its name; if one is a callable with no setter, or has no such column, this throws
+/// std::invalid_argument before it feeds anything. At damage in the file, throws
+/// std::runtime_error after feeding all that came before, and leaves the engine running.
 template <class Event>
 Report replay(Engine<Event>& engine, const Fields<Event>& fields, const std::string& path) {
   Event event{};

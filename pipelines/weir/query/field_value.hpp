@@ -142,6 +142,9 @@ struct WithoutOptional<std::optional<T>> {
 };
 
 template <class T>
+concept Decodable = requires(Word word, T& value) { FieldValue<T>::decode(word, value); };
+
+template <class T>
 concept FieldType = requires { FieldValue<typename WithoutOptional<T>::type>::kType; };
 
 }  // namespace weir::detail

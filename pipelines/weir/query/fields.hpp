@@ -21,7 +21,7 @@ struct ColumnCells {
 struct HostField {
   Column column;
   std::function<void(const void* events, const ColumnCells& cells, TextBuffer& text)> read;
-  /// Empty unless the field is a member that can hold any value of its column's type.
+  /// Empty unless the field has a setter, or is a member that can hold any value of its column's type.
   std::function<void(void* event, const Word* row, Slot slot)> write;
 };
 
@@ -34,6 +34,38 @@ struct HostFields {
   std::vector<HostField> all{};
   std::optional<std::size_t> time{};
 };
+
+/// The value in `slot`, for a setter. Text that `Given` could not own is a view into the row.
+template <class Given>
+auto value_in(const Word* row, Slot slot) {
+  using Present = typename WithoutOptional<Given>::type;
+  if constexpr (!std::is_same_v<Given, Present>) {
+    return is_null(row, slot) ? std::nullopt : std::optional(value_in<Present>(row, slot));
+  } else {
+    if (is_null(row, slot)) throw std::invalid_argument("a null does not fit in its field");
+    if constexpr (Decodable<Given> && !std::is_array_v<Given>) {
+      Given value{};
+      FieldValue<Given>::decode(row[slot], value);
+      return value;
+    } else {
+      return text_of(row[slot]);
+    }
+  }
+}
+
+/// The same for the clock, whose column is in nanoseconds whatever `Given` counts.
+template <class Given>
+Given time_in(const Word* row, Slot slot) {
+  if constexpr (requires { &Given::count; }) {
+    return std::chrono::duration_cast<Given>(value_in<std::chrono::nanoseconds>(row, slot));
+  } else {
+    return value_in<Given>(row, slot);
+  }
+}
+
+template <class Get, class Event>
+concept WritableMember = std::is_member_object_pointer_v<Get> &&
+                         !std::is_const_v<std::remove_reference_t<std::invoke_result_t<Get, Event&>>>;
 
 template <class Event, class Get>
 HostField host_field(std::string name, Get get) {
@@ -58,21 +90,18 @@ HostField host_field(std::string name, Get get) {
       }
     }
   };
-  if constexpr (std::is_member_object_pointer_v<Get> &&
-                requires(Word word, Present& value) { Codec::decode(word, value); }) {
-    if constexpr (!std::is_const_v<std::remove_reference_t<std::invoke_result_t<Get, Event&>>>) {
-      field.write = [get](void* event, const Word* row, Slot slot) {
-        Given& member = static_cast<Event*>(event)->*get;
-        if constexpr (!kNullable) {
-          if (is_null(row, slot)) throw std::invalid_argument("a null does not fit in its field");
-          Codec::decode(row[slot], member);
-        } else if (is_null(row, slot)) {
-          member.reset();
-        } else {
-          Codec::decode(row[slot], member.emplace());
-        }
-      };
-    }
+  if constexpr (WritableMember<Get, Event> && Decodable<Present>) {
+    field.write = [get](void* event, const Word* row, Slot slot) {
+      Given& member = static_cast<Event*>(event)->*get;
+      if constexpr (!kNullable) {
+        if (is_null(row, slot)) throw std::invalid_argument("a null does not fit in its field");
+        Codec::decode(row[slot], member);
+      } else if (is_null(row, slot)) {
+        member.reset();
+      } else {
+        Codec::decode(row[slot], member.emplace());
+      }
+    };
   }
   return field;
 }
@@ -101,6 +130,17 @@ class Fields {
     return more;
   }
 
+  /// The same, for a field that `replay` must fill: `set(event, value)` undoes `get`. Text other than a
+  /// `char` or a symbol comes as a std::string_view that lasts for the call.
+  template <class Get, class Set>
+  [[nodiscard]] Fields add(std::string name, Get get, Set set) const {
+    Fields more = add(std::move(name), std::move(get));
+    more.fields_.all.back().write = [set](void* event, const detail::Word* row, detail::Slot slot) {
+      std::invoke(set, *static_cast<Event*>(event), detail::value_in<detail::ValueOf<Get, Event>>(row, slot));
+    };
+    return more;
+  }
+
   /// The field that is the clock: integer nanoseconds or a time point. Without one, it is the system's.
   template <class Get>
   [[nodiscard]] Fields time(std::string name, Get get) const {
@@ -112,11 +152,23 @@ class Fields {
       using Given = detail::ValueOf<Get, Event>;
       detail::HostField field = detail::host_field<Event>(std::move(name), detail::TimeOf<Get>{get});
       field.column.type = detail::Type::timestamp;
-      if constexpr (std::is_member_object_pointer_v<Get> && !requires { &Given::count; }) {
-        field.write = detail::host_field<Event>({}, get).write;
+      if constexpr (detail::WritableMember<Get, Event>) {
+        field.write = [get](void* event, const detail::Word* row, detail::Slot slot) {
+          static_cast<Event*>(event)->*get = detail::time_in<Given>(row, slot);
+        };
       }
       more.fields_.add(std::move(field), true);
     }
+    return more;
+  }
+
+  /// The same, with `set(event, time)` for `replay`.
+  template <class Get, class Set>
+  [[nodiscard]] Fields time(std::string name, Get get, Set set) const {
+    Fields more = time(std::move(name), std::move(get));
+    more.fields_.all.back().write = [set](void* event, const detail::Word* row, detail::Slot slot) {
+      std::invoke(set, *static_cast<Event*>(event), detail::time_in<detail::ValueOf<Get, Event>>(row, slot));
+    };
     return more;
   }
 
