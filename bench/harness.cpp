@@ -1,9 +1,11 @@
+#include "harness.hpp"
+
+#include <malloc.h>
+
 #include <chrono>
 #include <fstream>
 #include <stdexcept>
 #include <vector>
-
-#include "typed.hpp"
 
 namespace weir::bench {
 namespace {
@@ -16,6 +18,12 @@ double status_bytes(const std::string& field) {
     if (line.starts_with(field)) return 1024 * std::stod(line.substr(field.size()));
   }
   throw std::runtime_error("/proc/self/status has no " + field);
+}
+
+/// So that what it took to prepare the input neither counts in the peak nor is there to be reused.
+void forget_peak_memory() {
+  malloc_trim(0);
+  std::ofstream("/proc/self/clear_refs") << 5;
 }
 
 std::string describe(const Result& result) {
@@ -54,24 +62,17 @@ void add(const std::string& name, std::function<void(benchmark::State&)> body) {
 }
 
 void time_runs(benchmark::State& state, std::size_t events, const std::function<void()>& run) {
+  // Allocators keep what they are given back, so a peak means something only for a process's first run.
+  static bool has_run = false;
+  const bool first = !std::exchange(has_run, true);
+  if (first) forget_peak_memory();
   const double resident = status_bytes("VmRSS:");
   const auto start = std::chrono::steady_clock::now();
   while (state.KeepRunning()) measured_run(run);
   const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
   state.counters["items_per_second"] =
       static_cast<double>(events) * static_cast<double>(state.iterations()) / elapsed.count();
-  // Allocators keep what they are given back, so this means something only for a process's first run.
-  static bool first = true;
-  if (std::exchange(first, false)) state.counters["peak_bytes"] = status_bytes("VmHWM:") - resident;
-}
-
-void feed_and_stop(Engine<Trade>& engine, Trades trades, Path path) {
-  if (path == Path::each) {
-    for (const Trade& trade : trades) engine.push(trade);
-  } else {
-    engine.push(trades);
-  }
-  engine.stop();
+  if (first) state.counters["peak_bytes"] = status_bytes("VmHWM:") - resident;
 }
 
 void expect_result(const Result& actual, const Result& expected) {

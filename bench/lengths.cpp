@@ -4,7 +4,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "typed.hpp"
+#include "workloads/workload.hpp"
 
 namespace weir::bench {
 namespace {
@@ -29,9 +29,10 @@ Options room_for(const Input& input, std::size_t length) {
 
 void time_length(benchmark::State& state, const Input& input, std::int64_t length) {
   const Trades trades = trades_of(input);
+  const Start start = typed_moving(length);
   Result result;
   time_runs(state, trades.size(),
-            [&] { result = run_moving(length, trades, Path::each, room_for(input, length)); });
+            [&] { result = run_engine(start, trades, Pushes::each, room_for(input, length)); });
   expect_result(result, moving_by_prefix_sums(trades, length));
 }
 
@@ -40,7 +41,7 @@ std::vector<Clock::duration> time_each_push(const Input& input, std::int64_t len
   const Trades trades = trades_of(input);
   std::vector<Clock::duration> times(trades.size());
   Result result;
-  Engine<Trade> engine = moving_pipeline(length).sink(KeepColumns{&result}).start(room_for(input, length));
+  Engine<Trade> engine = typed_moving(length)(result, room_for(input, length), SinkOn::feeder);
   auto before = Clock::now();
   for (std::size_t i = 0; i < trades.size(); ++i) {
     engine.push(trades[i]);
@@ -76,12 +77,8 @@ void find_worst_push(benchmark::State& state, const Input& input, std::int64_t l
 
 }  // namespace
 
-Result run_moving(std::int64_t length, Trades trades, Path path, const Options& options) {
-  return run_typed(moving_pipeline(length), trades, path, options);
-}
-
 void add_lengths(const Settings& settings) {
-  const Input many = Input{10'000'000, 1'000}.with(settings);
+  const Input many = kDense.with(settings);
   for (std::size_t round = 0; round < settings.rounds; ++round) {
     for (const std::int64_t length : {100, 1'000}) {
       add("length/" + std::to_string(length),

@@ -4,7 +4,7 @@
 #include <span>
 #include <string_view>
 
-#include "workloads.hpp"
+#include "harness.hpp"
 
 namespace {
 
@@ -21,10 +21,10 @@ void print_help() {
   benchmark::PrintDefaultHelp();
 }
 
-int write_csv() {
+int write_csv(const weir::bench::Settings& settings) {
   constexpr std::int64_t kEpoch = 1'700'000'000'000'000'000;
   std::puts("ts,sym,px,qty");
-  for (const auto& trade : weir::bench::trades_of(weir::bench::kWorkloads.front().input))
+  for (const auto& trade : weir::bench::trades_of(weir::bench::kDense.with(settings)))
     std::printf("%" PRId64 ",S%" PRIu32 ",%.2f,%" PRId64 "\n", kEpoch + trade.ts, trade.sym, trade.px,
                 trade.qty);
   return std::fflush(stdout) == 0 && std::ferror(stdout) == 0 ? 0 : 1;
@@ -42,6 +42,8 @@ std::optional<std::size_t> number_after(std::string_view prefix, std::string_vie
 bool apply(std::string_view argument, weir::bench::Settings& settings) {
   if (argument == "--scramble") {
     settings.scramble = true;
+  } else if (argument == "--write-csv") {
+    settings.write_csv = true;
   } else if (const auto rounds = number_after("--rounds=", argument)) {
     settings.rounds = *rounds;
   } else if (const auto events = number_after("--events=", argument)) {
@@ -60,12 +62,13 @@ int main(int argc, char** argv) {
   benchmark::Initialize(&argc, argv, print_help);
   weir::bench::Settings settings;
   for (const char* argument : std::span(argv + 1, argv + argc)) {
-    if (argument == std::string_view("--write-csv")) return write_csv();
     if (apply(argument, settings)) continue;
     std::fprintf(stderr, "bad option %s\n%s", argument, kUsage);
     return 2;
   }
+  if (settings.write_csv) return write_csv(settings);
   weir::bench::add_workloads(settings);
+  weir::bench::add_notional(settings);
   weir::bench::add_lengths(settings);
   weir::bench::add_windows(settings);
   weir::bench::add_rings(settings);

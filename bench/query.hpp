@@ -1,30 +1,43 @@
-// Runs a query over the trades as a host would, and reads every column of every row.
+// Queries over the trades, with a sink that reads every column of every row.
 #pragma once
 
 #include <weir/query.hpp>
 
-#include "typed.hpp"
+#include "host.hpp"
 
 namespace weir::bench {
 
 /// The query selects `sum(qty)`, then columns of the types `Others`.
 template <class... Others>
-Result run_query(std::string_view text, Trades trades, const Options& options) {
-  const auto columns = fields<Trade>()
-                           .time("ts", &Trade::ts)
-                           .add("sym", &Trade::sym)
-                           .add("px", &Trade::px)
-                           .add("qty", &Trade::qty)
-                           .add("ms", [](const Trade& trade) { return trade.ts / weir_floor::kMillisecond; });
-  Result result;
-  const auto sink = [&result](const QueryRow& row) {
+struct ReadColumns {
+  void operator()(const QueryRow& row) const {
     [&]<std::size_t... kAt>(std::index_sequence<kAt...>) {
-      result.emit(row.get<std::int64_t>(0), row.get<Others>(kAt + 1)...);
+      result->emit(row.get<std::int64_t>(0));
+      (keep(row.get<Others>(kAt + 1)), ...);
     }(std::index_sequence_for<Others...>{});
-  };
-  Engine<Trade> engine = query<Trade>(text, columns).sink(sink).start(options);
-  feed_and_stop(engine, trades, Path::span);
-  return result;
+  }
+
+  static void keep(auto number) { weir_floor::keep(number); }
+  static void keep(std::string_view text) {
+    weir_floor::keep(text.data());
+    weir_floor::keep(text.size());
+  }
+
+  Result* result;
+};
+
+inline auto trade_query(std::string_view text) {
+  return query(text, fields<Trade>()
+                         .time("ts", &Trade::ts)
+                         .add("sym", &Trade::sym)
+                         .add("px", &Trade::px)
+                         .add("qty", &Trade::qty)
+                         .add("ms", [](const Trade& trade) { return trade.ts / weir_floor::kMillisecond; }));
+}
+
+template <class... Others>
+Start query_of(std::string_view text) {
+  return start_of<ReadColumns<Others...>>(trade_query(text));
 }
 
 }  // namespace weir::bench

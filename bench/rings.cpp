@@ -1,5 +1,5 @@
 // weir's ring beside its peers, under the floor's own measurements.
-#include "workloads.hpp"
+#include "harness.hpp"
 
 #if defined(__x86_64__)  // The measurements read the time-stamp counter.
 #include <readerwriterqueue/readerwriterqueue.h>

@@ -1,9 +1,7 @@
-// Runs a typed pipeline as a host would, and keeps every column of every row alive.
+// Typed pipelines over the trades, with a sink that keeps every column of every row alive.
 #pragma once
 
-#include <weir/weir.hpp>
-
-#include "workloads.hpp"
+#include "host.hpp"
 
 namespace weir::bench {
 
@@ -18,25 +16,26 @@ struct KeepColumns {
 };
 
 inline auto by_symbol() { return pipeline<Trade>().key_by(&Trade::sym); }
+inline auto by_symbol_and_time() { return by_symbol().time_by(&Trade::ts); }
 
 inline auto moving_pipeline(std::int64_t events) {
   return by_symbol().window(length(events)).aggregate(sum(&Trade::qty), avg(&Trade::px), max(&Trade::px));
 }
 
-/// Out of line, so that it knows no more of the engine than a host that keeps one as a member.
-void feed_and_stop(Engine<Trade>& engine, Trades trades, Path path);
-
-Result run_typed(const auto& builder, Trades trades, Path path, const Options& options) {
-  struct alignas(128) {  // A worker may be the one that writes it.
-    Result result;
-  } apart;
-  const KeepColumns sink{&apart.result};
-  Engine<Trade> engine = path == Path::on_workers ? builder.sink_on_workers(sink).start(options)
-                                                  : builder.sink(sink).start(options);
-  feed_and_stop(engine, trades, path);
-  return apart.result;
+/// Builds the pipeline that `make` gives and feeds it through `.local()`, in one function.
+template <class Make>
+std::function<Result(Trades, const Options&)> local_of(Make make) {
+  if constexpr (requires { make().sink(KeepColumns{}).local(Options{}); }) {
+    return [make](Trades trades, const Options& options) {
+      Result result;
+      auto engine = make().sink(KeepColumns{&result}).local(options);
+      for (const Trade& trade : trades) engine.push(trade);
+      engine.stop();
+      return result;
+    };
+  } else {
+    return nullptr;
+  }
 }
-
-Result run_moving(std::int64_t length, Trades trades, Path path, const Options& options);
 
 }  // namespace weir::bench

@@ -49,7 +49,8 @@ void add_window(const Kind& kind, const Input& input, const std::string& source)
   add(std::string("window/") + kind.name, [input, query](benchmark::State& state) {
     const Trades trades = trades_of(input);
     Result result;
-    time_runs(state, trades.size(), [&] { result = run_query<std::int64_t, double>(query, trades, {}); });
+    time_runs(state, trades.size(),
+              [&] { result = run_engine(query_of<std::int64_t, double>(query), trades, Pushes::span, {}); });
     if (result.rows == 0) throw std::runtime_error("no rows");
     state.counters["rows"] = static_cast<double>(result.rows);
   });

@@ -1,17 +1,14 @@
-// The six workloads, and what every benchmark shares.
+// What every benchmark shares: its input, its clock and its check.
 #pragma once
 
 #include <benchmark/benchmark.h>
 
-#include <array>
 #include <cstdint>
 #include <functional>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include <floor.hpp>
-#include <weir/options.hpp>
 
 namespace weir::bench {
 
@@ -22,6 +19,7 @@ using weir_floor::Trades;
 /// From the command line.
 struct Settings {
   bool scramble = false;
+  bool write_csv = false;
   std::size_t rounds = 1;
   std::optional<std::size_t> events;  ///< In place of each workload's own number,
   std::optional<std::size_t> keys;    ///< and likewise.
@@ -33,34 +31,17 @@ struct Input {
   bool scrambled = false;
 
   [[nodiscard]] Input with(const Settings& settings) const {
-    return {settings.events.value_or(events), settings.keys.value_or(keys), settings.scramble};
+    return {settings.events.value_or(events), settings.keys.value_or(keys), scrambled || settings.scramble};
   }
   bool operator==(const Input&) const = default;
 };
 
+inline constexpr Input kDense{10'000'000, 1'000};
+inline constexpr Input kSparse{2'000'000, 1'000'000};
+inline constexpr Input kDesk{2'000'000, 1'000, true};
+
 /// Valid until it is called with another input.
 Trades trades_of(const Input& input);
-
-/// How events get in, and rows out.
-enum class Path : std::uint8_t {
-  each,        ///< No workers, one push for each event.
-  span,        ///< No workers, one push for them all.
-  threaded,    ///< One worker, one push, and rows come back in order.
-  on_workers,  ///< One worker, one push, and the worker calls the sink.
-};
-
-struct Workload {
-  const char* name;
-  Input input;
-  Result expected;  ///< For that input.
-  std::size_t (*held_events)(std::size_t keys);
-  Result (*floor)(Trades trades, std::size_t keys);
-  Result (*typed)(Trades trades, Path path, const Options& options);
-  Result (*query)(std::string_view text, Trades trades, const Options& options);
-  const char* text;
-};
-
-extern const std::array<Workload, 6> kWorkloads;
 
 /// Registers a benchmark. An exception from `body` fails it, and the program.
 void add(const std::string& name, std::function<void(benchmark::State&)> body);
@@ -71,6 +52,7 @@ void expect_result(const Result& actual, const Result& expected);
 bool any_failed();
 
 void add_workloads(const Settings& settings);
+void add_notional(const Settings& settings);
 void add_windows(const Settings& settings);
 void add_lengths(const Settings& settings);
 void add_rings(const Settings& settings);
