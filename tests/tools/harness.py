@@ -4,6 +4,7 @@ import os
 import pathlib
 import pty
 import select
+import signal
 import subprocess
 import tempfile
 import time
@@ -12,6 +13,7 @@ import unittest
 
 WEIR = os.path.abspath(os.environ["WEIR"])
 PATIENCE = 120  # Seconds. It only turns a hang into a failure; no test measures time.
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 CALLS = "customer,minutes\n" + "".join(f"C1,{n}\n" for n in range(1, 9))
 BATCHES = "select customer, count(*) as calls from Calls#groupwin(customer)#length_batch(3) group by customer"
@@ -58,8 +60,12 @@ class Stream:
 class Live(subprocess.Popen):
     """A weir whose standard input stays open."""
 
-    def __init__(self, folder, args):
-        super().__init__([WEIR, *args], cwd=folder, bufsize=0,
+    def __init__(self, folder, args, ignoring=()):
+        def set_signals():  # A test that runs in the background, or under nohup, inherits some as ignored.
+            for number in STOP_SIGNALS:
+                signal.signal(number, signal.SIG_IGN if number in ignoring else signal.SIG_DFL)
+
+        super().__init__([WEIR, *args], cwd=folder, bufsize=0, preexec_fn=set_signals,
                          stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
         self.out = Stream(self.stdout.fileno())
         self.err = Stream(self.stderr.fileno())
@@ -100,8 +106,8 @@ class CommandTest(unittest.TestCase):
         self.assert_has(done.err, *saying)
         return done
 
-    def live(self, *args):
-        process = self.enterContext(Live(self.folder, args))
+    def live(self, *args, **options):
+        process = self.enterContext(Live(self.folder, args, **options))
         self.addCleanup(process.kill)
         return process
 

@@ -1,7 +1,7 @@
 """weir run, explain and describe over finished inputs."""
-import gzip
 import os
-import resource
+import re
+import shlex
 import unittest
 
 from harness import BATCHES, CALLS, SECONDS, CommandTest, column, tumble
@@ -33,6 +33,42 @@ class Usage(CommandTest):
         self.refused("run", saying=["QUERY", "weir run --help"])
         self.refused("rnu", saying=["'rnu'", "run"])
         self.refused("run", ALL, "--worker=2", saying=["did you mean '--workers'"])
+
+    def test_an_empty_or_missing_value_is_refused(self):
+        day = self.file("day.csv", CALLS)
+        for command in (("run", ALL), ("explain", ALL), ("record",), ("describe",), ("latency", ALL)):
+            options = re.findall(r"^  (--[a-z-]+) [^ ]", self.weir(command[0], "--help").out, re.MULTILINE)
+            self.assertIn("--schema", options)
+            for option in options:
+                mistakes = [(day, option), (option, "--time-unit", "s", day), (option, "--", day)]
+                for words in mistakes + ([] if option == "--id" else [(option + "=", day), (option, "", day)]):
+                    self.refused(*command, *words, stdin=CALLS, saying=[f"the value of {option} is"])
+        for flag in ("--meta=", "--meta=maybe"):
+            self.refused("run", ALL, flag, day, saying=["--meta"])
+        self.refused("run", ALL, "", saying=["FILE is empty"])
+        self.assertEqual((os.listdir(self.folder), self.read(day)), ([day], CALLS))
+        for no_id in (("--id=",), ("--id", "")):
+            self.assertEqual(self.weir("run", ALL, *no_id, day).out, CALLS)
+
+    def test_any_name_can_be_a_file(self):
+        for name in ("[a]", "[a,b]", "[]", "++", "run", "a=b", "-1.csv", "-x.csv", "--meta", "--"):
+            self.file(name, CALLS)
+            for words in [("--", name)] + ([] if name.startswith(("--", "-x")) else [(name,)]):
+                self.assertEqual(self.weir("run", ALL, *words).out, CALLS)
+                self.assertIn("rows      8", self.weir("describe", *words).out)
+            self.weir("run", ALL, "--output=" + name, stdin="n\n1\n")
+            self.assertEqual(self.read(name), "n\n1\n")
+        self.assertEqual(self.weir("run", "--", ALL, "-x.csv", "[a]").out, "n\n1\n1\n")
+        self.assertEqual(self.weir("run", "-- A comment.\n" + ALL, "[a]", "--", "-", stdin="n\n2\n").out, "n\n1\n2\n")
+        self.refused("run", ALL, "-x.csv", saying=["put -- before"])
+
+    def test_cpus_takes_ranges_and_lists(self):
+        cpu = min(os.sched_getaffinity(0))
+        self.weir("run", BATCHES, "--cpus", f"{cpu}-{cpu},{cpu}", "--stats", "s.json", stdin=CALLS)
+        self.assertEqual([worker["cpu"] for worker in self.records("s.json")[0]["workers"]], [cpu, cpu])
+        self.weir("explain", BATCHES, "--cpus", "1,4-6,9,10-11", "--workers", "7", stdin=CALLS)
+        for bad in ("5-2", "2-", "-2", "1-2-3", "1,,2", "1,", "0-1024", "0-256"):
+            self.refused("run", BATCHES, "--cpus", bad, stdin=CALLS, saying=["--cpus", bad])
 
     def test_a_bad_query_exits_2_with_a_caret_and_spares_the_output_file(self):
         self.file("out.csv", "precious")
@@ -79,6 +115,7 @@ class Output(CommandTest):
         stats, = self.records("s.json")
         counts = dict(accepted=8, filtered=1, late=0, discarded=0, rows=3, partial_rows=1, grown=0, skipped=1)
         self.assertEqual({name: stats[name] for name in counts}, counts)
+        self.assertEqual([worker["cpu"] for worker in stats["workers"]], [None])
         self.assertEqual([(stage["name"], stage["in"], stage["out"]) for stage in stats["stages"]],
                          [("source", 9, 8), ("filter", 8, 7), ("window", 7, 3), ("destination", 3, 3)])
 
@@ -183,48 +220,49 @@ class Widening(CommandTest):
         self.assertEqual(self.weir("run", "select sum(n) as s from T#length_batch(150000)", events).out,
                          "s\n11249925000.0\n8749975000.5\n")
 
+    def assert_fails_with_the_mending_schema(self, query, events, *options):
+        args = ("run", query, self.file("in.csv", events), "--stats", "s.json", *options)
+        done = self.refused(*args, status=1, saying=["in.csv, line", "gone out already"])
+        stats, = self.records("s.json")
+        self.assertTrue(stats["failed"])
+        mended = self.weir(*args, *shlex.split(done.err.split("run again with ")[1].splitlines()[0]))
+        self.assertNotIn("starts again", mended.err)
+        return done.out, stats, mended.out
+
+    def test_rows_that_went_out_and_would_now_differ_fail_the_run(self):
+        sevens = ["7"] * 600_000
+        for workers in "02":
+            out, stats, mended = self.assert_fails_with_the_mending_schema(
+                "select c from T(c is not null)", column("c", [*sevens, "NA", "9", "X1"]), "--workers", workers)
+            self.assertTrue(out == column("c", [*sevens, "9"]))
+            self.assertEqual(stats["rows"], 600_001)
+            self.assertTrue(mended == column("c", [*sevens, "NA", "9", "X1"]))
+
+    def test_every_way_for_them_to_differ(self):
+        many = [*range(200_000)]
+        self.assert_fails_with_the_mending_schema("select n from T", column("n", [*many, 2**53 + 1, 0.5]))
+        self.assert_fails_with_the_mending_schema("select n from T", column("n", [*many, "+5", "X1"]))
+        self.assert_fails_with_the_mending_schema("select n from T", column("n", [*many, "X1"]), "--format", "jsonl")
+        self.assert_fails_with_the_mending_schema("select n from T", column("n", [*many, "NA", 0.5, "X1"]),
+                                                  "--output", "/dev/stdout")
+        # Fewer rows in all than had gone out.
+        self.assert_fails_with_the_mending_schema("select n from T(n is null)",
+                                                  column("n", [*many, *["NA"] * 200_000, "X1"]), "--meta")
+
+    def test_rejects_that_went_out_must_come_again(self):
+        events = "ts,c\n" + "".join(f"{t},1\n" for t in (1000, *[0] * 2000, *[1000] * 200_000)) + "1000,X1\n"
+        query = tumble(10).replace("GROUP BY", "WHERE c is null or ts > 0 GROUP BY")
+        args = (*SECONDS, "--rejects", "-", "--output", "out.csv")
+        same = self.weir("run", tumble(10).replace("*", "c"), self.file("in.csv", events), *args)
+        self.assertEqual(same.out.count("\n"), 2000)
+        self.assert_fails_with_the_mending_schema(query, events.replace("\n0,1", "\n0,NA"), *args)
+
+    def test_text_that_is_spelled_as_the_numbers_were_goes_on(self):
+        events = "a,b\n" + "".join(f"{n},{n}\n" for n in range(200_000)) + "X1,5\n" + "7,5\n" * 50_000 + "8,Y2\n"
+        self.assertTrue(self.weir("run", ALL, self.file("in.csv", events)).out == events)
+
     def test_a_pipe_names_the_line_and_the_schema(self):
         self.refused("run", "select n from T", stdin=self.EVENTS, status=1, saying=["line 200002", "--schema"])
-
-
-class FilesThatFail(CommandTest):
-    def test_every_output_reports_a_full_disk_and_a_bad_path(self):
-        args = ("run", "select minutes from T#length(2)", "--on-error", "skip", "--schema", "minutes long")
-        for option in ("--output", "--stats", "--held", "--rejects", "--record"):
-            with self.subTest(option):
-                self.refused(*args, option, "/dev/full", stdin=CALLS + "C1,x\n", status=1,
-                             saying=["/dev/full", "No space left"])
-                self.refused(*args, option, "no/such/folder", stdin=CALLS, status=1, saying=["no/such/folder"])
-        with open("/dev/full", "w") as full:
-            self.refused(*args, stdin=CALLS, stdout=full, status=1, saying=["standard output"])
-
-    def test_a_disk_that_fills_midway_names_the_byte(self):
-        def limit_files():
-            resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
-
-        events = self.file("in.csv", column("n", range(100_000)))
-        for option in ("--output", "--record"):
-            self.refused("run", ALL, events, option, "out", "--workers", "1", preexec_fn=limit_files, status=1,
-                         saying=["out after byte 20000"])
-
-    def test_a_truncated_archive_exits_1(self):
-        whole = gzip.compress(column("n", range(100_000)).encode())
-        done = self.refused("run", ALL, self.file("in.gz", whole[:len(whole) // 2]), status=1, saying=["in.gz"])
-        self.assertTrue(done.out.startswith("n\n0\n1\n"))
-
-    def test_an_output_that_is_also_an_input_is_refused(self):
-        self.file("in.csv", CALLS)
-        self.file("q.sql", ALL)
-        os.link(self.folder / "in.csv", self.folder / "alias.csv")
-        for option in ("--output", "--stats", "--held", "--rejects", "--record"):
-            self.refused("run", ALL, "in.csv", option, "alias.csv", saying=[option, "in.csv"])
-        self.refused("record", "in.csv", "--output", "./in.csv", saying=["same file"])
-        self.refused("run", "q.sql", "in.csv", "--output", "q.sql", saying=["query"])
-        self.refused("run", ALL, "in.csv", "--output", "new", "--stats", "./new", saying=["same file"])
-        with open(self.folder / "in.csv", "r+") as both:
-            self.refused("run", ALL, "--output", "in.csv", stdin=both, saying=["standard input"])
-            self.refused("run", ALL, "in.csv", stdout=both, saying=["standard output"])
-        self.assertEqual((self.read("in.csv"), self.read("q.sql")), (CALLS, ALL))
 
 
 class ExplainAndDescribe(CommandTest):

@@ -1,15 +1,17 @@
-// The only file that includes CLI11, which is slow to compile. Every value stays a string here, since
-// CLI11's own conversions read 010 as 8 and -1 as a huge count.
+// The only file that includes CLI11, which is slow to compile. It writes the help and finds the command, but
+// is shown no value: it would take the next word for an empty `--x=`, and `[a]` for a list.
 #include "command.hpp"
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <string>
 
 #include "console.hpp"
 #include "io/input/errors.hpp"
 #include "query/parse/diagnostics.hpp"
+#include "words.hpp"
 
 namespace weir::cli {
 namespace {
@@ -22,38 +24,25 @@ Try:
   weir run "select sym, avg(px) from T#groupwin(sym)#length(100) group by sym" trades.csv
   weir run --help)help";
 
-void add_option(CLI::App& app, const OptionSpec& spec, std::string_view group, Arguments& arguments) {
-  const std::string name{spec.name};
+void add_option(CLI::App& app, const OptionSpec& spec, std::string_view group) {
+  const std::string name = "--" + std::string(spec.name);
   const std::string help{spec.help};
-  const auto keep = [name, &arguments](const std::string& value) { arguments.options[name] = value; };
-  CLI::Option* option = nullptr;
-  if (spec.value.empty()) {
-    option = app.add_flag_function(
-        "--" + name, [keep](std::int64_t on) { keep(on > 0 ? "true" : "false"); }, help);
-  } else {
-    option =
-        app.add_option_function<std::string>("--" + name, keep, help)->type_name(std::string(spec.value));
-  }
-  option->group(std::string(group))->take_last();
+  CLI::Option* option =
+      spec.value.empty() ? app.add_flag(name, help)
+                         : app.add_option(name, CLI::callback_t{}, help)->type_name(std::string(spec.value));
+  option->group(std::string(group));
 }
 
-void add_command(CLI::App& parent, const Command& command, Arguments& arguments) {
+void add_command(CLI::App& parent, const Command& command) {
   CLI::App& app = *parent.add_subcommand(std::string(command.name), std::string(command.summary));
   app.group("Commands")->footer("\n" + std::string(command.footer));
   if (command.query != QueryUse::none) {
-    app.add_option_function<std::string>(
-           "QUERY", [&arguments](const std::string& text) { arguments.query = text; },
-           "the query, or a .sql file that holds it")
-        ->type_name("")
+    app.add_option("QUERY", CLI::callback_t{}, "the query, or a .sql file that holds it")
         ->required(command.query == QueryUse::required);
   }
-  app.add_option(
-         "FILE", [&arguments](const CLI::results_t& files) { return arguments.files = files, true; },
-         std::string(command.files_help))
-      ->expected(0, -1)
-      ->allow_extra_args();
+  app.add_option("FILE", CLI::callback_t{}, std::string(command.files_help))->expected(0, -1);
   for (const OptionGroup& group : command.groups) {
-    for (const OptionSpec& spec : group.options) add_option(app, spec, group.title, arguments);
+    for (const OptionSpec& spec : group.options) add_option(app, spec, group.title);
   }
 }
 
@@ -75,10 +64,25 @@ std::string help_of(const CLI::App& app) {
       for (const OptionSpec& spec : group.options) names.push_back("--" + std::string(spec.name));
     }
     throw OptionError(std::string(command.name) + " has no option " + in_quotes(word) +
-                      suggest(word, names, "options"));
+                      (word.starts_with("--") ? suggest(word, names, "options")
+                                              : "; put -- before a file whose name begins with a dash"));
   }
   for (const Command& command : commands) names.emplace_back(command.name);
   throw OptionError("there is no command " + in_quotes(word) + suggest(word, names, "commands"));
+}
+
+/// Fills `arguments`, and returns what is left for CLI11, last word first.
+std::vector<std::string> split(std::span<const Command> commands, std::vector<std::string> words,
+                               Arguments& arguments) {
+  const auto name = std::ranges::find_first_of(words, commands, {}, {}, &Command::name);
+  if (name != words.end()) {
+    const Command& command = *std::ranges::find(commands, *name, &Command::name);
+    const std::vector<std::string> left = take_values(command, {name + 1, words.end()}, arguments);
+    words.erase(name + 1, words.end());
+    if (arguments.query) words.emplace_back("QUERY");  // It need only know that there is one.
+    words.insert(words.end(), left.begin(), left.end());
+  }
+  return {words.rbegin(), words.rend()};
 }
 
 }  // namespace
@@ -92,12 +96,12 @@ int dispatch(std::span<const Command> commands, int argc, const char* const* arg
   app.set_help_flag("-h,--help", "print this help");
   app.set_version_flag("--version", "weir " WEIR_VERSION)->description("print the version");
   app.require_subcommand(0, 1);
-  Arguments arguments;
-  for (const Command& command : commands) add_command(app, command, arguments);
+  for (const Command& command : commands) add_command(app, command);
   app.footer(kFooter);
 
+  Arguments arguments;
   try {
-    app.parse(argc, argv);
+    app.parse(split(commands, {argv + std::min(argc, 1), argv + argc}, arguments));
   } catch (const CLI::CallForHelp&) {
     return print(help_of(app));
   } catch (const CLI::CallForVersion& version) {

@@ -9,14 +9,14 @@
 
 namespace weir::cli {
 
-inline constexpr int kExitFailed = 1;    ///< Bad data, or a run that failed.
-inline constexpr int kExitMisused = 2;   ///< A bad query or option.
-inline constexpr int kExitSignal = 128;  ///< Plus the signal's number.
+inline constexpr int kExitFailed = 1;   ///< Bad data, or a run that failed.
+inline constexpr int kExitMisused = 2;  ///< A bad query or option.
 
 struct OptionSpec {
   std::string_view name;
   std::string_view value;  ///< How the help shows it; empty for a flag.
   std::string_view help;
+  bool may_be_empty = false;  ///< Otherwise an empty value is taken for a shell variable that was not set.
 };
 
 struct OptionGroup {

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "io/output/escape.hpp"
-#include "paths.hpp"
+#include "outputs.hpp"
 
 namespace weir::cli {
 namespace console {
@@ -56,7 +56,7 @@ void clear_status() {
 }  // namespace console
 
 int print(std::string_view text) {
-  const auto out = open_output("-");
+  const auto out = standard_output();
   out->write(text);
   out->close();
   return 0;

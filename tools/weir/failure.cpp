@@ -9,7 +9,6 @@
 #include "io/input/errors.hpp"
 #include "io/output/output_file.hpp"
 #include "paths.hpp"
-#include "signals.hpp"
 #include "weir/query/error.hpp"
 
 namespace weir::cli {
@@ -41,7 +40,7 @@ void Failures::add(std::string message, int status) {
 
 int Failures::report() const {
   for (const std::string& message : messages_) console::error(message);
-  return caught_signal() != 0 ? kExitSignal + caught_signal() : status_;
+  return status_;
 }
 
 }  // namespace weir::cli

@@ -21,17 +21,18 @@ class Failures {
 
   /// Inside a catch block.
   void add_current();
+  void add(std::string message, int status);
 
   [[nodiscard]] bool any() const noexcept { return !messages_.empty() || reader_left_; }
   /// Whoever read standard output has closed it, as `head` does. That ends a run, but is no error.
   [[nodiscard]] bool reader_left() const noexcept { return reader_left_; }
 
+  [[nodiscard]] const std::vector<std::string>& messages() const noexcept { return messages_; }
+
   /// Prints them, and returns the exit status.
   [[nodiscard]] int report() const;
 
  private:
-  void add(std::string message, int status);
-
   std::vector<std::string> messages_;
   int status_ = 0;
   bool reader_left_ = false;

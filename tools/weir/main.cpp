@@ -14,14 +14,17 @@ Command latency_command();
 
 int main(int argc, char** argv) {
   using namespace weir::cli;
+  int status = 0;
   try {
     report_failed_writes_as_errors();
     const Command commands[] = {run_command(), explain_command(), describe_command(), record_command(),
                                 latency_command()};
-    return dispatch(commands, argc, argv);
+    status = dispatch(commands, argc, argv);
   } catch (...) {
     Failures failures;
     failures.add_current();
-    return failures.report();
+    status = failures.report();
   }
+  die_of_caught_signal();
+  return status;
 }

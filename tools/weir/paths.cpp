@@ -13,9 +13,6 @@
 namespace weir::cli {
 namespace {
 
-constexpr std::string_view kOptionsThatWrite[] = {"output", "record", "rejects", "held",
-                                                  "stats",  "hgrm",   "plot"};
-
 /// Equal for two names of one file. A file that does not exist yet has only its path.
 struct Identity {
   dev_t device = 0;
@@ -42,26 +39,25 @@ struct Use {
   std::string role;
 };
 
+void refuse_text_in_capture(const Arguments& arguments, std::string_view capture) {
+  if (arguments.find(capture) != "-") return;
+  const std::string mixing = "--" + std::string(capture) + " - would mix the capture with ";
+  if (capture != "output" && prints_result(arguments))
+    throw OptionError(mixing + "the rows: add --output FILE or --format none");
+  for (const std::string_view option : kOptionsThatWrite) {
+    if (option != capture && arguments.find(option) == "-")
+      throw OptionError(mixing + "--" + std::string(option) + " -");
+  }
+}
+
 }  // namespace
 
-std::unique_ptr<OutputFile> open_output(const std::string& path) {
-  if (path == "-") return std::make_unique<OutputFile>(STDOUT_FILENO, std::string(kStandardOutput));
-  return std::make_unique<OutputFile>(path);
+bool prints_result(const Arguments& arguments) {
+  return arguments.find("output").value_or("-") == "-" && arguments.find("format") != "none";
 }
 
-std::unique_ptr<OutputFile> open_output(const Arguments& arguments, std::string_view option) {
-  const auto path = arguments.find(option);
-  return path ? open_output(*path) : nullptr;
-}
-
-std::unique_ptr<OutputFile> open_capture_output(const std::string& path) {
-  auto file = open_output(path);
-  if (file->is_terminal())
-    throw OptionError("a capture is binary, and " + file->name() + " is a terminal: name a file");
-  return file;
-}
-
-void refuse_overwrites(const Arguments& arguments) {
+void refuse_overwrites(const Arguments& arguments, std::string_view capture) {
+  refuse_text_in_capture(arguments, capture);
   std::vector<Use> uses;
   for (const std::string& path : arguments.files.empty() ? std::vector<std::string>{"-"} : arguments.files) {
     uses.push_back({identity_of(path, STDIN_FILENO), path == "-" ? "standard input" : "the input " + path});
@@ -75,10 +71,7 @@ void refuse_overwrites(const Arguments& arguments) {
       throw OptionError(role + " is the same file as " + other->role + ", and would destroy it");
     uses.push_back({identity, role});
   };
-  bool uses_standard_output = !arguments.find("output") && arguments.find("format") != "none";
-  if (arguments.find("record") == "-" && (uses_standard_output || arguments.find("output") == "-")) {
-    throw OptionError("--record - would mix the capture with the rows: add --output FILE or --format none");
-  }
+  bool uses_standard_output = prints_result(arguments);
   for (const std::string_view option : kOptionsThatWrite) {
     const auto path = arguments.find(option);
     uses_standard_output |= path == "-";

@@ -1,27 +1,22 @@
-// The files that a command line names for writing.
+// Keeps a command line from writing over what it also reads or writes.
 #pragma once
 
-#include <memory>
-#include <string>
 #include <string_view>
 
 #include "arguments.hpp"
-#include "io/output/output_file.hpp"
 
 namespace weir::cli {
 
 inline constexpr std::string_view kStandardOutput = "standard output";
 
-/// "-" is standard output. Throws WriteError.
-std::unique_ptr<OutputFile> open_output(const std::string& path);
+inline constexpr std::string_view kOptionsThatWrite[] = {"output", "record", "rejects", "held",
+                                                         "stats",  "hgrm",   "plot"};
 
-/// Null if the option was not given.
-std::unique_ptr<OutputFile> open_output(const Arguments& arguments, std::string_view option);
-
-/// As `open_output`, but refuses a terminal.
-std::unique_ptr<OutputFile> open_capture_output(const std::string& path);
+/// Whether the command's main result goes to standard output.
+[[nodiscard]] bool prints_result(const Arguments& arguments);
 
 /// Throws OptionError if an output is also an input or another output, under whatever name.
-void refuse_overwrites(const Arguments& arguments);
+/// `capture` is the option, if any, whose file is a capture.
+void refuse_overwrites(const Arguments& arguments, std::string_view capture = {});
 
 }  // namespace weir::cli

@@ -12,6 +12,8 @@
 namespace weir::cli {
 namespace {
 
+constexpr int kMostWorkers = 256;
+
 constexpr OptionSpec kInput[] = {
     {"input-format", "csv|jsonl|capture", "detected from the content if left out"},
     {"schema", "'ts long, px double'", "long, double, string, bool or timestamp; the rest are inferred"},
@@ -31,7 +33,7 @@ constexpr OptionSpec kWindow[] = {
     {"lateness", "5s", "how long window functions wait for stragglers (0s)"},
     {"until", "TIME", "move the clock there after the last event"},
     {"on-stop", "emit|discard", "what becomes of unfinished windows at the end (emit)"},
-    {"id", "COL", "a row whose _op is 'remove' retracts the held event with this id"},
+    {"id", "COL", "a row whose _op is 'remove' retracts the held event with this id", true},
     {"speed", "10x", "replay at this multiple of the events' own pace"},
 };
 
@@ -43,7 +45,7 @@ constexpr OptionSpec kBadRows[] = {
 
 constexpr OptionSpec kEngine[] = {
     {"workers", "N", "pinned threads; the rows are the same for any number (0: inline)"},
-    {"cpus", "2,3", "one CPU for each worker"},
+    {"cpus", "2,4-7", "one CPU for each worker"},
     {"wait", "sleep|spin", "what an idle worker does (sleep)"},
     {"memory-limit", "2G", "fail if window state grows past this"},
 };
@@ -115,11 +117,29 @@ std::size_t parse_memory(std::string_view text) {
   return static_cast<std::size_t>(bytes);
 }
 
+std::optional<int> count_in(std::string_view text, int least, int most) {
+  int count = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  const bool fits =
+      error == std::errc{} && end == text.data() + text.size() && count >= least && count <= most;
+  return fits ? std::optional{count} : std::nullopt;
+}
+
 std::vector<int> parse_cpus(std::string_view text) {
   std::vector<int> cpus;
   for (std::size_t start = 0; start <= text.size();) {
     const std::size_t end = std::min(text.find(',', start), text.size());
-    cpus.push_back(parse_count(text.substr(start, end - start), "cpus", 0, CPU_SETSIZE - 1));
+    const std::string_view range = text.substr(start, end - start);
+    const std::size_t dash = range.find('-');
+    const auto first = count_in(range.substr(0, dash), 0, CPU_SETSIZE - 1);
+    const auto last =
+        first && dash != range.npos ? count_in(range.substr(dash + 1), *first, CPU_SETSIZE - 1) : first;
+    if (!first || !last) {
+      refuse("cpus", text,
+             "numbers and rising ranges below " + std::to_string(CPU_SETSIZE) + ", such as 2,4-7");
+    }
+    for (int cpu = *first; cpu <= *last; ++cpu) cpus.push_back(cpu);
+    if (cpus.size() > kMostWorkers) refuse("cpus", text, "at most " + std::to_string(kMostWorkers) + " CPUs");
     start = end + 1;
   }
   return cpus;
@@ -149,7 +169,6 @@ SourceOptions source_options(const Arguments& arguments) {
 }
 
 Options engine_options(const Arguments& arguments) {
-  constexpr int kMostWorkers = 256;
   Options engine;
   if (const auto text = arguments.find("cpus")) engine.cpus = parse_cpus(*text);
   const auto workers = arguments.find("workers");
@@ -202,12 +221,8 @@ Settings::Settings(const Arguments& arguments)
 }
 
 int parse_count(std::string_view text, std::string_view option, int least, int most) {
-  int count = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  if (error != std::errc{} || end != text.data() + text.size() || count < least || count > most) {
-    refuse(option, text, "a whole number from " + std::to_string(least) + " to " + std::to_string(most));
-  }
-  return count;
+  if (const auto count = count_in(text, least, most)) return *count;
+  refuse(option, text, "a whole number from " + std::to_string(least) + " to " + std::to_string(most));
 }
 
 }  // namespace weir::cli

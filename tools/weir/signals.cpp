@@ -6,34 +6,72 @@
 
 #include <atomic>
 #include <cerrno>
+#include <chrono>
 #include <csignal>
+#include <string_view>
 #include <system_error>
 
-#include "command.hpp"
+#include "console.hpp"
 
 namespace weir::cli {
 namespace {
 
+using detail::Deadline;
+
+constexpr int kStopSignals[] = {SIGINT, SIGTERM, SIGHUP};
+
+/// `timeout` signals its child and then the child's group, and a shell passes on its terminal's hangup.
+constexpr std::chrono::milliseconds kEcho{500};
+
 std::atomic<int> first_signal{0};
-static_assert(std::atomic<int>::is_always_lock_free, "a signal handler uses it");
+std::atomic<Deadline> first_signal_at{detail::kForever};
+static_assert(std::atomic<int>::is_always_lock_free && std::atomic<Deadline>::is_always_lock_free,
+              "a signal handler uses them");
 
 // A flag alone would be missed by a wait that begins just after it is checked.
 int wake_pipe[2] = {-1, -1};
 
-void on_stop_signal(int number) {
-  if (int none = 0; !first_signal.compare_exchange_strong(none, number, std::memory_order::relaxed)) {
-    ::_exit(kExitSignal + number);
-  }
-  const int saved = errno;
-  [[maybe_unused]] const ssize_t written = ::write(wake_pipe[1], "!", 1);
-  errno = saved;
-}
+std::string_view announcement;
 
-void set_handler(int number, void (*handler)(int)) {
+void set_handler(int number, void (*handler)(int)) noexcept {
   struct sigaction action {};
   action.sa_handler = handler;
   action.sa_flags = SA_RESTART;
+  for (const int other : kStopSignals) ::sigaddset(&action.sa_mask, other);
   ::sigaction(number, &action, nullptr);
+}
+
+[[noreturn]] void die_of(int number) noexcept {
+  constexpr int kExitSignal = 128;
+  set_handler(number, SIG_DFL);
+  sigset_t only{};
+  ::sigaddset(&only, number);
+  ::pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
+  ::raise(number);
+  ::_exit(kExitSignal + number);  // The first process of a container does not die of its own signals.
+}
+
+/// From the handler, so that it is said even while the main thread waits for a slow reader. A handler
+/// that waited itself would keep out the second signal.
+void announce() noexcept {
+  pollfd errors{STDERR_FILENO, POLLOUT, 0};
+  if (::poll(&errors, 1, 0) != 1) return;
+  [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, announcement.data(), announcement.size());
+}
+
+void on_stop_signal(int number) {
+  const int saved = errno;
+  const Deadline now = std::chrono::steady_clock::now();
+  if (int first = 0; first_signal.compare_exchange_strong(first, number, std::memory_order::relaxed)) {
+    first_signal_at.store(now, std::memory_order::relaxed);
+    announce();
+    [[maybe_unused]] const ssize_t written = ::write(wake_pipe[1], "!", 1);
+  } else {
+    // systemd can follow its SIGTERM with a SIGHUP.
+    const bool is_alike = number == first || number == SIGHUP || first == SIGHUP;
+    if (!is_alike || now - kEcho > caught_at()) die_of(number);
+  }
+  errno = saved;
 }
 
 }  // namespace
@@ -51,11 +89,20 @@ void report_failed_writes_as_errors() {
 void catch_stop_signals() {
   if (::pipe2(wake_pipe, O_CLOEXEC) != 0)
     throw std::system_error(errno, std::generic_category(), "cannot make a pipe");
-  set_handler(SIGINT, on_stop_signal);
-  set_handler(SIGTERM, on_stop_signal);
+  announcement =
+      "\r\x1b[Kweir: note: stopping on a signal, and completing the output; a second one exits at once\n";
+  // Only a terminal has a status line to erase.
+  if (!console::is_terminal()) announcement.remove_prefix(announcement.find("weir"));
+  for (const int number : kStopSignals) {
+    struct sigaction inherited {};
+    ::sigaction(number, nullptr, &inherited);
+    if (inherited.sa_handler != SIG_IGN) set_handler(number, on_stop_signal);
+  }
 }
 
 int caught_signal() noexcept { return first_signal.load(std::memory_order::relaxed); }
+
+Deadline caught_at() noexcept { return first_signal_at.load(std::memory_order::relaxed); }
 
 int signal_descriptor() noexcept { return wake_pipe[0]; }
 
@@ -67,6 +114,10 @@ void sleep_until(Deadline deadline) noexcept {
   const timespec timeout{whole.count(), nanoseconds{deadline - now - whole}.count()};
   pollfd signalled{wake_pipe[0], POLLIN, 0};
   ::ppoll(&signalled, 1, &timeout, nullptr);
+}
+
+void die_of_caught_signal() noexcept {
+  if (const int number = caught_signal(); number != 0) die_of(number);
 }
 
 }  // namespace weir::cli

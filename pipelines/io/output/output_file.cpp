@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -27,8 +28,11 @@ OutputFile::OutputFile(std::string path)
   }
 }
 
-OutputFile::OutputFile(int descriptor, std::string name)
-    : name_(std::move(name)), buffer_(kBufferBytes), descriptor_(descriptor), owned_(false) {}
+OutputFile::OutputFile(int descriptor, std::string name, Descriptor use)
+    : name_(std::move(name)),
+      buffer_(kBufferBytes),
+      descriptor_(descriptor),
+      owned_(use == Descriptor::owned) {}
 
 OutputFile::~OutputFile() {
   if (owned_) ::close(descriptor_);
@@ -49,19 +53,24 @@ void OutputFile::close() {
 }
 
 bool OutputFile::rewind() {
-  // A borrowed file may hold what others wrote.
-  if (sent_ > 0 && !(owned_ && ::ftruncate(descriptor_, 0) == 0)) return false;
-  if (sent_ > 0 && ::lseek(descriptor_, 0, SEEK_SET) != 0) fail(errno);
+  if (sent_ > 0 && !can_rewind()) return false;
+  if (sent_ > 0 && (::ftruncate(descriptor_, 0) != 0 || ::lseek(descriptor_, 0, SEEK_SET) != 0)) fail(errno);
   used_ = 0;
   sent_ = 0;
   return true;
+}
+
+bool OutputFile::can_rewind() const noexcept {
+  struct stat status {};
+  // A borrowed file may hold what others wrote.
+  return owned_ && ::fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 bool OutputFile::is_terminal() const noexcept { return ::isatty(descriptor_) == 1; }
 
 void OutputFile::check_reader() {
   pollfd state{descriptor_, 0, 0};
-  if (::poll(&state, 1, 0) > 0 && (state.revents & POLLERR) != 0) fail(EPIPE);
+  if (!outlives_reader_ && ::poll(&state, 1, 0) > 0 && (state.revents & POLLERR) != 0) fail(EPIPE);
 }
 
 void OutputFile::make_room(std::size_t bytes) {
@@ -71,11 +80,15 @@ void OutputFile::make_room(std::size_t bytes) {
 
 void OutputFile::send(std::string_view bytes) {
   if (error_ != 0) fail(error_);
-  while (!bytes.empty()) {
+  while (!bytes.empty() && !lost_reader_) {
     const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
     if (count >= 0) {
-      sent_ += static_cast<std::size_t>(count);
-      bytes.remove_prefix(static_cast<std::size_t>(count));
+      const std::string_view taken = bytes.substr(0, static_cast<std::size_t>(count));
+      sent_ += taken.size();
+      bytes.remove_prefix(taken.size());
+      if (observer_) observer_(taken);
+    } else if (errno == EPIPE && outlives_reader_) {
+      lost_reader_ = true;
     } else if (errno == EAGAIN) {  // Whoever shares the descriptor made it non-blocking.
       pollfd writable{descriptor_, POLLOUT, 0};
       ::poll(&writable, 1, -1);

@@ -3,10 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 namespace weir::detail {
@@ -26,10 +28,12 @@ class WriteError : public std::system_error {
 /// Every operation that reaches the kernel throws WriteError when it fails.
 class OutputFile {
  public:
+  enum class Descriptor : std::uint8_t { borrowed, owned };
+
   /// Creates the file, or empties it.
   explicit OutputFile(std::string path);
-  /// Writes to a descriptor that the caller goes on owning.
-  OutputFile(int descriptor, std::string name);
+  /// An owned descriptor is closed with this, and must be at the start of its file.
+  OutputFile(int descriptor, std::string name, Descriptor use = Descriptor::borrowed);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   /// Drops what is still buffered, because it could not report a failure: call `close`.
@@ -52,6 +56,15 @@ class OutputFile {
 
   /// Takes back everything written. False, changing nothing, if some of it is beyond recall.
   [[nodiscard]] bool rewind();
+  /// Whether that stays possible, however much is written.
+  [[nodiscard]] bool can_rewind() const noexcept;
+
+  /// Shows `observer` the bytes as the kernel takes them, and so none that it refused.
+  void observe(std::function<void(std::string_view)> observer) { observer_ = std::move(observer); }
+
+  /// If this is a pipe and its reader leaves, the rest is dropped instead of failing.
+  void outlive_reader() noexcept { outlives_reader_ = true; }
+  [[nodiscard]] bool lost_reader() const noexcept { return lost_reader_; }
 
   [[nodiscard]] bool is_terminal() const noexcept;
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
@@ -63,11 +76,14 @@ class OutputFile {
 
   std::string name_;
   std::vector<char> buffer_;
+  std::function<void(std::string_view)> observer_;
   std::size_t used_ = 0;
   std::uint64_t sent_ = 0;
   int descriptor_;
   int error_ = 0;  // Kept, so that no later write can succeed and leave a hole.
   bool owned_;
+  bool outlives_reader_ = false;
+  bool lost_reader_ = false;
 };
 
 }  // namespace weir::detail

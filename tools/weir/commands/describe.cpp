@@ -19,7 +19,7 @@ Survey survey_with_best_clock(Arguments arguments) {
   if (arguments.find("time") || !guessed.is_worth_another_clock()) return guessed;
   Survey unclocked(open_input(arguments, {.scan_whole = true}));
   const auto column = unclocked.fullest_time_column();
-  if (!column) return unclocked;
+  if (!column || caught_signal() != 0) return unclocked;
   arguments.options["time"] = *column;
   return Survey(open_input(arguments, {.scan_whole = true}));
 }

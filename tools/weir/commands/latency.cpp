@@ -8,7 +8,9 @@
 
 #include "command.hpp"
 #include "console.hpp"
+#include "failure.hpp"
 #include "latency/findings.hpp"
+#include "outputs.hpp"
 #include "paths.hpp"
 #include "run/job.hpp"
 
@@ -30,7 +32,7 @@ constexpr OptionSpec kEngine[] = {
     {"workers", "N", "pinned threads; with 0, push calls the sink (1)"},
     {"sink", "worker|feeder", "the thread that gets the rows (the worker, if there is just one)"},
     {"wait", "spin|sleep", "what an idle worker does (spin)"},
-    {"cpus", "2,3", "one CPU for each worker"},
+    {"cpus", "2,4-7", "one CPU for each worker"},
     {"feeder-cpu", "CPU", "for the thread that pushes"},
     {"lateness", "5s", "how long window functions wait for stragglers (0s)"},
     {"memory-limit", "2G", "fail if window state grows past this"},
@@ -200,9 +202,7 @@ int latency(const Arguments& arguments) {
   experiment.tape = load_tape(arguments, query, experiment.warmup + loads.back().events);
   fit_to_tape(arguments, experiment, loads);
   prepare(experiment);
-  const auto stats = open_output(arguments, "stats");
-  const auto hgrm = open_output(arguments, "hgrm");
-  const auto plot = open_output(arguments, "plot");
+  Outputs outputs(arguments);
 
   for (const std::string& warning : warnings) console::warning(warning);
   Findings findings{experiment, query.substr(0, query.find_last_not_of(" \t\r\n") + 1), std::move(warnings)};
@@ -214,16 +214,23 @@ int latency(const Arguments& arguments) {
   console::clear_status();
   warn_of_results(findings);
 
-  const auto save = [](OutputFile& file, const std::string& text) {
-    file.write(text);
-    file.close();
+  outputs.keep();
+  const auto save = [&](std::string_view option, auto make_text) {
+    if (const auto file = outputs.take(option)) {
+      file->write(make_text());
+      file->close();
+    }
   };
-  if (stats) save(*stats, as_json(findings));
-  if (hgrm) save(*hgrm, as_hgrm(findings.rates.front().engine));
-  if (plot) save(*plot, as_svg(findings));
-  if (to_standard_output == 0) return print(as_table(findings));
-  console::write(as_table(findings));
-  return 0;
+  Failures failures;
+  failures.attempt([&] { save("stats", [&] { return as_json(findings); }); });
+  failures.attempt([&] { save("hgrm", [&] { return as_hgrm(findings.rates.front().engine); }); });
+  failures.attempt([&] { save("plot", [&] { return as_svg(findings); }); });
+  if (to_standard_output == 0) {
+    failures.attempt([&] { print(as_table(findings)); });
+  } else {
+    console::write(as_table(findings));
+  }
+  return failures.report();
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include "input/rejects.hpp"
 #include "io/capture/capture_reader.hpp"
 #include "io/capture/capture_writer.hpp"
+#include "outputs.hpp"
 #include "paths.hpp"
 #include "signals.hpp"
 
@@ -15,7 +16,7 @@ constexpr OptionSpec kCaptureOptions[] = {
     {"output", "FILE", "the capture to write, or - for standard output"},
     {"lateness", "5s", "kept as the default of every replay"},
     {"on-stop", "emit|discard", "likewise"},
-    {"id", "COL", "likewise"},
+    {"id", "COL", "likewise", true},
 };
 
 constexpr std::string_view kRecordFooter =
@@ -48,7 +49,7 @@ void copy_events(const Input& input, CaptureWriter& capture, Rejects& rejects, s
 int record(const Arguments& arguments) {
   const auto path = arguments.find("output");
   if (!path) throw OptionError("record needs --output FILE, such as --output day.weir");
-  refuse_overwrites(arguments);
+  refuse_overwrites(arguments, "output");
   catch_stop_signals();
 
   const Input input = open_input(arguments, {.scan_whole = true});
@@ -58,8 +59,10 @@ int record(const Arguments& arguments) {
   input.source->bind(layout);
   input.show_notes();
 
-  CaptureWriter capture(open_capture_output(*path), header, layout, input.capture_options());
-  Rejects rejects(arguments);
+  Outputs outputs(arguments, "output");
+  CaptureWriter capture(outputs.take("output"), header, layout, input.capture_options());
+  Rejects rejects(outputs.take("rejects"));
+  outputs.keep();
   std::uint64_t events = 0;
   Failures failures;
   failures.attempt([&] { copy_events(input, capture, rejects, events); });
@@ -69,7 +72,7 @@ int record(const Arguments& arguments) {
 
   input.show_notes();
   rejects.warn();
-  if (!failures.any() && console::is_terminal())
+  if (!failures.any() && (console::is_terminal() || caught_signal() != 0))
     console::note("recorded " + counted(events, "event") + " in " + *path);
   return failures.report();
 }

@@ -20,25 +20,31 @@ constexpr std::string_view kRunFooter = R"help(Examples:
   tail -f app.jsonl | weir run "select count(*) from T#time_batch(1 sec)" --time system --record day.weir
 
 Any stream name in the query means the input. Rows go to standard output, all else to standard error.
-Exit status: 0; 1 for bad data or a failed run; 2 for a bad query or option; 128 + the signal after
-SIGINT or SIGTERM, which end the input and release the open windows.)help";
+Exit status: 0; 1 for bad data or a failed run; 2 for a bad query or option. SIGINT, SIGTERM and
+SIGHUP end the input and release the open windows, and then weir dies of the signal.)help";
 
 int run(const Arguments& arguments) {
   const std::string query = load_query(*arguments.query);
   InputNeeds needs = needs_of(query);
   // Starting again would repeat the waiting of a paced run, and a capture has one set of columns and types.
   needs.scan_whole = arguments.find("speed") || arguments.find("record");
-  refuse_overwrites(arguments);
+  refuse_overwrites(arguments, "record");
   catch_stop_signals();
 
-  for (std::optional<RunFiles> files;;) {
-    Run run(prepare_job(arguments, query, needs), files);
-    const std::optional<Column> wider = run.feed();
-    if (!wider) return run.finish();
+  std::optional<RunFiles> files;
+  auto run = std::make_unique<Run>(prepare_job(arguments, query, needs), files);
+  while (const std::optional<Column> wider = run->feed()) {
     // Where two types were too narrow there may be many, and one scan finds them all.
     needs.scan_whole |= !needs.widened.empty();
     needs.widened.push_back(*wider);
+    try {
+      run = std::make_unique<Run>(prepare_job(arguments, query, needs), files);
+    } catch (...) {
+      run->fail_to_start_again();
+      break;
+    }
   }
+  return run->finish();
 }
 
 }  // namespace

@@ -1,10 +1,7 @@
 #include "input/rejects.hpp"
 
-#include <algorithm>
-
 #include "console.hpp"
 #include "io/output/escape.hpp"
-#include "paths.hpp"
 
 namespace weir::cli {
 
@@ -12,8 +9,6 @@ std::string describe_fault(const Input& input, std::size_t index, const Fault& f
   return input.place(input.source->origin(index)) +
          (fault.column.empty() ? "" : ", column " + printable(fault.column)) + ": " + fault.cause;
 }
-
-Rejects::Rejects(const Arguments& arguments) : file_(open_output(arguments, "rejects")) {}
 
 void Rejects::add_bad(const Input& input, std::size_t index, const Fault& fault) {
   if (!input.settings.skip_bad_rows) {
@@ -28,9 +23,16 @@ void Rejects::add_bad(const Input& input, std::size_t index, const Fault& fault)
 void Rejects::add_late(const RawRow& row, std::string_view cause) { write("late", row, {}, cause); }
 
 void Rejects::start_again() {
-  if (file_ && !file_->rewind()) lines_beyond_recall_ = std::max(lines_beyond_recall_, lines_);
-  lines_ = skipped_ = 0;
+  skipped_ = 0;
+  if (file_ && file_->rewind()) listed_ = {};
+  listed_.retrace();
 }
+
+void Rejects::check_complete() const {
+  if (listed_.is_retracing()) diverge();
+}
+
+void Rejects::diverge() const { throw Diverged(counted(listed_.length(), "line") + " of --rejects"); }
 
 void Rejects::flush() {
   if (file_) file_->flush();
@@ -41,6 +43,7 @@ void Rejects::close() {
 }
 
 void Rejects::warn() const {
+  if (file_ && file_->lost_reader()) console::note("the reader of --rejects left, so the list is cut short");
   if (skipped_ == 0) return;
   console::warning("skipped " + counted(skipped_, "bad row") +
                    (file_ ? ", listed in " + file_->name() : "; --rejects FILE would list them") +
@@ -49,7 +52,12 @@ void Rejects::warn() const {
 
 void Rejects::write(std::string_view kind, const RawRow& row, std::string_view column,
                     std::string_view cause) {
-  if (lines_++ < lines_beyond_recall_) return;
+  const bool is_new = !listed_.is_retracing();
+  listed_.add(kind);
+  listed_.add(row.origin.file);
+  listed_.add(row.origin.line);
+  if (!listed_.end_item()) diverge();
+  if (!is_new) return;
   file_->write("{\"kind\":" + json_string(kind) + ",\"file\":" + json_string(row.origin.file) +
                ",\"line\":" + std::to_string(row.origin.line) +
                ",\"column\":" + (column.empty() ? "null" : json_string(column)) +

@@ -5,9 +5,11 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "input/input.hpp"
 #include "io/output/output_file.hpp"
+#include "trail.hpp"
 
 namespace weir::cli {
 
@@ -20,15 +22,17 @@ struct RawRow {
 /// The operations throw WriteError if the file fails.
 class Rejects {
  public:
-  /// Creates the file of --rejects, if there is one.
-  explicit Rejects(const Arguments& arguments);
+  /// The file of --rejects, or null.
+  explicit Rejects(std::unique_ptr<OutputFile> file) noexcept : file_(std::move(file)) {}
 
   /// Row `index` of the input's last batch is bad. Throws InputError, unless bad rows are to be skipped.
   void add_bad(const Input& input, std::size_t index, const Fault& fault);
   void add_late(const RawRow& row, std::string_view cause);
 
-  /// The input is about to be read again, and the same rows will be rejected again.
+  /// The input is about to be read again. If the rows listed so far cannot be taken back, and are not the
+  /// first to be rejected again, adding one or `check_complete` throws Diverged.
   void start_again();
+  void check_complete() const;
   void flush();
   void close();
 
@@ -40,12 +44,12 @@ class Rejects {
 
  private:
   void write(std::string_view kind, const RawRow& row, std::string_view column, std::string_view cause);
+  [[noreturn]] void diverge() const;
 
   std::unique_ptr<OutputFile> file_;
   std::uint64_t skipped_ = 0;
   std::string first_skipped_;
-  std::uint64_t lines_ = 0;
-  std::uint64_t lines_beyond_recall_ = 0;
+  Trail listed_;
 };
 
 /// "trades.csv, line 7, column px: the cause".

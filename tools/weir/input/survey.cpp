@@ -9,7 +9,7 @@
 #include "io/capture/capture_reader.hpp"
 #include "io/output/escape.hpp"
 #include "io/time/epoch.hpp"
-#include "paths.hpp"
+#include "outputs.hpp"
 #include "signals.hpp"
 #include "table.hpp"
 
@@ -40,7 +40,8 @@ Survey::Survey(Input input)
 void Survey::read() {
   input_.source->bind(layout_);
   Feed feed(input_);
-  for (Batch batch; (batch = feed.next()).step != Step::end && batch.step != Step::interrupted;) {
+  for (Batch batch; !interrupted_ && (batch = feed.next()).step != Step::end;) {
+    interrupted_ = batch.step == Step::interrupted;
     if (batch.step == Step::rows) {
       for (std::size_t i = 0; i < batch.count; ++i) add(batch.rows + i * layout_.width);
     } else if (batch.step == Step::bad_row && bad_rows_++ == 0) {
@@ -90,10 +91,11 @@ std::optional<std::string> Survey::fullest_time_column() const {
 int Survey::report() {
   for (const std::string& note : info().notes) console::note(note);
   failures_.attempt([this] {
-    const auto out = open_output("-");
+    const auto out = standard_output();
     write(*out);
     out->close();
   });
+  if (interrupted_) console::warning("this describes only what was read before the signal");
   return failures_.report();
 }
 

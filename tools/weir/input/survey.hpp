@@ -47,6 +47,7 @@ class Survey {
   Time latest_ = kDawn;
   std::uint64_t stragglers_ = 0;
   Time worst_delay_ = 0;
+  bool interrupted_ = false;
 };
 
 }  // namespace weir::cli

@@ -1,23 +1,17 @@
 #include "run/destination.hpp"
 
-#include <algorithm>
 #include <utility>
-
-#include "paths.hpp"
 
 namespace weir::cli {
 
-Destination::Destination(const Arguments& arguments)
-    : file_(open_output(arguments.find("output").value_or("-"))), is_terminal_(file_->is_terminal()) {}
+Destination::Destination(std::unique_ptr<OutputFile> file)
+    : file_(std::move(file)), is_terminal_(file_->is_terminal()) {
+  file_->observe([this](std::string_view bytes) { written_.add(bytes); });
+}
 
 void Destination::begin(const Job& job) {
   const bool continues = writer_ && !file_->rewind();
-  if (continues) {
-    writer_->flush();
-    rows_beyond_recall_ = std::max(rows_beyond_recall_, rows_);
-    console::note("the first " + counted(rows_beyond_recall_, "row") +
-                  " had gone out already, with the narrower type");
-  }
+  if (continues) writer_->flush();
   rows_ = 0;
   const Settings& settings = job.input.settings;
   style_ = {.format = settings.format.value_or(is_terminal_ ? OutputFormat::table : OutputFormat::csv),
@@ -25,6 +19,17 @@ void Destination::begin(const Job& job) {
             .meta = settings.meta,
             .escape_formulas = settings.escape_formulas,
             .header = !continues};
+  if (!continues) {
+    written_ = RowCounter(style_.format);
+    sent_ = {};
+    may_retrace_ =
+        job.input.source->info().can_reopen && !file_->can_rewind() && style_.format != OutputFormat::none;
+  }
+  sent_.begin(job.query.output, style_);
+  if (continues) {
+    console::note("the first " + counted(sent_.to_retrace(), "row") +
+                  " had gone out already, with the narrower type");
+  }
   writer_ = make_row_writer(*file_, job.query.output, style_);
 }
 
@@ -37,8 +42,12 @@ void Destination::flush() {
 
 void Destination::close() {
   console::clear_status();
-  writer_->finish();
+  if (writer_) writer_->finish();
   file_->close();
+}
+
+std::uint64_t Destination::rows_written() const noexcept {
+  return style_.format == OutputFormat::none ? rows_ : written_.rows();
 }
 
 std::string Destination::name() const {

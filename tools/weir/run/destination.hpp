@@ -7,30 +7,39 @@
 #include "console.hpp"
 #include "io/output/row_writer.hpp"
 #include "run/job.hpp"
+#include "run/row_counter.hpp"
+#include "run/sent_rows.hpp"
 
 namespace weir::cli {
 
 /// The operations throw WriteError.
 class Destination {
  public:
-  explicit Destination(const Arguments& arguments);
+  explicit Destination(std::unique_ptr<OutputFile> file);
+  Destination(const Destination&) = delete;
+  Destination& operator=(const Destination&) = delete;
 
   /// Before the first row. A second call takes back the rows so far, or failing that, leaves out as many.
+  /// If those prove not to be the same, `write` or `check_complete` throws Diverged.
   void begin(const Job& job);
 
   void write(const OutputRow& row) {
-    if (rows_++ < rows_beyond_recall_) [[unlikely]] {
-      return;
-    }
+    ++rows_;
+    if (may_retrace_ && !sent_.add(row)) return;
     if (is_terminal_) console::clear_status();
     writer_->write(row);
   }
 
   /// Also fails if the reader has left, though there may be nothing to write.
   void flush();
+  void check_complete() const { sent_.check_complete(); }
   void close();
 
+  [[nodiscard]] bool is_retracing() const noexcept { return sent_.is_retracing(); }
+  /// Those that this run has given.
   [[nodiscard]] std::uint64_t rows() const noexcept { return rows_; }
+  /// Those that the file has taken whole, from this run or an earlier one.
+  [[nodiscard]] std::uint64_t rows_written() const noexcept;
   [[nodiscard]] std::string name() const;
 
  private:
@@ -40,7 +49,9 @@ class Destination {
   std::unique_ptr<RowWriter> writer_;
   std::uint64_t rows_ = 0;
   std::uint64_t rows_flushed_ = 0;
-  std::uint64_t rows_beyond_recall_ = 0;
+  RowCounter written_;
+  SentRows sent_;
+  bool may_retrace_ = false;
 };
 
 }  // namespace weir::cli

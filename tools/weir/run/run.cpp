@@ -4,10 +4,11 @@
 #include <stdexcept>
 #include <utility>
 
+#include "command.hpp"
 #include "console.hpp"
 #include "input/feed.hpp"
-#include "paths.hpp"
 #include "run/summary.hpp"
+#include "signals.hpp"
 
 namespace weir::cli {
 namespace {
@@ -20,24 +21,41 @@ RowEngine start_engine(const Job& job, RowSinks sinks) {
   }
 }
 
+/// The --schema with which a first run would have had the types of this one.
+std::string mending_schema(const Job& job, const std::vector<Column>& first_columns) {
+  std::string schema;
+  const std::vector<Column>& columns = job.input.source->info().columns;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const auto& [name, type, nullable] = columns[i];
+    const auto before = find_column(first_columns, name);
+    const bool widened = job.layout.columns[i] != kNoSlot && (!before || first_columns[*before].type != type);
+    if (!widened && !find_column(job.input.settings.source.schema, name)) continue;
+    const bool is_plain = name.find_first_of(", \t") == name.npos;
+    schema += (schema.empty() ? "" : ", ") + (is_plain ? name : "`" + name + "`") + " " +
+              std::string(name_of(type));
+  }
+  return "--schema '" + schema + "'";
+}
+
+std::unique_ptr<OutputFile> rows_file(Outputs& outputs) {
+  auto file = outputs.take("output");
+  return file ? std::move(file) : standard_output();
+}
+
 }  // namespace
 
-RunFiles::RunFiles(const Arguments& arguments)
-    : rows(arguments),
-      rejects(arguments),
-      held(open_output(arguments, "held")),
-      stats(open_output(arguments, "stats")) {}
+RunFiles::RunFiles(Outputs& outputs, const Job& job)
+    : rows(rows_file(outputs)),
+      rejects(outputs.take("rejects")),
+      held(outputs.take("held")),
+      stats(outputs.take("stats")),
+      first_columns(job.input.source->info().columns) {}
 
 Run::Run(Job job, std::optional<RunFiles>& files)
     : job_(std::move(job)),
       engine_(start_engine(job_, sinks())),
       files_(open(files)),
-      late_(job_, files_.rejects) {
-  if (const auto path = job_.input.arguments.find("record")) {
-    capture_.emplace(open_capture_output(*path), job_.input.capture_header(), job_.layout,
-                     job_.input.capture_options());
-  }
-}
+      late_(job_, files_.rejects) {}
 
 Run::~Run() {
   failures_.attempt([this] { engine_.stop(Incomplete::discard); });
@@ -45,26 +63,60 @@ Run::~Run() {
 
 RowSinks Run::sinks() {
   RowSinks sinks;
-  sinks.row = [this](const OutputRow& row) { files_.rows.write(row); };
+  sinks.row = [this](const OutputRow& row) {
+    if (files_.rows.rows() % StopLimit::kRowsAtOnce == 0) stop_limit_.spend(engine_);
+    files_.rows.write(row);
+  };
   sinks.held = [this](const OutputRow& row) { held_->write(row); };
   if (job_.can_be_late) sinks.late = [this](const Word* row, Time clock) { late_.on_late(row, clock); };
   return sinks;
 }
 
 RunFiles& Run::open(std::optional<RunFiles>& files) {
+  const Arguments& arguments = job_.input.arguments;
   if (files) {
-    files->rejects.start_again();
-  } else {
-    files.emplace(job_.input.arguments);
+    if (const auto path = arguments.find("record")) start_capture(std::make_unique<OutputFile>(*path));
+    return *files;
   }
-  files->rows.begin(job_);
+  Outputs outputs(arguments, "record");
+  // The capture is first, since it alone is written at once, and that can still fail.
+  if (auto file = outputs.take("record")) start_capture(std::move(file));
+  files.emplace(outputs, job_);
+  outputs.keep();
   return *files;
+}
+
+void Run::start_capture(std::unique_ptr<OutputFile> file) {
+  can_start_again_ = can_start_again_ && file->can_rewind();
+  capture_.emplace(std::move(file), job_.input.capture_header(), job_.layout, job_.input.capture_options());
+}
+
+template <class Step>
+void Run::attempt(Step step) {
+  failures_.attempt([&] {
+    try {
+      step();
+    } catch (const Diverged& gone_out) {
+      throw InputError(files_.misfit + ", which would change the " + gone_out.what() +
+                       " that had gone out already\n  run again with " +
+                       mending_schema(job_, files_.first_columns));
+    }
+  });
 }
 
 std::optional<Column> Run::feed() {
   std::optional<Column> wider;
-  failures_.attempt([&] { wider = read_input(); });
+  attempt([&] {
+    files_.rows.begin(job_);
+    files_.rejects.start_again();
+    wider = read_input();
+  });
   return wider;
+}
+
+void Run::fail_to_start_again() {
+  failures_.add(files_.misfit + ", and the run cannot start again with that", kExitFailed);
+  failures_.add_current();
 }
 
 std::optional<Column> Run::read_input() {
@@ -76,11 +128,12 @@ std::optional<Column> Run::read_input() {
       case Step::rows: push(batch); break;
       case Step::clock: advance_to(batch.clock); break;
       case Step::bad_row:
-        if (const Fault& fault = source.fault(); fault.wider && source.info().can_reopen) {
+        if (const Fault& fault = source.fault(); fault.wider && can_start_again_) {
           engine_.stop(Incomplete::discard);  // So the rows so far are the same for any number of workers.
-          console::note(job_.input.place(source.origin(0)) + ": " + fault.wider->name +
-                        " turns out to be a " + std::string(name_of(fault.wider->type)) +
-                        ", so the run starts again; --schema saves that time");
+          capture_.reset();
+          files_.misfit = job_.input.place(source.origin(0)) + ": " + fault.wider->name +
+                          " turns out to be a " + std::string(name_of(fault.wider->type));
+          console::note(files_.misfit + ", so the run starts again; --schema saves that time");
           return fault.wider;
         }
         reject(0, source.fault());
@@ -101,11 +154,16 @@ void Run::push(const Batch& batch) {
     late_.watch(batch, first, batch.count);
     try {
       engine_open_ = engine_.push(rows, batch.count - first) == Push::accepted;
-      record(rows, batch.count - first);
+      // A signal can cut a batch short, and the rest of it is then no part of the run.
+      const std::size_t taken =
+          stop_limit_.is_reached() ? engine_.report().accepted - pushed_ : batch.count - first;
+      record(rows, taken);
+      pushed_ += taken;
       first = batch.count;
     } catch (const BadRow& bad) {
       // The row is bad for this query only, so a capture keeps it.
       record(rows, bad.index() + 1);
+      pushed_ += bad.index();
       late_.take_back(batch, first, first + bad.index());
       reject(first + bad.index(), {"", bad.what(), {}});
       first += bad.index() + 1;
@@ -156,9 +214,17 @@ void Run::record_clock() {
 }
 
 int Run::finish() {
-  const Incomplete on_stop = job_.input.stop_mode();
-  if (files_.held) failures_.attempt([&] { write_held(); });
-  failures_.attempt([&] { engine_.stop(on_stop); });
+  const bool ended_early = failures_.any() || caught_signal() != 0;
+  // The rows of a stop cannot be those that went out before it.
+  const Incomplete on_stop =
+      ended_early && files_.rows.is_retracing() ? Incomplete::discard : job_.input.stop_mode();
+  if (files_.held) attempt([&] { write_held(); });
+  attempt([&] {
+    engine_.stop(on_stop);
+    if (ended_early) return;
+    files_.rows.check_complete();
+    files_.rejects.check_complete();
+  });
   failures_.attempt([&] { files_.rows.close(); });
   failures_.attempt([&] { files_.rejects.close(); });
   if (capture_) {
@@ -178,8 +244,14 @@ void Run::write_held() {
 }
 
 void Run::summarize() {
-  const Summary summary{engine_.report(), files_.rejects.skipped(), job_.query.window_name,
-                        files_.rows.name()};
+  const std::vector<std::string>& errors = failures_.messages();
+  const Summary summary{.report = engine_.report(),
+                        .skipped = files_.rejects.skipped(),
+                        .rows_written = files_.rows.rows_written(),
+                        .window_name = job_.query.window_name,
+                        .destination = files_.rows.name(),
+                        .error = errors.empty() ? std::nullopt : std::optional{errors.front()},
+                        .signal = caught_signal()};
   if (!failures_.reader_left()) {
     job_.input.show_notes();
     if (console::is_terminal()) {

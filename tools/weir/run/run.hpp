@@ -3,25 +3,30 @@
 
 #include <memory>
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "failure.hpp"
 #include "io/capture/capture_writer.hpp"
+#include "outputs.hpp"
 #include "query/row_engine.hpp"
 #include "run/destination.hpp"
 #include "run/job.hpp"
 #include "run/late_rows.hpp"
+#include "run/stop_limit.hpp"
 
 namespace weir::cli {
 
-/// They are opened before any event is read, so that a long run does not end on a path that cannot be
-/// written.
+/// What outlives a run that has to start again.
 struct RunFiles {
-  explicit RunFiles(const Arguments& arguments);
+  RunFiles(Outputs& outputs, const Job& job);
 
   Destination rows;
   Rejects rejects;
   std::unique_ptr<OutputFile> held;
   std::unique_ptr<OutputFile> stats;
+  std::vector<Column> first_columns;  ///< The input's, as the first run took them.
+  std::string misfit;                 ///< Where the last run found a type too narrow.
 };
 
 class Run {
@@ -36,12 +41,19 @@ class Run {
   /// wider type: the run is over, and another should start with the same `files`. Otherwise call `finish`.
   std::optional<Column> feed();
 
+  /// Inside a catch block, if that other run cannot start. Call `finish` after all.
+  void fail_to_start_again();
+
   /// Runs the stop barrier, closes the files and tells what happened. Returns the exit status.
   int finish();
 
  private:
   RowSinks sinks();
   RunFiles& open(std::optional<RunFiles>& files);
+  void start_capture(std::unique_ptr<OutputFile> file);
+
+  template <class Step>
+  void attempt(Step step);
 
   std::optional<Column> read_input();
   void push(const Batch& batch);
@@ -55,11 +67,14 @@ class Run {
   void summarize();
 
   Job job_;
+  bool can_start_again_ = job_.input.source->info().can_reopen;
+  StopLimit stop_limit_;
   RowEngine engine_;  // No sink is called before the first push, nor after `stop`, which `~Run` sees to.
+  std::optional<CaptureWriter> capture_;
   RunFiles& files_;
   LateRows late_;
   std::unique_ptr<RowWriter> held_;
-  std::optional<CaptureWriter> capture_;
+  std::uint64_t pushed_ = 0;
   std::optional<Time> unrecorded_clock_;
   bool engine_open_ = true;
   bool warned_of_late_ = false;

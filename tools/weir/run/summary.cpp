@@ -2,12 +2,14 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <initializer_list>
 #include <string_view>
 #include <utility>
 
 #include "console.hpp"
+#include "io/output/escape.hpp"
 #include "table.hpp"
 
 namespace weir::cli {
@@ -30,6 +32,10 @@ std::string remarks(std::string first, Counts counts) {
   return first;
 }
 
+std::uint64_t unwritten(const Summary& summary) {
+  return summary.report.rows - std::min(summary.report.rows, summary.rows_written);
+}
+
 std::array<StageCounts, 4> stages_of(const Summary& summary) {
   const Report& report = summary.report;
   const std::uint64_t passed = report.accepted - report.filtered;
@@ -40,7 +46,8 @@ std::array<StageCounts, 4> stages_of(const Summary& summary) {
       {"window", passed, report.rows,
        remarks(summary.window_name,
                {{"late", report.late}, {"partial", report.partial_rows}, {"discarded", report.discarded}})},
-      {"destination", report.rows, report.rows, summary.destination},
+      {"destination", report.rows, summary.rows_written,
+       remarks(summary.destination, {{"unwritten", unwritten(summary)}})},
   }};
 }
 
@@ -69,17 +76,24 @@ void write_stats(OutputFile& file, const Summary& summary) {
   for (const WorkerReport& worker : report.workers) {
     add_element(
         workers,
-        json_members({{"ring_depth", worker.ring_depth}, {"keys", worker.keys}, {"bytes", worker.bytes}}));
+        json_members({{"ring_depth", worker.ring_depth}, {"keys", worker.keys}, {"bytes", worker.bytes}}) +
+            ",\"cpu\":" + (worker.cpu < 0 ? "null" : std::to_string(worker.cpu)));
   }
+  // The partial rows come last, so they are the first to go unwritten.
+  const std::uint64_t partial_rows = report.partial_rows - std::min(report.partial_rows, unwritten(summary));
   const std::string counts = json_members({{"accepted", report.accepted},
                                            {"filtered", report.filtered},
                                            {"late", report.late},
                                            {"discarded", report.discarded},
-                                           {"rows", report.rows},
-                                           {"partial_rows", report.partial_rows},
+                                           {"rows", summary.rows_written},
+                                           {"partial_rows", partial_rows},
                                            {"grown", report.grown},
-                                           {"skipped", summary.skipped}});
-  file.write("{" + counts + ",\"stages\":[" + stages + "],\"workers\":[" + workers + "]}\n");
+                                           {"skipped", summary.skipped},
+                                           {"unwritten", unwritten(summary)}});
+  const std::string ending = std::string("\"failed\":") + (summary.error ? "true" : "false") +
+                             ",\"error\":" + (summary.error ? json_string(*summary.error) : "null") +
+                             ",\"signal\":" + (summary.signal != 0 ? std::to_string(summary.signal) : "null");
+  file.write("{" + counts + "," + ending + ",\"stages\":[" + stages + "],\"workers\":[" + workers + "]}\n");
 }
 
 void show_stages(const Summary& summary) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "io/output/output_file.hpp"
@@ -12,8 +13,11 @@ namespace weir::cli {
 struct Summary {
   Report report;
   std::uint64_t skipped = 0;
+  std::uint64_t rows_written = 0;  ///< Fewer than the report's rows if the destination refused some.
   std::string window_name;
   std::string destination;
+  std::optional<std::string> error;  ///< The first.
+  int signal = 0;
 };
 
 /// As one line of JSON.

@@ -1,0 +1,29 @@
+// Ends a stop that would otherwise outlast a signal by hours.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+
+#include "query/row_engine.hpp"
+
+namespace weir::cli {
+
+/// A jump of the clock under FORCE_UPDATE, or a window with tiny steps, makes rows without bound from a few
+/// events. Every other stop gives rows in proportion to its window state, and is never cut short, however
+/// large the state or slow the reader.
+class StopLimit {
+ public:
+  /// How often to call `spend`.
+  static constexpr std::uint64_t kRowsAtOnce = 1024;
+
+  /// From a sink, where a throw fails the engine with true counts. Throws once a signal has waited too long.
+  void spend(const detail::RowEngine& engine);
+
+  [[nodiscard]] bool is_reached() const noexcept { return reached_.load(std::memory_order::relaxed); }
+
+ private:
+  std::atomic<std::uint64_t> rows_{0};  // Since the signal.
+  std::atomic<bool> reached_{false};
+};
+
+}  // namespace weir::cli
