@@ -61,6 +61,12 @@ void add(const std::string& name, std::function<void(benchmark::State&)> body) {
   benchmark::RegisterBenchmark(name.c_str(), guarded)->Unit(benchmark::kMillisecond);
 }
 
+void add_in_turns(const Settings& settings, const std::vector<Turn>& turns) {
+  for (std::size_t round = 0; round < settings.rounds; ++round) {
+    for (const Turn& turn : turns) add(turn.name, turn.body);
+  }
+}
+
 void time_runs(benchmark::State& state, std::size_t events, const std::function<void()>& run) {
   // Allocators keep what they are given back, so a peak means something only for a process's first run.
   static bool has_run = false;

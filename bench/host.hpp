@@ -1,6 +1,9 @@
 // Starts an engine and feeds it, as a host would.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <atomic>
 #include <weir/weir.hpp>
 
 #include "harness.hpp"
@@ -14,18 +17,61 @@ enum class Pushes : std::uint8_t {
 
 enum class SinkOn : std::uint8_t { feeder, workers };
 
-/// Starts an engine whose sink adds each row to the result.
-using Start = std::function<Engine<Trade>(Result& result, const Options& options, SinkOn sink_on)>;
+/// The most events that a window holds at once.
+struct Held {
+  std::size_t for_each_key = 0;
+  std::size_t in_all = 0;  ///< Besides those.
 
-/// A result on cache lines of its own, since a worker may be the one that writes it.
-struct alignas(128) ResultApart : Result {};
+  /// What a host that knows its load would reserve.
+  [[nodiscard]] Options reserve_for(const Input& input) const {
+    return {.reserve_keys = input.keys,
+            .reserve_events = std::min(input.events, for_each_key * input.keys + in_all)};
+  }
+};
 
-/// `Sink` is made from a pointer to the result. The builder is a typed pipeline or a query.
+inline constexpr Held kHundredEach{.for_each_key = 101};
+inline constexpr Held kOneSecond{.in_all = 100'100};
+
+/// A result for each thread that calls the sink, on cache lines of its own.
+class Results {
+ public:
+  Result* claim() { return &parts_.at(claimed_++); }
+
+  /// While no worker is writing.
+  [[nodiscard]] Result total() const {
+    return {parts_[0].rows + parts_[1].rows, parts_[0].checksum + parts_[1].checksum};
+  }
+
+ private:
+  struct alignas(128) Part : Result {};
+
+  std::array<Part, 2> parts_{};
+  std::atomic<std::size_t> claimed_ = 0;
+};
+
+/// Each worker has a copy, which claims a result with its first row.
+template <class Sink>
+struct OnWorkers {
+  void operator()(const auto& row) {
+    if (sink.result == nullptr) [[unlikely]] {
+      sink.result = results->claim();
+    }
+    sink(row);
+  }
+
+  Results* results;
+  Sink sink{};
+};
+
+/// Starts an engine whose sink adds each row to the results.
+using Start = std::function<Engine<Trade>(Results& results, const Options& options, SinkOn sink_on)>;
+
+/// `Sink` is made from a pointer to a result. The builder is a typed pipeline or a query.
 template <class Sink>
 Start start_of(auto builder) {
-  return [builder](Result& result, const Options& options, SinkOn sink_on) -> Engine<Trade> {
-    return sink_on == SinkOn::workers ? builder.sink_on_workers(Sink{&result}).start(options)
-                                      : builder.sink(Sink{&result}).start(options);
+  return [builder](Results& results, const Options& options, SinkOn sink_on) -> Engine<Trade> {
+    return sink_on == SinkOn::workers ? builder.sink_on_workers(OnWorkers<Sink>{&results}).start(options)
+                                      : builder.sink(Sink{results.claim()}).start(options);
   };
 }
 
@@ -41,11 +87,11 @@ template <class Event>
 
 inline Result run_engine(const Start& start, Trades trades, Pushes pushes, const Options& options,
                          SinkOn sink_on = SinkOn::feeder) {
-  ResultApart result;
-  Engine<Trade> engine = start(result, options, sink_on);
+  Results results;
+  Engine<Trade> engine = start(results, options, sink_on);
   feed(engine, trades, pushes);
   engine.stop();
-  return result;
+  return results.total();
 }
 
 inline Options with_spinning_worker(Options options) {

@@ -1,15 +1,12 @@
 // `moving` with longer windows: the cost of an event, and of the worst one.
-#include <algorithm>
-#include <chrono>
 #include <unordered_map>
 #include <vector>
 
 #include "workloads/workload.hpp"
+#include "worst_push.hpp"
 
 namespace weir::bench {
 namespace {
-
-using Clock = std::chrono::steady_clock;
 
 /// The rows and checksum of `moving` at any length, from each key's running totals.
 Result moving_by_prefix_sums(Trades trades, std::size_t length) {
@@ -36,45 +33,6 @@ void time_length(benchmark::State& state, const Input& input, std::int64_t lengt
   expect_result(result, moving_by_prefix_sums(trades, length));
 }
 
-/// The time of each push, one reading of the clock included.
-std::vector<Clock::duration> time_each_push(const Input& input, std::int64_t length) {
-  const Trades trades = trades_of(input);
-  std::vector<Clock::duration> times(trades.size());
-  Result result;
-  Engine<Trade> engine = typed_moving(length)(result, room_for(input, length), SinkOn::feeder);
-  auto before = Clock::now();
-  for (std::size_t i = 0; i < trades.size(); ++i) {
-    engine.push(trades[i]);
-    const auto after = Clock::now();
-    times[i] = after - std::exchange(before, after);
-  }
-  engine.stop();
-  expect_result(result, moving_by_prefix_sums(trades, length));
-  return times;
-}
-
-// The engine does the same work for the same push in every run, and the machine interrupts different
-// ones. So the least time of each push is the engine's, and `worst_ns` is the greatest of those.
-void find_worst_push(benchmark::State& state, const Input& input, std::int64_t length) {
-  constexpr int kRuns = 5;
-  const auto nanoseconds = [](Clock::duration time) {
-    return std::chrono::duration<double, std::nano>(time).count();
-  };
-  std::vector<Clock::duration> least(input.events, Clock::duration::max());
-  Clock::duration worst_seen{};
-  while (state.KeepRunning()) {
-    for (int run = 0; run < kRuns; ++run) {
-      const auto times = time_each_push(input, length);
-      worst_seen = std::max(worst_seen, std::ranges::max(times));
-      std::ranges::transform(least, times, least.begin(), std::ranges::min);
-    }
-  }
-  std::ranges::sort(least);
-  state.counters["median_ns"] = nanoseconds(least[least.size() / 2]);
-  state.counters["worst_ns"] = nanoseconds(least.back());
-  state.counters["worst_seen_ns"] = nanoseconds(worst_seen);
-}
-
 }  // namespace
 
 void add_lengths(const Settings& settings) {
@@ -86,7 +44,12 @@ void add_lengths(const Settings& settings) {
     }
   }
   const Input few = Input{2'000'000, 4}.with(settings);
-  add("worst_push/length_100000", [=](benchmark::State& state) { find_worst_push(state, few, 100'000); });
+  add("worst_push/length_100000", [=](benchmark::State& state) {
+    constexpr std::int64_t kLong = 100'000;
+    const Trades trades = trades_of(few);
+    find_worst_push(state, typed_moving(kLong), trades, room_for(few, kLong),
+                    moving_by_prefix_sums(trades, kLong));
+  });
 }
 
 }  // namespace weir::bench

@@ -71,6 +71,11 @@ int main(int argc, char** argv) {
   weir::bench::add_notional(settings);
   weir::bench::add_lengths(settings);
   weir::bench::add_windows(settings);
+  weir::bench::add_force_update(settings);
+  weir::bench::add_percentiles(settings);
+  weir::bench::add_long_window(settings);
+  weir::bench::add_worst_pushes(settings);
+  weir::bench::add_feeder(settings);
   weir::bench::add_rings(settings);
   weir::bench::add_latency(settings);
   const std::size_t matched = benchmark::RunSpecifiedBenchmarks();

@@ -12,8 +12,8 @@ template <class... Others>
 struct ReadColumns {
   void operator()(const QueryRow& row) const {
     [&]<std::size_t... kAt>(std::index_sequence<kAt...>) {
-      result->emit(row.get<std::int64_t>(0));
       (keep(row.get<Others>(kAt + 1)), ...);
+      result->emit(row.get<std::int64_t>(0));
     }(std::index_sequence_for<Others...>{});
   }
 
@@ -31,8 +31,7 @@ inline auto trade_query(std::string_view text) {
                          .time("ts", &Trade::ts)
                          .add("sym", &Trade::sym)
                          .add("px", &Trade::px)
-                         .add("qty", &Trade::qty)
-                         .add("ms", [](const Trade& trade) { return trade.ts / weir_floor::kMillisecond; }));
+                         .add("qty", &Trade::qty));
 }
 
 template <class... Others>

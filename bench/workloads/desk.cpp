@@ -11,7 +11,7 @@ Workload workloads::latest() {
           .input = kDesk,
           .expected = {2'000'000, 94'845'041'131},
           .floor = weir_floor::latest,
-          .held_for_each_key = 101,
+          .held = kHundredEach,
           .query = query_of<Long, double>(
               "select sum(qty), sym, max(px) from Trade#groupwin(sym)#unique(qty % 100) group by sym")};
 }
@@ -21,7 +21,7 @@ Workload workloads::best() {
           .input = kDesk,
           .expected = {2'000'000, 97'307'948'762},
           .floor = weir_floor::best,
-          .held_for_each_key = 101,
+          .held = kHundredEach,
           .query = query_of<Long, double>(
               "select sum(qty), sym, max(px) from Trade#groupwin(sym)#sort(100, px desc) group by sym")};
 }
@@ -31,7 +31,7 @@ Workload workloads::p99() {
           .input = kDesk,
           .expected = {2'000, 997'757'783},
           .floor = weir_floor::p99,
-          .held_in_all = 1'000'000,
+          .held = {.in_all = 1'000'000},
           .query = query_of<Long, Long, double>(
               "SELECT SUM(qty), sym, window_end, PERCENTILE(px, 0.99) "
               "FROM TABLE(TUMBLE(TABLE Trade, DESCRIPTOR(ts), INTERVAL '10' SECOND)) "

@@ -12,7 +12,7 @@ Workload workloads::moving() {
           .input = kDense,
           .expected = {10'000'000, 496'026'830'859},
           .floor = weir_floor::moving,
-          .held_for_each_key = 101,
+          .held = kHundredEach,
           .query = query_of<Long, double, double>(kMovingQuery),
           .typed = typed_moving(100),
           .local = local_of([] { return moving_pipeline(100); })};

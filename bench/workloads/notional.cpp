@@ -65,12 +65,12 @@ void time_notional_query(benchmark::State& state, const Input& input, Pushes pus
 
 void add_notional(const Settings& settings) {
   const Input input = kDesk.with(settings);
-  for (std::size_t round = 0; round < settings.rounds; ++round) {
-    add("query/notional", [=](benchmark::State& state) { time_notional_query(state, input, Pushes::span); });
-    add("floor/notional", [=](benchmark::State& state) { time_notional_floor(state, input); });
-    add("query_push/notional",
-        [=](benchmark::State& state) { time_notional_query(state, input, Pushes::each); });
-  }
+  add_in_turns(
+      settings,
+      {{"query/notional", [=](benchmark::State& state) { time_notional_query(state, input, Pushes::span); }},
+       {"floor/notional", [=](benchmark::State& state) { time_notional_floor(state, input); }},
+       {"query_push/notional",
+        [=](benchmark::State& state) { time_notional_query(state, input, Pushes::each); }}});
 }
 
 }  // namespace weir::bench

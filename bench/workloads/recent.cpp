@@ -15,7 +15,7 @@ Workload workloads::recent() {
           .input = kDense,
           .expected = {19'426'980, 970'181'699'094},
           .floor = weir_floor::recent,
-          .held_in_all = 100'100,
+          .held = kOneSecond,
           .query = query_of<Long, Long>("select sum(qty), sym, count(*) from Trade#time(1 sec) group by sym"),
           .typed = start_of<KeepColumns>(make()),
           .local = local_of(make)};

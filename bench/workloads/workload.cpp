@@ -38,7 +38,7 @@ void add_round(const Workload& workload, const Input& input) {
     if (start)
       add_path(path, [=](Trades trades) { return run_engine(start, trades, pushes, options, sink_on); });
   };
-  const Options alone = workload.reserve_for(input);
+  const Options alone = workload.held.reserve_for(input);
 
   add_engine("typed", workload.typed, Pushes::each, alone);
   if (workload.local)
@@ -53,10 +53,13 @@ void add_round(const Workload& workload, const Input& input) {
 
 }  // namespace
 
+std::vector<Workload> all_workloads() {
+  using namespace workloads;
+  return {bars(), batches(), moving(), recent(), sparse(), sparse_updates(), latest(), best(), p99()};
+}
+
 void add_workloads(const Settings& settings) {
-  for (const Workload& workload : {workloads::bars(), workloads::batches(), workloads::moving(),
-                                   workloads::recent(), workloads::sparse(), workloads::sparse_updates(),
-                                   workloads::latest(), workloads::best(), workloads::p99()}) {
+  for (const Workload& workload : all_workloads()) {
     for (std::size_t round = 0; round < settings.rounds; ++round)
       add_round(workload, workload.input.with(settings));
   }

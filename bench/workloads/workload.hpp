@@ -12,17 +12,10 @@ struct Workload {
   Input input;
   Result expected;  ///< For that input.
   Result (*floor)(Trades trades, std::size_t keys);
-  std::size_t held_for_each_key = 0;  ///< The events that it holds at once: so many for each key,
-  std::size_t held_in_all = 0;        ///< and so many besides.
+  Held held{};
   Start query;
   Start typed{};
   std::function<Result(Trades, const Options&)> local{};
-
-  /// What a host that knows its load would reserve.
-  [[nodiscard]] Options reserve_for(const Input& given) const {
-    return {.reserve_keys = given.keys,
-            .reserve_events = std::min(given.events, held_for_each_key * given.keys + held_in_all)};
-  }
 
   [[nodiscard]] Result expected_for(const Input& given) const {
     const bool standard = given.events == input.events && given.keys == input.keys;
@@ -43,6 +36,8 @@ Workload best();
 Workload p99();
 
 }  // namespace workloads
+
+std::vector<Workload> all_workloads();
 
 inline constexpr std::string_view kMovingQuery =
     "select sum(qty), sym, avg(px), max(px) from Trade#groupwin(sym)#length(100) group by sym";
