@@ -20,7 +20,7 @@ target_sources(core_typed_test PRIVATE typed/windows_test.cpp)
 
 weir_test(core_quiet_test LIBRARIES core_rig SOURCES quiet/detector.cpp quiet/quiet_test.cpp)
 target_compile_options(core_quiet_test PRIVATE -O0)
-target_link_options(core_quiet_test PRIVATE LINKER:--wrap=mi_malloc_aligned)
+target_link_options(core_quiet_test PRIVATE LINKER:--wrap=_ZN4weir6detail14allocate_blockEm)
 
 # weir_program_test(NAME SOURCE...): a test with its own main, whose arguments can make it longer.
 function(weir_program_test name)

@@ -63,14 +63,14 @@ void end_silence(bool did_its_work) { _exit(did_its_work ? quiet : idle); }
 
 }  // namespace weir::test
 
-// operator new comes through glibc's allocator, and window state through mimalloc, which the linker wraps.
+// operator new comes through glibc's allocator, and window state through allocate_block, which is wrapped.
 extern "C" {
 
 void* __libc_malloc(std::size_t bytes);
 void* __libc_calloc(std::size_t count, std::size_t bytes);
 void* __libc_realloc(void* block, std::size_t bytes);
 void* __libc_memalign(std::size_t alignment, std::size_t bytes);
-void* __real_mi_malloc_aligned(std::size_t bytes, std::size_t alignment);
+void* __real__ZN4weir6detail14allocate_blockEm(std::size_t bytes);
 
 void* malloc(std::size_t bytes) noexcept {
   weir::test::on_allocation();
@@ -88,9 +88,9 @@ void* aligned_alloc(std::size_t alignment, std::size_t bytes) noexcept {
   weir::test::on_allocation();
   return __libc_memalign(alignment, bytes);
 }
-void* __wrap_mi_malloc_aligned(std::size_t bytes, std::size_t alignment) {
+void* __wrap__ZN4weir6detail14allocate_blockEm(std::size_t bytes) {
   weir::test::on_allocation();
-  return __real_mi_malloc_aligned(bytes, alignment);
+  return __real__ZN4weir6detail14allocate_blockEm(bytes);
 }
 
 }  // extern "C"
