@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 3.22)
 project(weir VERSION 0.1.0 LANGUAGES CXX
   DESCRIPTION "Low-latency windows over keyed event streams")
 
@@ -17,6 +17,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/Compiler.cmake)
+include(cmake/weir-dependencies.cmake)
 
 add_subdirectory(core)
 if(WEIR_BUILD_QUERY)

@@ -22,14 +22,17 @@ if(WEIR_SANITIZE)
   add_compile_definitions(WEIR_ASSERTIONS)
   add_compile_options(-fsanitize=${WEIR_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${WEIR_SANITIZE})
-  if(WEIR_SANITIZE MATCHES thread AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-    add_compile_options(-Wno-tsan)  # TSan does not model fences; Relacy checks those.
-  endif()
 endif()
 
 if(WEIR_BUILD_FUZZERS)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
+
+# For a folder of libraries. They are static, and a plug-in that links them must not export them.
+macro(weir_hide_symbols)
+  set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+  set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+endmacro()
 
 # The level for code whose compiling takes longer than its running.
 set(WEIR_LIGHT_OPTIMISATION $<$<NOT:$<CONFIG:Debug>>:-O1>)

@@ -1,6 +1,6 @@
 find_package(ZLIB REQUIRED)
 find_package(zstd REQUIRED)
-find_library(WEIR_CCTZ_LIBRARY cctz REQUIRED)
+weir_find_library(cctz REQUIRED)
 find_path(WEIR_FAST_FLOAT_DIR fast_float/fast_float.h REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS input/*.cpp time/*.cpp)
@@ -8,7 +8,7 @@ add_library(weir_input STATIC ${sources})
 target_include_directories(weir_input SYSTEM PRIVATE ${WEIR_FAST_FLOAT_DIR})
 target_link_libraries(weir_input
   PUBLIC weir_rows
-  PRIVATE ZLIB::ZLIB zstd::libzstd_shared ${WEIR_CCTZ_LIBRARY})
+  PRIVATE ZLIB::ZLIB zstd::libzstd_shared weir::cctz)
 
 add_subdirectory(output)
 add_subdirectory(capture)
