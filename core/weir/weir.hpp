@@ -2,12 +2,21 @@
 // headers that this one includes.
 #pragma once
 
+// clang does not say when parts of -ffast-math are on, so base/real.hpp cannot refuse them.
+#if defined(__clang__) && defined(__x86_64__)
+#pragma float_control(precise, on, push)
+#endif
+
 #include "weir/aggregates.hpp"
 #include "weir/engine.hpp"
 #include "weir/options.hpp"
 #include "weir/symbol.hpp"
 #include "weir/typed/builder.hpp"
 #include "weir/windows.hpp"
+
+#if defined(__clang__) && defined(__x86_64__)
+#pragma float_control(pop)
+#endif
 
 namespace weir {
 

@@ -1,10 +1,11 @@
 // Queries given at run time, over the host's own struct, and captures of its events.
 #pragma once
 
+#include "weir/weir.hpp"
+
 #include "weir/query/builder.hpp"
 #include "weir/query/capture.hpp"
 #include "weir/query/error.hpp"
-#include "weir/weir.hpp"
 
 namespace weir {
 

@@ -99,13 +99,14 @@ struct Percentile : Bag<double> {
 
   [[nodiscard]] std::optional<double> result(const State& bag, std::uint64_t /*count*/) const noexcept {
     if (bag.root == nullptr) return std::nullopt;
-    const double place = fraction * static_cast<double>(bag.root->weight - 1);
+    const double place = rounded(fraction * static_cast<double>(bag.root->weight - 1));
     const auto rank = static_cast<std::uint64_t>(place);
     const double share = place - static_cast<double>(rank);
     const double low = at_rank(bag.root, rank);
     if (share == 0) return low;
     const double high = at_rank(bag.root, rank + 1);
-    return std::isfinite(high - low) ? low + (high - low) * share : low * (1 - share) + high * share;
+    return std::isfinite(high - low) ? low + rounded((high - low) * share)
+                                     : rounded(low * (1 - share)) + rounded(high * share);
   }
 
   double fraction;

@@ -8,13 +8,16 @@
 #include <optional>
 #include <type_traits>
 
+#include "weir/base/real.hpp"
 #include "weir/state/arena.hpp"
 #include "weir/time.hpp"
 
 namespace weir::detail {
 
 /// Combines partial results, oldest first, and never takes one back. A sliding result therefore
-/// depends only on what the window holds. `lift(value, time)` is the state of one value.
+/// depends only on what the window holds. `lift(value, time)` is the state of one value; a kernel
+/// that uses the time says so with `kReadsTime`, and one whose parts may be merged in any order, with
+/// `kCommutes`.
 template <class K>
 concept MergingKernel = requires(const K kernel, const typename K::State state) {
   { kernel.identity() } -> std::same_as<typename K::State>;

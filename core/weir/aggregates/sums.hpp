@@ -10,6 +10,7 @@ namespace weir::detail {
 
 /// Needs no state: every kernel is told how many values it has.
 struct Count {
+  static constexpr bool kCommutes = true;
   using State = Nothing;
   static State identity() noexcept { return {}; }
   template <class Value>
@@ -95,11 +96,12 @@ struct IntegerAvg : IntegerSum<Integer> {
 };
 
 struct RealSum {
+  static constexpr bool kCommutes = true;
   static constexpr bool kZeroWhenEmpty = true;
   using State = double;
 
   static State identity() noexcept { return 0; }
-  static State lift(double value, Time /*time*/) noexcept { return value; }
+  static State lift(double value, Time /*time*/) noexcept { return rounded(value); }
   static State merge(State a, State b) noexcept { return a + b; }
   static std::optional<double> result(State sum, std::uint64_t count) noexcept {
     return value_if(count != 0, sum);
@@ -121,6 +123,7 @@ struct PriceAndVolume {
 };
 
 struct Vwap {
+  static constexpr bool kCommutes = true;
   struct State {
     double turnover;
     double volume;
@@ -128,7 +131,7 @@ struct Vwap {
 
   static State identity() noexcept { return {0, 0}; }
   static State lift(PriceAndVolume trade, Time /*time*/) noexcept {
-    return {trade.price * trade.volume, trade.volume};
+    return {rounded(trade.price * trade.volume), rounded(trade.volume)};
   }
   static State merge(State a, State b) noexcept { return {a.turnover + b.turnover, a.volume + b.volume}; }
   static std::optional<double> result(State state, std::uint64_t /*count*/) noexcept {
