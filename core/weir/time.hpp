@@ -28,6 +28,14 @@ constexpr bool is_end_of_time(Time time) noexcept {
   return static_cast<std::uint64_t>(time) - static_cast<std::uint64_t>(kNever) <= 1;
 }
 
+/// For an event's time, since the two ends of the range mean "not yet" and "never".
+constexpr Time within_time(Time time) noexcept {
+  if (!is_end_of_time(time)) [[likely]] {
+    return time;
+  }
+  return time == kNever ? kLastTime : kDawn + 1;
+}
+
 constexpr Time plus(Time time, Time span) noexcept {
   Time sum = 0;
   if (__builtin_add_overflow(time, span, &sum)) [[unlikely]] {

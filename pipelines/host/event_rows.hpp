@@ -13,7 +13,9 @@ class EventRows {
  public:
   static constexpr std::size_t kBatch = 128;
 
-  EventRows(HostFields fields, InputLayout layout);
+  EventRows(HostFields fields, InputLayout layout, const TextReserve& text = {kUsualText});
+  EventRows(const EventRows&) = delete;
+  EventRows& operator=(const EventRows&) = delete;
 
   [[nodiscard]] std::size_t event_bytes() const noexcept { return fields_.event_bytes; }
   [[nodiscard]] const InputLayout& layout() const noexcept { return layout_; }
@@ -21,9 +23,50 @@ class EventRows {
   /// At most kBatch events. The rows are valid until the next call. Throws what a field's getter throws.
   Word* convert(const Byte* events, std::size_t count);
 
+  WEIR_INLINE Word* convert(const Byte& event) {
+    Word* row = rows_.data();
+    row[0] = 0;
+    for (const Whole& one : wholes_) row[one.slot] = load<Word>(&event + one.offset);
+    for (const Narrow& one : narrows_) {
+      const std::int64_t at_top = integer_of(load<Word>(&event + one.offset) << one.up);
+      row[one.slot] = word_of(at_top >> one.down) & one.mask;
+    }
+    if (calls_) read(first_plain_, &event, 1);
+    return row;
+  }
+
  private:
+  static constexpr std::size_t kUsualText = std::size_t{64} << 10U;
+
+  struct Read {
+    const HostField* field;
+    Slot slot;
+  };
+  struct Whole {
+    std::size_t offset;
+    Slot slot;
+  };
+  /// Cut out of a word of the event that has it.
+  struct Narrow {
+    std::size_t offset;
+    Word mask;
+    Slot slot;
+    std::uint8_t up;
+    std::uint8_t down;
+  };
+
+  void plan_read(const HostField& field, Slot slot);
+  /// Carries out the first `reads`.
+  void read(std::size_t reads, const Byte* events, std::size_t count);
+
   HostFields fields_;
   InputLayout layout_;
+  std::vector<Read> reads_;
+  std::size_t first_plain_ = 0;  // The reads from this one on are also in one of the next two.
+  std::vector<Whole> wholes_;
+  std::vector<Narrow> narrows_;
+  bool has_nulls_ = false;
+  bool calls_ = false;  // One event needs `read` too.
   std::vector<Word> rows_;
   TextBuffer text_;
 };

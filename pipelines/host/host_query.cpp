@@ -12,21 +12,19 @@ namespace {
 /// A field or an expression that fails on an event closes the engine, as a typed pipeline's functions do.
 class QueryFeed final : public FallibleFeed<RowRef> {
  public:
-  QueryFeed(std::unique_ptr<Feed<RowRef>> feed, const HostFields& fields, const CompiledQuery& query)
-      : FallibleFeed(std::move(feed)), rows_(fields, query.input), preparer_(*query.plan) {}
+  QueryFeed(std::unique_ptr<Feed<RowRef>> feed, const HostFields& fields, const Program& program,
+            const TextReserve& text)
+      : FallibleFeed(std::move(feed)),
+        rows_(fields, program.inputs.front(), text),
+        pusher_(program.stages.front(), text) {}
 
   Push push(const Byte& event) override {
-    return push_many({&event, rows_.event_bytes()}) == 1 ? Push::accepted : Push::closed;
+    const RowRef row = prepared(event);
+    return row.words == nullptr ? Push::closed : inner_->push(row);
   }
-
   Push try_push(const Byte& event) override {
-    if (!is_open()) return Push::closed;
-    try {
-      return preparer_.try_push(*inner_, rows_.convert(&event, 1));
-    } catch (...) {
-      error_ = std::current_exception();
-      return Push::closed;
-    }
+    const RowRef row = prepared(event);
+    return row.words == nullptr ? Push::closed : inner_->try_push(row);
   }
 
   std::size_t push_many(std::span<const Byte> events) override {
@@ -34,14 +32,14 @@ class QueryFeed final : public FallibleFeed<RowRef> {
     std::size_t accepted = 0;
     for (std::size_t most = EventRows::kBatch; is_open() && accepted * bytes < events.size();) {
       const std::span<const Byte> left = events.subspan(accepted * bytes);
-      const std::size_t count = left.size() == bytes ? 1 : std::min(left.size() / bytes, most);
+      const std::size_t count = std::min(left.size() / bytes, most);
       Word* rows = nullptr;
       try {
         rows = rows_.convert(left.data(), count);
         // The next batch comes from memory while this one goes through the window.
         const std::size_t next_end = std::min(left.size(), 2 * count * bytes);
         for (std::size_t at = count * bytes; at < next_end; at += kCacheLine) __builtin_prefetch(&left[at]);
-        preparer_.push(*inner_, rows, count, accepted);
+        pusher_.push(*inner_, rows, count, accepted);
       } catch (...) {
         // The events before the one whose getter threw are good, and going one by one finds them.
         if (rows != nullptr || count == 1) error_ = std::current_exception();
@@ -57,8 +55,19 @@ class QueryFeed final : public FallibleFeed<RowRef> {
   }
 
  private:
+  /// Null if the engine is closed, or closes now.
+  WEIR_INLINE RowRef prepared(const Byte& event) {
+    if (!is_open()) return {};
+    try {
+      return pusher_.prepared(rows_.convert(event));
+    } catch (...) {
+      error_ = std::current_exception();
+      return {};
+    }
+  }
+
   EventRows rows_;
-  RowPusher preparer_;
+  RowPusher pusher_;
 };
 
 CompiledQuery compile(const HostQuery& query) {
@@ -104,8 +113,9 @@ std::unique_ptr<ByteFeed> HostQuery::start(const Options& options) const {
       show({row, clock});
     };
   }
-  return std::make_unique<QueryFeed>(make_row_feed(query.plan, options, std::move(sinks), !fields.time),
-                                     fields, query);
+  const PassingText passing(options);
+  auto feed = make_row_feed(query.program, options, passing, std::move(sinks), !fields.time);
+  return std::make_unique<QueryFeed>(std::move(feed), fields, *query.program, passing.reserve());
 }
 
 }  // namespace weir::detail

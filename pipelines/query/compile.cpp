@@ -20,12 +20,12 @@ Dialect dialect_of(const Statement& statement, const QueryInput& input) {
 }  // namespace
 
 CompiledQuery compile_query(std::string_view text, const QueryInput& input) {
-  const auto plan = std::make_shared<Plan>();
-  plan->query = text;
-  const Statement statement = parse_statement(plan->query);
+  const auto program = std::make_shared<Program>();
+  program->query = text;
+  const Statement statement = parse_statement(program->query);
 
   CompiledQuery compiled;
-  Planning planning(statement, input, dialect_of(statement, input), *plan, compiled);
+  Planning planning(statement, input, dialect_of(statement, input), *program, compiled);
   if (statement.function) {
     plan_window_function(planning);
   } else {
@@ -33,10 +33,11 @@ CompiledQuery compile_query(std::string_view text, const QueryInput& input) {
   }
   for (const std::size_t column : input.carried) planning.read_column(column, {});
 
-  compiled.input.width = plan->events.width;
-  compiled.window_name = plan->window_name;
-  compiled.splits_by_key = !plan->route.is_global();
-  compiled.plan = plan;
+  compiled.input.width = planning.stage.events.width;
+  compiled.window_name = planning.stage.window_name;
+  compiled.splits_by_key = !planning.stage.route.is_global();
+  program->inputs.push_back(compiled.input);
+  compiled.program = program;
   return compiled;
 }
 

@@ -42,7 +42,7 @@ struct QueryInput {
   bool snapshots = false;
 };
 
-struct Plan;
+struct Program;
 
 struct CompiledQuery {
   InputLayout input;
@@ -52,7 +52,7 @@ struct CompiledQuery {
   std::string explanation;         ///< Lines that say how it will run.
   std::vector<std::string> hints;  ///< One line each, about what may surprise the author.
   bool splits_by_key = false;
-  std::shared_ptr<const Plan> plan;
+  std::shared_ptr<const Program> program;
 };
 
 /// Throws QueryError.

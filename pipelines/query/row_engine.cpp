@@ -7,24 +7,32 @@ namespace weir::detail {
 
 class RowEngine::Impl {
  public:
+  Impl(const CompiledQuery& query, const Options& options, RowSinks sinks, const PassingText& text)
+      : feed(make_row_feed(query.program, options, text, std::move(sinks), false)),
+        pusher(query.program->stages.front(), text.reserve()) {}
+
   std::unique_ptr<Feed<RowRef>> feed;
-  RowPusher preparer;
+  RowPusher pusher;
 };
 
 RowEngine::RowEngine(const CompiledQuery& query, const Options& options, RowSinks sinks)
-    : impl_(new Impl{make_row_feed(query.plan, options, std::move(sinks), false), RowPusher(*query.plan)}) {}
+    : impl_(std::make_unique<Impl>(query, options, std::move(sinks), PassingText(options))) {}
 
 RowEngine::~RowEngine() { stop_quietly(*this); }
 
 Push RowEngine::push(Word* rows, std::size_t count) {
   if (!impl_->feed->is_open()) return Push::closed;
   std::size_t accepted = 0;
-  impl_->preparer.push(*impl_->feed, rows, count, accepted);
+  if (count == 1) {
+    accepted = impl_->feed->push(impl_->pusher.prepared(rows)) == Push::accepted ? 1 : 0;
+  } else {
+    impl_->pusher.push(*impl_->feed, rows, count, accepted);
+  }
   return accepted == count && impl_->feed->is_open() ? Push::accepted : Push::closed;
 }
 
 Push RowEngine::try_push(Word* row) {
-  return impl_->feed->is_open() ? impl_->preparer.try_push(*impl_->feed, row) : Push::closed;
+  return impl_->feed->is_open() ? impl_->feed->try_push(impl_->pusher.prepared(row)) : Push::closed;
 }
 
 void RowEngine::advance_to(Time time) { impl_->feed->advance_to(time); }

@@ -12,6 +12,8 @@ namespace weir::detail {
 
 /// An event: a row that has been prepared.
 struct RowRef {
+  static constexpr bool kIsHandle = true;
+
   const Word* words = nullptr;
 };
 
@@ -31,6 +33,7 @@ class RowKeys {
     slots_.push_back(slot);
     parts_ = slots_.size();
     first_slot_ = slots_.front();
+    lone_text_ = parts_ == 1 && type == Type::text;
     lone_mask_ = parts_ > 1 ? 0 : type == Type::text ? 1 : ~Word{0};
   }
 
@@ -44,12 +47,18 @@ class RowKeys {
   [[nodiscard]] std::size_t bytes() const noexcept { return (1 + parts_) * sizeof(Word); }
 
   [[nodiscard]] WEIR_INLINE std::uint64_t hash(const Probe& key) const noexcept {
-    return is_lone_word(key) ? mix(key.first) : hash_parts(key.row, key.slots);
+    if (is_lone_word(key)) [[likely]] {
+      return mix(key.first);
+    }
+    return is_lone_text(key) ? hash_long_text(key.first, 0) : hash_parts(key.row, key.slots);
   }
 
   WEIR_INLINE bool equal(const Byte* stored, const Probe& key) const noexcept {
     const auto* row = reinterpret_cast<const Word*>(stored);
-    return is_lone_word(key) ? row[1] == key.first : equal_parts(row, key.row, key.slots);
+    if (is_lone_word(key)) [[likely]] {
+      return row[1] == key.first;
+    }
+    return is_lone_text(key) ? equals_long_text(row[1], key.first) : equal_parts(row, key.row, key.slots);
   }
 
   Probe view(const Byte* stored) const noexcept {
@@ -79,14 +88,33 @@ class RowKeys {
 
   // The usual key: one part, which is neither null, zero nor long text, so its word says it all.
   [[nodiscard]] bool is_lone_word(const Probe& key) const noexcept { return (key.first & lone_mask_) != 0; }
+  // Given that it is not a lone word.
+  [[nodiscard]] bool is_lone_text(const Probe& key) const noexcept { return lone_text_ && key.first != 0; }
   [[nodiscard]] bool is_text(std::size_t part) const noexcept { return ((text_parts_ >> part) & 1U) != 0; }
+
+  WEIR_INLINE static std::uint64_t hash_long_text(Word text, std::uint64_t hash) noexcept {
+    const std::span<const Word> words = words_of_long_text(text);
+    hash = mix(words[1], hash);
+    for (std::size_t i = 2; i < words.size(); ++i) hash = mix(words[i], hash);
+    return hash;
+  }
+
+  WEIR_INLINE static bool equals_long_text(Word any, Word text) noexcept {
+    if (!is_long_text(any) || text_of(any).size() != text_of(text).size()) return false;
+    const std::span<const Word> words = words_of_long_text(text);
+    const Word* others = words_of_long_text(any).data();
+    for (std::size_t i = words.size() - 1; i != 0; --i) {
+      if (words[i] != others[i]) return false;
+    }
+    return true;
+  }
 
   [[gnu::noinline, gnu::pure]] std::uint64_t hash_parts(const Word* row, const Slot* slots) const noexcept {
     std::uint64_t hash = 0;
     for (std::size_t part = 0; part < parts_; ++part) {
       const Word& word = row[slots[part]];
       const bool indirect = is_text(part) && is_long_text(word);
-      hash = indirect ? mix_bytes(text_of(word).data(), text_of(word).size(), hash) : mix(word, hash + 1);
+      hash = indirect ? hash_long_text(word, hash + 1) : mix(word, hash + 1);
     }
     return hash;
   }
@@ -97,7 +125,7 @@ class RowKeys {
       const Word& a = stored[part + 1];
       const Word& b = row[slots[part]];
       if (is_null(stored, part + 1) != is_null(row, slots[part])) return false;
-      if (a != b && !(is_text(part) && text_of(a) == text_of(b))) return false;
+      if (a != b && !(is_text(part) && is_long_text(b) && equals_long_text(a, b))) return false;
     }
     return true;
   }
@@ -113,6 +141,7 @@ class RowKeys {
   std::vector<Slot> slots_;
   std::size_t parts_ = 0;
   Slot first_slot_ = 0;
+  bool lone_text_ = false;
   Word lone_mask_ = 0;
   Word text_parts_ = 0;
 };

@@ -54,7 +54,7 @@ class Text {
     Byte* piece = arena.take(piece_bytes(given.size));
     store(piece, &arena);
     auto* copy = new (piece + sizeof(void*)) LongText{given.size, 1};
-    std::memcpy(copy + 1, &given + 1, given.size);
+    std::memcpy(copy + 1, &given + 1, round_up(given.size));
     return reinterpret_cast<Word>(copy);
   }
 

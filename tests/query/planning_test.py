@@ -18,13 +18,16 @@ class Explain(QueryTest):
 
     def test_totals_alone_need_no_events(self):
         self.assert_plan(PER_SYMBOL.format("length_batch(9)"), store="fold", key="sym", totals="avg(px)")
+        self.assert_plan("select px, avg(px) from T#length(9)", store="ring")
+        self.assert_plan("select * from T", store="fold")
+        self.assert_plan(PER_SYMBOL.format("time_batch(9, 'FORCE_UPDATE')"), store="fold")
         self.assert_plan(PER_SYMBOL.format("length(9)"), store="ring", window="length(9)", workers="split by sym")
 
     def test_it_says_why_events_are_kept(self):
         sliding = PER_SYMBOL.format("length(9)")
         self.assert_plan(PER_SYMBOL.format("sort(9, px)"), store="linked: keeps whole events, because the window")
         self.assert_plan(PER_SYMBOL.format("length(9)#time(9)"), store="several windows", window="intersection")
-        self.assert_plan("select px from T#length(9)", store="rows show their columns")
+        self.assert_plan("select px from T#length_batch(9)", store="rows show their columns")
         self.assert_plan(sliding.replace("select", "select irstream"), store="old stream")
         self.assert_plan(sliding.replace("group by", "where px > 1 group by"), store="where comes after")
         self.assert_plan(sliding, "--held=held.jsonl", store="snapshot")

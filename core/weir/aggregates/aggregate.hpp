@@ -2,6 +2,7 @@
 //   merged   the state of a merging kernel, of which a window may keep many;
 //   running  the one state of a running kernel;
 //   item     what a sliding window keeps of each event, to take it out of `running` later.
+// An event's *cell* is its own merged states, which are `lifted`, and then its items.
 // Every operation ignores the places that its kernel does not use.
 #pragma once
 
@@ -18,15 +19,6 @@ struct Summary {
   const Byte* newer = nullptr;
   const Byte* running = nullptr;
   std::uint64_t size = 0;
-};
-
-/// Where the states of all the aggregates begin. One argument, so that a virtual call passes no more
-/// than fit in registers.
-struct PushPlaces {
-  Byte* merged;
-  Byte* running;
-  Byte* lifted;
-  Byte* item;
 };
 
 struct StateBytes {
@@ -47,6 +39,7 @@ struct Aggregate {
   using State = typename Kernel::State;
   static constexpr bool kRuns = RunningKernel<Kernel>;
   static constexpr bool kMerges = !kRuns && !std::is_empty_v<State>;
+  static constexpr bool kCommutes = !kMerges || requires { requires Kernel::kCommutes; };
 
   static constexpr StateBytes bytes() noexcept {
     if constexpr (!kRuns) {
@@ -83,15 +76,16 @@ struct Aggregate {
 
   /// As `fold`, and leaves the event's own state in `lifted` and `item`.
   template <class Event>
-  WEIR_INLINE void push(const PushPlaces& to, const StateBytes& at, const Event& event, Arena& arena) const {
+  WEIR_INLINE void push(Byte* merged, Byte* running, Byte* lifted, Byte* item, const Event& event,
+                        Arena& arena) const {
     if constexpr (kRuns) {
       auto value = kernel.lift(input(event, arena));
-      kernel.add(as<State>(to.running + at.running), value, arena);
-      new (to.item + at.item) typename Kernel::Item(std::move(value));
+      kernel.add(as<State>(running), value, arena);
+      new (item) typename Kernel::Item(std::move(value));
     } else if constexpr (kMerges) {
       State value = kernel.lift(input(event, arena), 0);
-      append(as<State>(to.merged + at.merged), value);
-      new (to.lifted + at.merged) State(std::move(value));
+      append(as<State>(merged), value);
+      new (lifted) State(std::move(value));
     }
   }
 
@@ -107,10 +101,10 @@ struct Aggregate {
 
   /// `pop`, then `push` into the same places.
   template <class Event>
-  WEIR_INLINE void replace(const PushPlaces& to, const StateBytes& at, const Event& event,
+  WEIR_INLINE void replace(Byte* merged, Byte* running, Byte* lifted, Byte* item, const Event& event,
                            Arena& arena) const {
-    pop(to.running + at.running, to.lifted + at.merged, to.item + at.item, arena);
-    push(to, at, event, arena);
+    pop(running, lifted, item, arena);
+    push(merged, running, lifted, item, event, arena);
   }
 
   WEIR_INLINE void merge(Byte* into, const Byte* older, const Byte* newer) const {
@@ -130,6 +124,16 @@ struct Aggregate {
         suffix = kernel.merge(state, suffix);
         state = suffix;
       }
+    }
+  }
+
+  /// Makes `into` cover `count` states, of which there is at least one.
+  WEIR_INLINE void merge_run(Byte* into, const Byte* first, std::size_t count, std::size_t stride) const {
+    if constexpr (kMerges) {
+      State all = as<State>(first);
+#pragma GCC unroll 4
+      for (std::size_t i = 1; i < count; ++i) all = kernel.merge(all, as<State>(first + i * stride));
+      as<State>(into) = std::move(all);
     }
   }
 
@@ -164,85 +168,6 @@ struct Aggregate {
   // Not [[no_unique_address]], here or elsewhere: clang 16 miscompiles braces that initialise such members.
   Kernel kernel;
   Input input;
-};
-
-/// The same operations over all of a pipeline's aggregates. `Members` has `bytes()`, and calls a
-/// function with each aggregate and the offsets of its state: `each` on all that have state,
-/// `each_merging` and `each_running` on at least those of one kind.
-template <class Members>
-struct AggregateSet : Members {
-  WEIR_INLINE void init_merged(Byte* merged) const {
-    this->each_merging([&](const auto& one, const StateBytes& at) { one.init_merged(merged + at.merged); });
-  }
-  WEIR_INLINE void init_running(Byte* running) const {
-    this->each_running(
-        [&](const auto& one, const StateBytes& at) { one.init_running(running + at.running); });
-  }
-  WEIR_INLINE void destroy_merged(Byte* merged) const noexcept {
-    if (!this->owns_memory()) return;
-    this->each_merging(
-        [&](const auto& one, const StateBytes& at) { one.destroy_merged(merged + at.merged); });
-  }
-  WEIR_INLINE void destroy_running(Byte* running, Arena& arena) const noexcept {
-    if (!this->owns_memory()) return;
-    this->each_running(
-        [&](const auto& one, const StateBytes& at) { one.destroy_running(running + at.running, arena); });
-  }
-
-  template <class Event>
-  WEIR_INLINE void fold(Byte* merged, Byte* running, const Event& event, Time time, Arena& arena) const {
-    this->each([&](const auto& one, const StateBytes& at) {
-      one.fold(merged + at.merged, running + at.running, event, time, arena);
-    });
-  }
-  template <class Event>
-  WEIR_INLINE void push(Byte* merged, Byte* running, Byte* lifted, Byte* item, const Event& event,
-                        Arena& arena) const {
-    PushPlaces places{merged, running, lifted, item};
-    this->each([&](const auto& one, const StateBytes& at) { one.push(places, at, event, arena); });
-  }
-  template <class Event>
-  WEIR_INLINE void replace(Byte* merged, Byte* running, Byte* lifted, Byte* item, const Event& event,
-                           Arena& arena) const {
-    PushPlaces places{merged, running, lifted, item};
-    this->each([&](const auto& one, const StateBytes& at) { one.replace(places, at, event, arena); });
-  }
-  WEIR_INLINE void pop(Byte* running, Byte* lifted, Byte* item, Arena& arena) const {
-    const auto pop_one = [&](const auto& one, const StateBytes& at) {
-      one.pop(running + at.running, lifted + at.merged, item + at.item, arena);
-    };
-    if (this->owns_memory()) {
-      this->each(pop_one);
-    } else {
-      this->each_running(pop_one);
-    }
-  }
-
-  WEIR_INLINE void merge(Byte* into, const Byte* older, const Byte* newer) const {
-    this->each_merging([&](const auto& one, const StateBytes& at) {
-      one.merge(into + at.merged, older + at.merged, newer + at.merged);
-    });
-  }
-  WEIR_INLINE void copy(Byte* into, const Byte* from) const {
-    this->each_merging(
-        [&](const auto& one, const StateBytes& at) { one.copy(into + at.merged, from + at.merged); });
-  }
-  WEIR_INLINE void merge_suffixes(Byte* last, std::size_t count, std::size_t stride,
-                                  const Byte* after) const {
-    this->each_merging([&](const auto& one, const StateBytes& at) {
-      one.merge_suffixes(last + at.merged, count, stride, after + at.merged);
-    });
-  }
-  WEIR_INLINE void merge_in(Byte* running, const Byte* other, Arena& arena) const {
-    this->each_running([&](const auto& one, const StateBytes& at) {
-      one.merge_in(running + at.running, other + at.running, arena);
-    });
-  }
-  WEIR_INLINE void unmerge(Byte* running, const Byte* other, Arena& arena) const {
-    this->each_running([&](const auto& one, const StateBytes& at) {
-      one.unmerge(running + at.running, other + at.running, arena);
-    });
-  }
 };
 
 }  // namespace weir::detail

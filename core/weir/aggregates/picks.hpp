@@ -10,6 +10,7 @@ namespace weir::detail {
 /// For values with no lowest or highest, such as text.
 template <class T, bool kHighest>
 struct Extreme {
+  static constexpr bool kCommutes = true;
   using State = std::optional<T>;
 
   static State identity() noexcept { return std::nullopt; }
@@ -24,6 +25,7 @@ struct Extreme {
 template <class T, bool kHighest>
   requires std::is_arithmetic_v<T>
 struct Extreme<T, kHighest> {
+  static constexpr bool kCommutes = true;
   using State = T;
   using Limits = std::numeric_limits<T>;
 
@@ -60,6 +62,7 @@ using Max = Extreme<T, true>;
 /// Goes by time, then by order of arrival. Data windows give every value the same time.
 template <class T, bool kLatest>
 struct Endpoint {
+  static constexpr bool kReadsTime = true;
   struct State {
     Time time;
     T value;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <vector>
@@ -17,8 +18,9 @@ namespace weir::detail {
 template <class T, class Sync = RealSync>
 class SpscRing {
  public:
-  /// `capacity` must be a power of two. Every slot is constructed, and so touched, here.
+  /// Every slot is constructed, and so touched, here.
   explicit SpscRing(std::size_t capacity) : slots_(capacity), mask_(capacity - 1) {
+    WEIR_ASSERT(std::has_single_bit(capacity));
     for (Slot& slot : slots_) slot.ready_until.store(0, std::memory_order::relaxed);
     freed_.store(0, std::memory_order::relaxed);
   }
@@ -40,7 +42,10 @@ class SpscRing {
   }
 
   /// The claimed slot is filled. The consumer sees it after `publish`.
-  WEIR_INLINE void commit() noexcept { ++producer_.tail; }
+  WEIR_INLINE void commit() noexcept {
+    WEIR_ASSERT(producer_.tail - producer_.freed_seen <= mask_);
+    ++producer_.tail;
+  }
 
   /// False if there was nothing to publish.
   WEIR_INLINE bool publish() noexcept {
@@ -82,7 +87,10 @@ class SpscRing {
   }
 
   /// Moves past the front. Its slot stays the consumer's until `free_popped`.
-  WEIR_INLINE void pop() noexcept { ++consumer_.head; }
+  WEIR_INLINE void pop() noexcept {
+    WEIR_ASSERT(consumer_.head < consumer_.ready_until);
+    ++consumer_.head;
+  }
 
   WEIR_INLINE void free_popped() noexcept {
     freed_.store(consumer_.head, std::memory_order::release);  // To the acquire in see_freed().
@@ -102,6 +110,14 @@ class SpscRing {
   /// How many items the consumer has finished with, as of a moment ago.
   [[nodiscard]] std::uint64_t freed() const noexcept { return freed_.load(std::memory_order::relaxed); }
 
+ protected:
+  [[nodiscard]] std::uint64_t committed() const noexcept { return producer_.tail; }
+
+  std::uint64_t see_freed() noexcept {
+    // Pairs with the release in free_popped(): the consumer is done with these slots.
+    return producer_.freed_seen = freed_.load(std::memory_order::acquire);
+  }
+
  private:
   static constexpr std::uint64_t kAhead = 16;
   // Throughput is set by the lines that cross, so only a slot that nearly fills its lines is padded to them.
@@ -114,11 +130,6 @@ class SpscRing {
   };
 
   WEIR_INLINE Slot& slot(std::uint64_t position) noexcept { return slots_[position & mask_]; }
-
-  std::uint64_t see_freed() noexcept {
-    // Pairs with the release in free_popped(): the consumer is done with these slots.
-    return producer_.freed_seen = freed_.load(std::memory_order::acquire);
-  }
 
   alignas(kApart) std::vector<Slot> slots_;
   std::uint64_t mask_;

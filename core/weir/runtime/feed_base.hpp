@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "weir/operators/drive.hpp"
 #include "weir/runtime/feed.hpp"
 #include "weir/runtime/partition.hpp"
 
@@ -53,6 +54,7 @@ class FeedBase : public Feed<typename Job::Event> {
     if (phase_ != Phase::stopped) {
       phase_ = Phase::busy;
       if (std::exception_ptr error = self().finish(open ? incomplete : Incomplete::discard)) error_ = error;
+      WEIR_ASSERT(filtered_.get() + self().settled() <= accepted_.get());
       discarded_.set(accepted_.get() - filtered_.get() - self().settled());
       phase_ = Phase::stopped;
     }
@@ -76,6 +78,7 @@ class FeedBase : public Feed<typename Job::Event> {
   [[nodiscard]] Report report() const final {
     Report report;
     self().add_to(report);
+    if constexpr (requires { job_.grown(); }) report.grown += job_.grown();
     report.discarded = discarded_.get();
     report.filtered = filtered_.get();
     report.accepted = accepted_.get();
@@ -144,6 +147,40 @@ class FeedBase : public Feed<typename Job::Event> {
     return {job_.clock_moves_last() ? before : clock_, accepted_.next()};
   }
 
+  /// `accept` for each event. Lists those that pass the filter, and returns the end of the list.
+  Stamped<Event>* accept_all(std::span<const Event> events, Stamped<Event>* list) noexcept {
+    const auto stamp_by = [&](auto time_of, auto passes) {
+      Stamped<Event>* last = list;
+      Stamp stamp{clock_, accepted_.get()};
+#pragma GCC unroll 4
+      for (Event event : events) {
+        const Time time = time_of(event, stamp.time);
+        stamp = {std::max(stamp.time, time), stamp.arrival + 1};
+        last->assign(event, time, stamp);
+        last += static_cast<std::size_t>(passes(event));  // Too erratic for a branch.
+      }
+      clock_ = stamp.time;
+      accepted_.set(stamp.arrival);
+      filtered_.add(events.size() - (last - list));
+      return last;
+    };
+    const auto stamp_filtered_by = [&](auto passes) {
+      if (job_.timing() == Timing::none) return stamp_by([](auto&, Time clock) { return clock; }, passes);
+      return stamp_by([get = job_.time_getter()](auto& event, Time) { return within_time(get(event)); },
+                      passes);
+    };
+    if (job_.timing() != Timing::system && !job_.clock_moves_last()) {
+      return job_.filters() ? stamp_filtered_by(job_.filter())
+                            : stamp_filtered_by([](auto&) { return true; });
+    }
+    for (const Event& event : events) {
+      const Time time = time_of(event);
+      list->assign(event, time, accept(time));
+      job_.passes(event) ? void(++list) : filtered_.add();
+    }
+    return list;
+  }
+
   /// For an event whose stamp nobody needs.
   WEIR_INLINE void accept_unnumbered(Time time) noexcept {
     if (job_.timing() != Timing::none && time > clock_) clock_ = bounded(time);
@@ -158,14 +195,6 @@ class FeedBase : public Feed<typename Job::Event> {
 
  private:
   enum class Phase : std::uint32_t { open, busy, failed, stopped };
-
-  // The two ends of the range mean "not yet" and "never".
-  static Time within_time(Time time) noexcept {
-    if (!is_end_of_time(time)) [[likely]] {
-      return time;
-    }
-    return time == kNever ? kLastTime : kDawn + 1;
-  }
 
   Derived& self() noexcept { return static_cast<Derived&>(*this); }
   [[nodiscard]] const Derived& self() const noexcept { return static_cast<const Derived&>(*this); }

@@ -1,6 +1,7 @@
 // With no workers, an event goes through the window and into the sink inside `push`.
 #pragma once
 
+#include "weir/operators/drive.hpp"
 #include "weir/runtime/feed_base.hpp"
 
 namespace weir::detail {
@@ -9,8 +10,9 @@ template <class Job, class Sinks>
 class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
   using Base = FeedBase<Job, InlineFeed>;
   using Event = typename Job::Event;
+  using Op = typename Job::Operator;
   friend Base;
-  static_assert(Operator<typename Job::Operator, Event, SinkOutput<Job, Sinks>>);
+  static_assert(Operator<Op, Event, SinkOutput<Job, Sinks>>);
 
  public:
   InlineFeed(Job job, Sinks sinks, const Options& options)
@@ -18,8 +20,11 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
         out_(std::move(sinks)),
         partition_(make_partition(this->job_, this->budget_, options)) {}
 
-  // The quiet path and the shortcut make no call but to the sink, and so have few registers to save.
-  WEIR_FLATTEN Push push(const Event& event) override {
+  WEIR_FLATTEN Push push(const Event& event) override { return push_inlined(event); }
+  Push try_push(const Event& event) override { return push(event); }
+
+  // The shortcut makes no call but to the sink, and so has few registers to save.
+  WEIR_INLINE Push push_inlined(const Event& event) {
     if (!this->is_idle()) [[unlikely]] {
       return this->refuse();
     }
@@ -28,69 +33,57 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
     try {
       time = this->raw_time_of(event);
       passes = this->job_.passes(event);
-      if (passes && (take_quietly(event, time) || take_shortcut(event, time))) return Push::accepted;
+      if (passes && take_shortcut(event, time)) return Push::accepted;
     } catch (...) {
       this->fail();
       return Push::closed;
     }
-    return kQuiet || kShortcut ? push_apart(event, time, passes) : push_examined(event, time, passes);
+    return HasShortcut<Op, Event> ? push_apart(event, time, passes) : push_examined(event, time, passes);
   }
 
-  Push try_push(const Event& event) override {
-    return push_many({&event, 1}) == 1 ? Push::accepted : Push::closed;
-  }
-
-  WEIR_FLATTEN [[gnu::noinline]] std::size_t push_many(std::span<const Event> events) override {
+  WEIR_FLATTEN std::size_t push_many(std::span<const Event> events) override {
     const std::uint64_t before = this->accepted_.get();
-    this->guarded(events.size(), [&] {
-      for (std::size_t next = 0; next < events.size(); ++next) {
-        if constexpr (requires { partition_.op.take_run(events, this->clock_, this->accepted_, out_); }) {
-          if (!this->starts_statement(kLastTime)) {
-            partition_.op.take_run(events.subspan(next), this->clock_, this->accepted_, out_);
-            next = this->accepted_.get() - before;
-            if (next == events.size()) break;
-          }
-        }
-        const Event& event = events[next];
+    if (!this->is_open()) return 0;
+    if constexpr (kStampsAhead) {
+      this->while_busy([&] { take_in_runs(events); });
+    } else {
+      for (const Event& event : events) {
         prefetch_ahead_of(event);
-        const Time time = this->time_of(event);
-        const bool passes = this->job_.passes(event);
-        if (!passes || !take_quietly(event, time)) take(event, time, passes);
+        if (push_inlined(event) == Push::closed) break;
       }
-    });
+    }
     return this->accepted_.get() - before;
   }
 
  private:
-  static constexpr bool kQuiet = HasQuietPath<typename Job::Operator, Event>;
-  static constexpr bool kShortcut = HasShortcut<typename Job::Operator, Event>;
-
-  WEIR_INLINE bool take_quietly([[maybe_unused]] const Event& event, [[maybe_unused]] Time time) {
-    if constexpr (kQuiet) {
-      auto& op = partition_.op;
-      if (Byte* totals = op.quiet_place(event, time)) [[likely]] {
-        op.quiet_totals().add(totals, event, op.quiet_time(time));
-        this->accept_unnumbered(time);
-        return true;
-      }
-    }
-    return false;
-  }
+  /// The host's own functions are not called ahead of the sink, since it may change what they see.
+  static constexpr bool kStampsAhead = requires { requires Job::kStampsAhead; };
 
   WEIR_INLINE bool take_shortcut([[maybe_unused]] const Event& event, [[maybe_unused]] Time time) {
-    if constexpr (kShortcut) {
-      if (Entry entry = partition_.op.shortcut(event, time); entry.key != nullptr) [[likely]] {
-        Stamp stamp = this->accept(this->bounded(time));
-        this->while_busy([&] { partition_.op.take_shortcut(entry, event, stamp, out_); });
-        return true;
+    if constexpr (HasShortcut<Op, Event>) {
+      Op& op = partition_.op;
+      // The operator has been advanced to the clock, so only the event's own time can make anything due.
+      if (!requires { requires Op::kByEventTime; } && op.is_due(time)) return false;
+      Entry entry = op.shortcut(event, time);
+      if (entry.key == nullptr) [[unlikely]] {
+        return false;
       }
+      if constexpr (Folding<Op, Event>) {
+        op.take_shortcut(entry, event, time, {}, out_);
+        this->accept_unnumbered(time);
+      } else {
+        Stamp stamp = this->accept(this->bounded(time));
+        this->while_busy([&] { op.take_shortcut(entry, event, time, stamp, out_); });
+      }
+      return true;
     }
     return false;
   }
 
   WEIR_INLINE Push push_examined(const Event& event, Time time, bool passes) {
-    return this->guarded(1, [&] { take(event, this->bounded(time), passes); }) ? Push::accepted
-                                                                               : Push::closed;
+    const std::uint64_t before = this->accepted_.get();
+    const bool done = this->while_busy([&] { take(event, this->bounded(time), passes); });
+    return done || this->accepted_.get() != before ? Push::accepted : Push::closed;
   }
   WEIR_FLATTEN [[gnu::noinline]] Push push_apart(const Event& event, Time time, bool passes) {
     return push_examined(event, time, passes);
@@ -108,6 +101,24 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
       this->filtered_.add();
     }
     partition_.op.advance(this->clock_, out_);
+  }
+
+  void take_in_runs(std::span<const Event> events) {
+    if (!events.empty() && this->starts_statement(kLastTime)) move_clock(this->time_of(events.front()));
+    for (std::size_t done = 0; done < events.size(); done += kLongestRun) {
+      const auto some = events.subspan(done, std::min(events.size() - done, kLongestRun));
+      const std::uint64_t taken_before = this->accepted_.get() - this->filtered_.get();
+      EventRun<Event> run{stamped_.data(), this->accept_all(some, stamped_.data())};
+      try {
+        take_events(partition_.op, run, out_);
+      } catch (...) {
+        // As if they had come one by one, so that the report points at the event that failed.
+        this->accepted_.set(run.next->stamp.arrival);
+        this->filtered_.set(run.next->stamp.arrival - taken_before - (run.next - stamped_.data()) - 1);
+        throw;
+      }
+      move_clock(this->clock_);
+    }
   }
 
   [[gnu::noinline]] void move_clock(Time time) {
@@ -140,6 +151,7 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
 
   SinkOutput<Job, Sinks> out_;
   Partition<Job> partition_;
+  std::array<Stamped<Event>, kStampsAhead ? kLongestRun : 0> stamped_{};
 };
 
 }  // namespace weir::detail

@@ -4,20 +4,22 @@
 #include <exception>
 #include <limits>
 
+#include "weir/queue/cargo_ring.hpp"
 #include "weir/queue/doorbell.hpp"
-#include "weir/queue/spsc_ring.hpp"
 #include "weir/runtime/partition.hpp"
 
 namespace weir::detail {
 
-/// Events are numbered from 1, which leaves these two numbers for messages that are not events.
+/// Events are numbered from 1, which leaves these numbers for messages that are not events.
 inline constexpr std::uint64_t kStatementStart = 0;
 inline constexpr std::uint64_t kBarrier = std::numeric_limits<std::uint64_t>::max();
+inline constexpr std::uint64_t kDiscardingBarrier = kBarrier - 1;
 
 template <class Job>
 struct Message {
+  [[nodiscard]] bool is_barrier() const noexcept { return stamp.arrival >= kDiscardingBarrier; }
+
   Stamp stamp;
-  Time time = 0;  ///< The event's own; in a barrier, the Incomplete.
   typename Job::EventParcel parcel;
 };
 
@@ -60,13 +62,15 @@ template <class Job, class Sync>
 struct Lane {
   enum Phase : std::uint32_t { starting, running, finished };
 
-  Lane(std::size_t ring_size, bool ordered) : messages(ring_size), results(ordered ? ring_size : 1) {
+  Lane(const Job& job, std::size_t ring_size, bool ordered)
+      : messages(ring_size, job.hold_bytes()),
+        results(ordered ? ring_size : 1, ordered ? job.hold_bytes() : 0) {
     next_due.store(kNever, std::memory_order::relaxed);
     phase.store(starting, std::memory_order::relaxed);
   }
 
-  SpscRing<Message<Job>, Sync> messages;
-  SpscRing<Result<Job>, Sync> results;
+  CargoRing<Message<Job>, Sync> messages;
+  CargoRing<Result<Job>, Sync> results;
   Doorbell<Sync> work;  ///< The worker sleeps here until a message comes or a timer is due,
   Doorbell<Sync> room;  ///< and here while `results` is full.
 

@@ -3,9 +3,13 @@
 // The runtime is written against a Job, which is all that it knows of a pipeline:
 //   Event, Row, Operator, make_operator(arena, capacity), name()
 //   timing(), time_of(event), passes(event), hash(event)     asked on the feeding thread
+//   kStampsAhead          optional: those cannot fail, and time_getter(), filters() and filter() give them
+//                         in a form that a loop can keep in registers
+//   grown()               optional: allocations that it has made outside the arenas
 //   starts_early()        the operator must be told when the statement starts
 //   clock_moves_last()    an event meets the clock as it was before the event
 //   EventParcel, RowParcel, pack..., unpack...               how events and rows cross a ring
+//   hold_bytes(), cargo_of(event or row)                     what they bring that their slots cannot hold
 // and against its Sinks: row(row), late(event, clock), shows_held() and held(event bytes, clock).
 #pragma once
 
@@ -18,6 +22,12 @@
 namespace weir::detail {
 
 enum class Timing : std::uint8_t { none, field, system };
+
+/// For a Job whose events and rows always fit in their slots.
+struct NoCargo {
+  static constexpr std::size_t hold_bytes() noexcept { return 0; }
+  static constexpr std::size_t cargo_of(const auto& /*item*/) noexcept { return 0; }
+};
 
 template <class Job>
 struct Partition {

@@ -14,18 +14,22 @@ class RingOutput final : public Output<typename Job::Event, typename Job::Row> {
   }
 
   WEIR_INLINE void row(const typename Job::Row& row) override {
-    job_.pack_row(claim(Kind::row).parcel, row);
+    const std::size_t cargo = job_.cargo_of(row);
+    Result<Job>& result = claim(Kind::row, cargo);
+    job_.pack_row(result.parcel, row, lane_.results.take_cargo(cargo));
     commit();
   }
 
   void late(const typename Job::Event& event, Time /*clock*/) override {
-    job_.pack_late(claim(Kind::late).parcel, event);
+    const std::size_t cargo = job_.cargo_of(event);
+    Result<Job>& result = claim(Kind::late, cargo);
+    job_.pack_late(result.parcel, event, lane_.results.take_cargo(cargo));
     commit();
   }
 
   /// The failure takes its place among the rows, so that those before it are still delivered.
   void fail() {
-    claim(Kind::failure);
+    claim(Kind::failure, 0);
     commit();
   }
 
@@ -43,10 +47,10 @@ class RingOutput final : public Output<typename Job::Event, typename Job::Row> {
   using Kind = typename Result<Job>::Kind;
   static constexpr unsigned kBatch = 64;  // So that the feeder can start on a long run of rows.
 
-  WEIR_INLINE Result<Job>& claim(Kind kind) {
-    Result<Job>* result = lane_.results.claim();
+  WEIR_INLINE Result<Job>& claim(Kind kind, std::size_t cargo) {
+    Result<Job>* result = lane_.results.claim(cargo);
     if (result == nullptr) [[unlikely]] {
-      result = wait_for_room();
+      result = wait_for_room(cargo);
     }
     result->order = this->order();
     result->settled_before = this->settled();
@@ -60,10 +64,10 @@ class RingOutput final : public Output<typename Job::Event, typename Job::Row> {
     if (++unpublished_ == kBatch) publish();
   }
 
-  [[gnu::noinline]] Result<Job>* wait_for_room() {
+  [[gnu::noinline]] Result<Job>* wait_for_room(std::size_t cargo) {
     publish();
-    lane_.room.wait_until(wait_, [&] { return lane_.results.claim() != nullptr; });
-    return lane_.results.claim();
+    lane_.room.wait_until(wait_, [&] { return lane_.results.claim(cargo) != nullptr; });
+    return lane_.results.claim(cargo);
   }
 
   const Job& job_;

@@ -76,7 +76,7 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
 
   struct Hand {
     Hand(ThreadedFeed& feed, const Options& options)
-        : lane(options.ring_size, kOrdered), out(feed.make_output(lane)) {}
+        : lane(feed.job_, options.ring_size, kOrdered), out(feed.make_output(lane)) {}
 
     Lane<Job, Sync> lane;
     alignas(kApart) WorkerOutput out;
@@ -124,32 +124,28 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
     }
     const std::size_t workers = this->job_.starts_early() ? 1 : hands_.size();
     auto& lane = hands_[workers == 1 ? 0 : worker_of(this->job_.hash(event), workers)]->lane;
-    Message<Job>* message = lane.messages.claim();
+    const std::size_t cargo = this->job_.cargo_of(event);
+    Message<Job>* message = lane.messages.claim(cargo);
     if (message == nullptr) [[unlikely]] {
       if (!may_wait) return false;
-      message = wait_for_room(lane);
+      message = wait_for_room(lane, cargo);
     }
-    this->job_.pack_event(message->parcel, event);
-    message->time = time;
+    this->job_.pack_event(message->parcel, event, time, lane.messages.take_cargo(cargo));
     message->stamp = this->accept(time);
     lane.messages.commit();
     lane.sent.add();
     return true;
   }
 
-  void send(Lane<Job, Sync>& lane, Stamp stamp, Time time) {
-    Message<Job>* message = wait_for_room(lane);
-    message->stamp = stamp;
-    message->time = time;
+  void send(Lane<Job, Sync>& lane, Stamp stamp) {
+    wait_for_room(lane)->stamp = stamp;
     lane.messages.commit();
     lane.sent.add();
   }
 
   // Only a window with no key starts early, and the first worker has it. Nothing has been sent yet,
   // so this never waits, and leaves room for the event behind it.
-  [[gnu::noinline]] void start_statement(Time time) {
-    send(hands_.front()->lane, {time, kStatementStart}, time);
-  }
+  [[gnu::noinline]] void start_statement(Time time) { send(hands_.front()->lane, {time, kStatementStart}); }
 
   WEIR_INLINE void hand_over() noexcept {
     publish_all();
@@ -193,9 +189,9 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
     }
   }
 
-  [[gnu::noinline]] Message<Job>* wait_for_room(Lane<Job, Sync>& lane) noexcept {
-    wait_until([&] { return lane.messages.claim() != nullptr; });
-    return lane.messages.claim();
+  [[gnu::noinline]] Message<Job>* wait_for_room(Lane<Job, Sync>& lane, std::size_t cargo = 0) noexcept {
+    wait_until([&] { return lane.messages.claim(cargo) != nullptr; });
+    return lane.messages.claim(cargo);
   }
 
   void await_phase(Hand& hand, std::uint32_t phase) noexcept {
@@ -218,8 +214,9 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
   std::exception_ptr finish(Incomplete incomplete) noexcept {
     // Waiting delivers rows, and to the merge an idle worker with no barrier has none to come.
     for (const auto& hand : hands_) wait_for_room(hand->lane);
+    const Stamp barrier{this->clock_, incomplete == Incomplete::emit ? kBarrier : kDiscardingBarrier};
     for (const auto& hand : hands_) {
-      if (hand->thread) send(hand->lane, {this->clock_, kBarrier}, static_cast<Time>(incomplete));
+      if (hand->thread) send(hand->lane, barrier);
     }
     for (const auto& hand : hands_) await_phase(*hand, hand->lane.finished);
     hand_over();
@@ -250,6 +247,7 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
       if constexpr (!kOrdered) hand->out.add_to(report);
       const std::uint64_t freed = hand->lane.messages.freed();
       hand->lane.partition->add_to(report, std::max(hand->lane.sent.get(), freed) - freed);
+      report.grown += hand->lane.messages.grown() + hand->lane.results.grown();
       report.workers.back().cpu = lease_.cpus()[i];
     }
   }

@@ -1,6 +1,7 @@
 // A worker's life: build the partition, serve the ring and the clock, and stop at the barrier.
 #pragma once
 
+#include "weir/operators/drive.hpp"
 #include "weir/runtime/ring_output.hpp"
 
 namespace weir::detail {
@@ -32,10 +33,11 @@ class Worker {
   }
 
  private:
+  using Event = typename Job::Event;
   using Op = typename Job::Operator;
   static constexpr bool kOrdered = std::is_same_v<Out, RingOutput<Job, Sync>>;
   static constexpr unsigned kBatch = 64;  // Messages between reports of progress.
-  static_assert(Operator<Op, typename Job::Event, Out>);
+  static_assert(Operator<Op, Event, Out> && kBatch <= kLongestRun);
 
   /// Returns with the barrier at the front of the ring.
   void serve(Op& op) {
@@ -62,26 +64,33 @@ class Worker {
 
   /// Returns the barrier, if it came to it.
   WEIR_FLATTEN const Message<Job>* take_batch(Op& op) {
-    for (unsigned taken = 0; taken < kBatch; ++taken, lane_.messages.pop()) {
+    const Message<Job>* barrier = nullptr;
+    Stamped<Event>* last = stamped_.data();
+    for (; last != stamped_.data() + kBatch; lane_.messages.pop()) {  // Popping does not free the slot.
       const Message<Job>* message = lane_.messages.front();
       if (message == nullptr) break;
-      if (message->stamp.arrival == kBarrier) [[unlikely]] {
-        return message;
+      if (message->is_barrier()) [[unlikely]] {
+        barrier = message;
+        break;
       }
       if (job_.starts_early() && message->stamp.arrival == kStatementStart) [[unlikely]] {
+        WEIR_ASSERT(last == stamped_.data());
         op.begin(message->stamp.time, out_);
       } else {
-        op.event(job_.unpack_event(message->parcel), message->time, message->stamp, out_);
+        (last++)->assign(job_.unpack_event(message->parcel), job_.unpack_time(message->parcel),
+                         message->stamp);
       }
     }
-    return nullptr;
+    EventRun<Event> run{stamped_.data(), last};
+    take_events(op, run, out_);
+    return barrier;
   }
 
   void finish(Op& op, const Message<Job>& barrier) {
     const Time clock = barrier.stamp.time;
     if (clock != kDawn) op.advance(clock, out_);
     lane_.partition->arena.unseal();
-    if (static_cast<Incomplete>(barrier.time) == Incomplete::discard) return;
+    if (barrier.stamp.arrival == kDiscardingBarrier) return;
     if constexpr (kOrdered) out_.begin_stop();
     op.flush(clock, out_);
   }
@@ -100,7 +109,7 @@ class Worker {
   void skip_to_barrier() noexcept {
     for (bool done = false; !done; lane_.messages.free_popped()) {
       lane_.work.wait_until(control_.wait, [&] { return lane_.messages.front() != nullptr; });
-      done = lane_.messages.front()->stamp.arrival == kBarrier;
+      done = lane_.messages.front()->is_barrier();
       lane_.messages.pop();
     }
   }
@@ -110,6 +119,7 @@ class Worker {
   Lane<Job, Sync>& lane_;
   Out& out_;
   Time next_due_ = kNever;
+  std::array<Stamped<Event>, kBatch> stamped_{};
 };
 
 }  // namespace weir::detail

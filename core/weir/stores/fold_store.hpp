@@ -1,7 +1,7 @@
 // The store that keeps no events, for windows whose events leave all at once or never.
 #pragma once
 
-#include "weir/operators/keyed/window_body.hpp"
+#include "weir/stores/access.hpp"
 #include "weir/totals/fold_totals.hpp"
 
 namespace weir::detail {
@@ -44,6 +44,8 @@ class FoldStore {
       pending = true;
     }
 
+    WEIR_INLINE void take_shortcut() { this->totals.add(sums(), this->event(), 0); }
+
     WEIR_INLINE void release() {
       this->emit(this->totals.summary(sums()));
       this->out.settle(size());
@@ -69,8 +71,5 @@ class FoldStore {
 
   FoldTotals<Aggregates> totals;
 };
-
-template <class Shape, class Window>
-using FoldOperator = KeyedOperator<WindowBody<Shape, Window, FoldStore<decltype(Shape::aggregates)>>>;
 
 }  // namespace weir::detail

@@ -1,7 +1,7 @@
 // The ring store for a window that fills, and from then on loses its oldest event to each new one.
 #pragma once
 
-#include "weir/operators/keyed/window_body.hpp"
+#include "weir/stores/access.hpp"
 #include "weir/totals/lap_totals.hpp"
 
 namespace weir::detail {
@@ -28,7 +28,10 @@ class LapStore {
 
     WEIR_INLINE void admit() { this->totals.slide(this->state, this->event()); }
     WEIR_INLINE void replace_oldest() { admit(); }
-    WEIR_INLINE void take_shortcut() { this->totals.slide_mid_lap(this->state, this->event()); }
+    WEIR_INLINE void take_shortcut() {
+      this->totals.slide_mid_lap(this->state, this->event());
+      finish();
+    }
 
     WEIR_INLINE void finish() const {
       this->emit(this->totals.summary(this->state));
@@ -38,8 +41,5 @@ class LapStore {
 
   Totals totals;
 };
-
-template <class Shape, class Window>
-using LapOperator = KeyedOperator<WindowBody<Shape, Window, LapStore<decltype(Shape::aggregates)>>>;
 
 }  // namespace weir::detail

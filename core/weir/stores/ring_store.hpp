@@ -1,7 +1,7 @@
 // The first-in, first-out store. Of each event it keeps what the aggregates need, and its mark.
 #pragma once
 
-#include "weir/operators/keyed/window_body.hpp"
+#include "weir/stores/access.hpp"
 #include "weir/totals/fifo_totals.hpp"
 
 namespace weir::detail {
@@ -50,9 +50,5 @@ class RingStore {
 
   Totals totals;
 };
-
-template <class Shape, class Window>
-using RingOperator =
-    KeyedOperator<WindowBody<Shape, Window, RingStore<decltype(Shape::aggregates), Window::kMarks>>>;
 
 }  // namespace weir::detail

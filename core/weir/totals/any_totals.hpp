@@ -48,8 +48,7 @@ class TreeTotals {
   MergeNode* add(Byte* state, const Event& event) const {
     auto& header = as<Header>(state);
     MergeNode* leaf = tree_.make(header.added++);
-    Byte* lifted = tree_.payload(*leaf);
-    aggregates_.push(tree_.total(*leaf), running(state), lifted, lifted + merged_bytes(), event, arena_);
+    aggregates_.push(tree_.total(*leaf), running(state), tree_.payload(*leaf), event, arena_);
     if (merged_bytes() != 0) tree_.insert(header.root, leaf);
     ++header.size;
     return leaf;
@@ -58,8 +57,7 @@ class TreeTotals {
   void remove(Byte* state, MergeNode* leaf) const {
     auto& header = as<Header>(state);
     if (merged_bytes() != 0) tree_.erase(header.root, leaf);
-    Byte* lifted = tree_.payload(*leaf);
-    aggregates_.pop(running(state), lifted, lifted + merged_bytes(), arena_);
+    aggregates_.pop(running(state), tree_.payload(*leaf), arena_);
     tree_.destroy(leaf);
     --header.size;
   }
@@ -113,8 +111,9 @@ class AnyTotals {
       case Leaving::oldest_first:
         laps_ ? laps_->slide(state, event) : void(fifo_.push(state, event));
         return nullptr;
-      default: return tree_.add(state, event);
+      case Leaving::in_any_order: break;
     }
+    return tree_.add(state, event);
   }
 
   /// When events leave all at once, the first removal takes them all.
@@ -126,7 +125,7 @@ class AnyTotals {
       case Leaving::oldest_first:
         if (!laps_) fifo_.pop(state);
         return;
-      default: return tree_.remove(state, leaf);
+      case Leaving::in_any_order: return tree_.remove(state, leaf);
     }
   }
 
@@ -136,8 +135,9 @@ class AnyTotals {
     switch (leaving_) {
       case Leaving::all_at_once: return use(fold_);
       case Leaving::oldest_first: return laps_ ? use(*laps_) : use(fifo_);
-      default: return use(tree_);
+      case Leaving::in_any_order: break;
     }
+    return use(tree_);
   }
 
   Leaving leaving_;

@@ -49,8 +49,8 @@ class FifoTotals {
     aggregates_.init_running(running(state));
   }
 
-  /// The group must be empty.
   void destroy(Byte* state) const noexcept {
+    WEIR_ASSERT(size(state) == 0);
     chunks_.clear(as<Header>(state).cells);
     aggregates_.destroy_merged(rest(state));
     aggregates_.destroy_running(running(state), arena_);
@@ -61,7 +61,7 @@ class FifoTotals {
   WEIR_INLINE Byte* push(Byte* state, const Event& event) const {
     auto& header = as<Header>(state);
     Byte* cell = chunks_.push(header.cells);
-    aggregates_.push(rest(state), running(state), cell + kExtra, cell + item_at(), event, arena_);
+    aggregates_.push(rest(state), running(state), cell + kExtra, event, arena_);
     ++header.behind;
     if (merges() && needs_upkeep(header)) [[unlikely]] {
       if (header.pass != nullptr) aggregates_.merge(after(*header.pass), after(*header.pass), cell + kExtra);
@@ -72,8 +72,9 @@ class FifoTotals {
 
   WEIR_INLINE void pop(Byte* state) const {
     auto& header = as<Header>(state);
+    WEIR_ASSERT(header.size() != 0 && (header.front != 0 || !merges()));
     Byte* cell = oldest(state);
-    aggregates_.pop(running(state), cell + kExtra, cell + item_at(), arena_);
+    aggregates_.pop(running(state), cell + kExtra, arena_);
     chunks_.pop(header.cells);
     if (!merges()) {
       --header.behind;
@@ -163,6 +164,7 @@ class FifoTotals {
       aggregates_.merge(pass.cursor.cell + kExtra, pass.cursor.cell + kExtra, pass.whole_middle);
     }
     if (pass.done < all) return;
+    WEIR_ASSERT(pass.middle <= header.behind);
     header.front = all;
     header.behind -= pass.middle;
     aggregates_.copy(rest(state), after(pass));

@@ -50,7 +50,6 @@ class LapTotals {
     return as<Header>(state).oldest != as<Header>(state).last;
   }
 
-  /// The group must not be empty.
   WEIR_INLINE Summary summary(Byte* state) const noexcept {
     WEIR_ASSUME(size(state) != 0);
     return {as<Header>(state).oldest, rest(state), running(state), size(state)};
@@ -79,9 +78,11 @@ class LapTotals {
   template <class Event>
   WEIR_INLINE void slide_mid_lap(Byte* state, const Event& event) const {
     Byte* cell = as<Header>(state).oldest;
+    WEIR_ASSERT(size(state) == length_ && cell >= first_cell(as<Header>(state).last) &&
+                cell < as<Header>(state).last);
     as<Header>(state).oldest = cell + cell_bytes();
     prefetch_past(cell, cell_bytes() + kCacheLine);  // Other keys' events will pass before this one's next.
-    aggregates_.replace(rest(state), running(state), cell, item_of(cell), event, arena_);
+    aggregates_.replace(rest(state), running(state), cell, event, arena_);
   }
 
  private:
@@ -106,15 +107,12 @@ class LapTotals {
     [[nodiscard]] StateBytes bytes() const noexcept { return {.merged = Aggregates::bytes().merged}; }
     static void init_running(Byte* /*running*/) noexcept {}
 
-    void push(Byte* merged, Byte* /*running*/, Byte* lifted, Byte* /*item*/, const Byte* total,
-              Arena& /*arena*/) const {
+    void push(Byte* merged, Byte* /*running*/, Byte* lifted, const Byte* total, Arena& /*arena*/) const {
       this->init_merged(lifted);
       this->copy(lifted, total);
       this->merge(merged, merged, total);
     }
-    void pop(Byte* /*running*/, Byte* lifted, Byte* /*item*/, Arena& /*arena*/) const {
-      this->destroy_merged(lifted);
-    }
+    void pop(Byte* /*running*/, Byte* lifted, Arena& /*arena*/) const { this->destroy_merged(lifted); }
   };
 
   [[nodiscard]] bool merges() const noexcept { return aggregates_.bytes().merged != 0; }
@@ -129,12 +127,12 @@ class LapTotals {
   }
   static Byte* rest(Byte* state) noexcept { return state + sizeof(Header); }
   Byte* running(Byte* state) const noexcept { return state + running_at(); }
-  Byte* item_of(Byte* cell) const noexcept { return cell + aggregates_.bytes().merged; }
   Link& link_of(Byte* last) const noexcept { return as<Link>(last + cell_bytes()); }
   Byte* first_cell(Byte* last) const noexcept { return last - (link_of(last).cells - 1) * cell_bytes(); }
 
   /// A ring of one chunk, which uses `cells` of its `room`. Returns its last cell.
   [[nodiscard]] Byte* make_chunk(std::uint64_t cells, std::uint64_t room) const {
+    WEIR_ASSERT(cells >= 1 && cells <= room);
     Byte* last = arena_.take(chunk_bytes(room)) + (cells - 1) * cell_bytes();
     new (last + cell_bytes()) Link{last, nullptr, cells};
     return last;
@@ -145,8 +143,9 @@ class LapTotals {
     auto& header = as<Header>(state);
     if (header.size == kFirstCells - 1 && lap_ > kFirstCells) widen(header);
     Byte* cell = first_cell(header.last) + header.size % lap_ * cell_bytes();
+    WEIR_ASSERT(header.size < length_ && cell <= header.last);
     if (cell == header.last) aggregates_.destroy_merged(cell);
-    aggregates_.push(rest(state), running(state), cell, item_of(cell), event, arena_);
+    aggregates_.push(rest(state), running(state), cell, event, arena_);
     ++header.size;
     if (cell == header.last) header.size == length_ ? begin_lap(state) : add_chunk(state);
   }
@@ -179,12 +178,13 @@ class LapTotals {
   template <class Event>
   [[gnu::noinline]] void end_lap(Byte* state, const Event& event) const {
     Byte* cell = as<Header>(state).last;
-    aggregates_.replace(rest(state), running(state), cell, item_of(cell), event, arena_);
+    aggregates_.replace(rest(state), running(state), cell, event, arena_);
     begin_lap(state);
   }
 
   void begin_lap(Byte* state) const {
     auto& header = as<Header>(state);
+    WEIR_ASSERT(header.size == length_);
     Byte* last = header.last = link_of(header.last).next;
     header.oldest = first_cell(last);
     const Link& link = link_of(last);

@@ -7,6 +7,7 @@
 
 #include "weir/engine.hpp"
 #include "weir/runtime/make_feed.hpp"
+#include "weir/typed/local_engine.hpp"
 #include "weir/typed/typed_job.hpp"
 #include "weir/windows/sliding.hpp"
 
@@ -45,6 +46,7 @@ struct Mistaken {
   Mistaken sink(auto&&...) const;
   Mistaken sink_on_workers(auto&&...) const;
   Engine<Event> start(const Options& = {}) const;
+  Engine<Event> local(const Options& = {}) const;
 };
 
 template <class Event, class... Steps>
@@ -138,24 +140,20 @@ class Builder {
   [[nodiscard]] Engine<Event> start(const Options& options = {}) const {
     constexpr bool kOneSink = kHas<StepKind::sink> != kHas<StepKind::on_workers>;
     static_assert(kOneSink, "start: the pipeline needs either sink() or sink_on_workers()");
-    constexpr bool kFunction = WindowFunction<decltype(window_spec())>;
-    constexpr bool kSessionsFit =
-        !std::is_same_v<decltype(window_spec()), SessionSpec> || kHas<StepKind::aggregates>;
-    static_assert(kSessionsFit, "start: a session window needs aggregate()");
-    constexpr bool kSnapshotFits = !kFunction || !kHas<StepKind::snapshot>;
-    static_assert(kSnapshotFits,
-                  "on_snapshot: tumble, hop, cumulate and session hold aggregates, not events");
-    if constexpr (kOneSink && kSessionsFit && kSnapshotFits) {
-      auto job = make_job();
-      auto sinks = make_sinks();
-      constexpr bool kSinkFits = std::invocable<decltype(sinks.sink)&, const typename decltype(job)::Row&>;
-      static_assert(kSinkFits, "sink: needs a callable that takes a row, such as [](const auto& row) {}");
-      if constexpr (kSinkFits) {
+    if constexpr (kOneSink) {
+      return assemble([&](auto job, auto sinks) {
         return EngineAccess::make(make_feed<kHas<StepKind::sink>>(std::move(job), std::move(sinks), options),
                                   options, lateness_given());
-      }
+      });
+    } else {
+      return {};
     }
-    return {};
+  }
+
+  /// As `start` with no workers, but nothing is type-erased, so `push` inlines. The sink is optional.
+  [[nodiscard]] auto local(const Options& options = {}) const {
+    return assemble(
+        [&](auto job, auto sinks) { return LocalEngine(std::move(job), std::move(sinks), options); });
   }
 
  private:
@@ -196,6 +194,30 @@ class Builder {
     }
   }
 
+  /// Calls `make(job, sinks)` if the steps fit together.
+  [[nodiscard]] auto assemble(const auto& make) const {
+    constexpr bool kFunction = WindowFunction<decltype(window_spec())>;
+    constexpr bool kSessionsFit =
+        !std::is_same_v<decltype(window_spec()), SessionSpec> || kHas<StepKind::aggregates>;
+    static_assert(kSessionsFit, "start: a session window needs aggregate()");
+    constexpr bool kSnapshotFits = !kFunction || !kHas<StepKind::snapshot>;
+    static_assert(kSnapshotFits,
+                  "on_snapshot: tumble, hop, cumulate and session hold aggregates, not events");
+    if constexpr (kSessionsFit && kSnapshotFits) {
+      auto job = make_job();
+      auto sinks = make_sinks();
+      constexpr bool kSinkFits = std::invocable<decltype(sinks.sink)&, const typename decltype(job)::Row&>;
+      static_assert(kSinkFits, "sink: needs a callable that takes a row, such as [](const auto& row) {}");
+      if constexpr (kSinkFits) {
+        return make(std::move(job), std::move(sinks));
+      } else {
+        return Engine<Event>();
+      }
+    } else {
+      return Engine<Event>();
+    }
+  }
+
   [[nodiscard]] auto window_spec() const {
     return step<StepKind::window>(DataWindowSpec{"(none)", [](auto, auto) { return NoWindow{}; }});
   }
@@ -215,11 +237,11 @@ class Builder {
     const Shape shape{keys, keys, aggregates};
     return TypedJob<Shape, decltype(window), decltype(step<StepKind::time>()),
                     decltype(step<StepKind::filter>()), kHas<StepKind::snapshot>>{
-        shape, window, step<StepKind::time>(), step<StepKind::filter>(), spec.name};
+        {}, shape, window, step<StepKind::time>(), step<StepKind::filter>(), spec.name};
   }
 
   [[nodiscard]] auto make_sinks() const {
-    auto sink = step<StepKind::sink>(step<StepKind::on_workers>());
+    auto sink = step<StepKind::sink>(step<StepKind::on_workers>([](const auto& /*row*/) {}));
     return TypedSinks<Event, decltype(sink), decltype(step<StepKind::late>()),
                       decltype(step<StepKind::snapshot>())>{std::move(sink), step<StepKind::late>(),
                                                             step<StepKind::snapshot>()};

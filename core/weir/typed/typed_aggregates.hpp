@@ -6,7 +6,7 @@
 #include <limits>
 #include <tuple>
 
-#include "weir/aggregates/aggregate.hpp"
+#include "weir/aggregates/aggregate_set.hpp"
 #include "weir/typed/host_aggregate.hpp"
 #include "weir/typed/keys.hpp"
 
@@ -65,15 +65,13 @@ WEIR_INLINE T value_or_blank(const std::optional<T>& value) {
 template <class... Aggregates>
 struct TypedMembers {
   static constexpr StateBytes bytes() noexcept { return (StateBytes{} + ... + Aggregates::bytes()); }
-  static constexpr bool owns_memory() noexcept { return true; }  // What does not, compiles to nothing.
+  static constexpr bool commutes() noexcept { return (Aggregates::kCommutes && ...); }
 
   WEIR_INLINE void each(const auto& use) const {
     [&]<std::size_t... kAt>(std::index_sequence<kAt...>) {
       (use(std::get<kAt>(all), kOffsets[kAt]), ...);
     }(std::index_sequence_for<Aggregates...>{});
   }
-  WEIR_INLINE void each_merging(const auto& use) const { each(use); }
-  WEIR_INLINE void each_running(const auto& use) const { each(use); }
 
   [[nodiscard]] WEIR_INLINE auto values([[maybe_unused]] const Summary& summary) const {
     return [&]<std::size_t... kAt>(std::index_sequence<kAt...>) {

@@ -3,14 +3,11 @@
 
 #include "weir/operators/grid/assign_operator.hpp"
 #include "weir/operators/grid/grid_operator.hpp"
-#include "weir/operators/keyed/delay_operator.hpp"
 #include "weir/operators/keyed/linked_body.hpp"
+#include "weir/operators/keyed/on_store.hpp"
 #include "weir/operators/keyed/session_body.hpp"
 #include "weir/runtime/partition.hpp"
-#include "weir/stores/fold_store.hpp"
-#include "weir/stores/lap_store.hpp"
 #include "weir/stores/linked/linked_member.hpp"
-#include "weir/stores/ring_store.hpp"
 #include "weir/typed/typed_shape.hpp"
 #include "weir/typed/window_specs.hpp"
 
@@ -72,28 +69,26 @@ auto typed_operator(Arena& arena, const Capacity& capacity, const Shape& shape,
 
 template <bool kKeepsEvents, class Shape, std::derived_from<WindowBase> Window>
 auto typed_operator(Arena& arena, const Capacity& capacity, const Shape& shape, const Window& window) {
-  if constexpr (kKeepsEvents || Shape::kEventRows || kCheapestStore<Window> == StoreKind::linked) {
+  constexpr StoreFacts kFacts{.window = kFactsOf<Window>,
+                              .merges = decltype(Shape::aggregates)::bytes().merged != 0,
+                              .shows_held_events = Shape::kEventRows,
+                              .snapshots = kKeepsEvents};
+  if constexpr (choose_store(kFacts).kind == StoreKind::linked) {
     SelectRules rules{.rows_per = Shape::kGroupRows ? RowsPer::group : RowsPer::event,
                       .removes = Shape::kEventRows,
                       .rows_for_empty = true,
                       .leaving = Window::kLeaving};
-    if constexpr (BoundedWindow<Window> && Shape::kGroupRows) rules.length = window.most_held();
+    if constexpr (store_but_for_snapshots(kFacts) == StoreKind::laps) rules.length = window.most_held();
     return LinkedOperator<Shape>(arena, capacity, shape, rules, [&](LinkedContext& context) {
       return make_member(context, shape.events, window);
     });
-  } else if constexpr (BoundedWindow<Window>) {
-    return LapOperator<Shape, Window>(arena, capacity, shape, window);
-  } else if constexpr (Window::kFixedDelay && decltype(Shape::aggregates)::bytes().merged == 0) {
-    return DelayOperator<Shape, Window>(arena, capacity, shape, window);
-  } else if constexpr (kCheapestStore<Window> == StoreKind::ring) {
-    return RingOperator<Shape, Window>(arena, capacity, shape, window);
   } else {
-    return FoldOperator<Shape, Window>(arena, capacity, shape, window);
+    return operator_on<choose_store(kFacts).kind>(arena, capacity, shape, window);
   }
 }
 
 template <class Shape, class Window, class GetTime, class Filter, bool kKeepsEvents>
-struct TypedJob {
+struct TypedJob : NoCargo {
   using Event = typename Shape::Event;
   using Row = typename Shape::Row;
   static constexpr bool kDataWindow = std::derived_from<Window, WindowBase>;
@@ -144,18 +139,29 @@ struct TypedJob {
   }
   static constexpr bool clock_moves_last() noexcept { return std::is_same_v<Window, CheckedSession>; }
 
-  using EventParcel = Uninitialized<Event>;
-  static void pack_event(EventParcel& parcel, const Event& event) noexcept { parcel.assign(event); }
-  static const Event& unpack_event(const EventParcel& parcel) noexcept { return parcel.value; }
+  struct EventParcel {
+    Time time = 0;
+    Uninitialized<Event> event;
+  };
+  static void pack_event(EventParcel& parcel, const Event& event, Time time, Byte* /*cargo*/) noexcept {
+    parcel.time = time;
+    parcel.event.assign(event);
+  }
+  static const Event& unpack_event(const EventParcel& parcel) noexcept { return parcel.event.value; }
+  static Time unpack_time(const EventParcel& parcel) noexcept { return parcel.time; }
 
   union RowParcel {
     RowParcel() noexcept : row() {}
     Uninitialized<Row> row;
     Uninitialized<Event> late;
   };
-  static void pack_row(RowParcel& parcel, const Row& row) noexcept { parcel.row.assign(row); }
+  static void pack_row(RowParcel& parcel, const Row& row, Byte* /*cargo*/) noexcept {
+    parcel.row.assign(row);
+  }
   static const Row& unpack_row(const RowParcel& parcel) noexcept { return parcel.row.value; }
-  static void pack_late(RowParcel& parcel, const Event& event) noexcept { parcel.late.assign(event); }
+  static void pack_late(RowParcel& parcel, const Event& event, Byte* /*cargo*/) noexcept {
+    parcel.late.assign(event);
+  }
   static const Event& unpack_late(const RowParcel& parcel) noexcept { return parcel.late.value; }
 
   Shape shape;

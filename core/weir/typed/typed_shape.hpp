@@ -67,6 +67,11 @@ struct TypedShape {
                 info.partial});
   }
 
+  WEIR_INLINE void emit_change(auto& out, const Byte* key, const Summary& summary, const RowInfo& info,
+                               const Event* /*arriving*/) const {
+    emit_group(out, key, summary, info);
+  }
+
   void emit_event(auto& out, const Event& event, const Summary& /*summary*/, const RowInfo& info) const {
     out.row(Row{bounds(info), keys.probe(event), event, time_of(info), info.op, info.last, info.partial});
   }

@@ -40,30 +40,46 @@ struct LengthBatch : BatchBase {
 struct BatchFlags {
   bool force_update = false;  ///< Release even when there is nothing new and nothing old.
   bool start_eager = false;   ///< Start the timer before the first event. Implies force_update.
+  /// An empty release gives no row here, so a forced timer may sleep until the next event.
+  bool empty_is_unseen = false;
+
+  [[nodiscard]] bool forced() const noexcept { return force_update || start_eager; }
 };
 
 /// What the two batch windows with a timer have in common.
 struct TimedBatchBase : BatchBase {
+  struct Timer {
+    Stamp due;
+    bool armed = false;
+    bool asleep = false;  ///< It keeps its phase, and its place among the timers of one instant.
+  };
   static constexpr bool kTimers = true;
 
   [[nodiscard]] bool starts_early() const noexcept { return flags.start_eager; }
 
-  WEIR_INLINE static Stamp deadline(const auto& state, const auto& /*store*/) noexcept { return state.timer; }
+  WEIR_INLINE static Stamp deadline(const auto& state, const auto& /*store*/) noexcept {
+    return state.timer.armed ? state.timer.due : Stamp{};
+  }
   static std::optional<Stamp> stop_order(const auto& state, const auto& store) {
-    return pending(store, state.timer.time);
+    return pending(store, state.timer.due.time);
   }
 
   WEIR_INLINE void fire(auto& state, auto& store) const {
-    if (!flags.force_update && !flags.start_eager && store.size() == 0 && !store.released_any()) {
-      state.timer = {};
+    if (store.size() == 0 && !store.released_any() && (!flags.forced() || flags.empty_is_unseen)) {
+      state.timer = {state.timer.due, false, flags.forced()};
       return;
     }
     store.release();
     restart(state, store);
   }
 
+  WEIR_INLINE void wake(Timer& timer, const auto& store) const {
+    timer = {{next_boundary(store.now(), period, timer.due.time), timer.due.arrival}, true};
+  }
+  static bool is_off(const Timer& timer) noexcept { return !timer.armed && !timer.asleep; }
+
   WEIR_INLINE void restart(auto& state, const auto& store) const {
-    state.timer = {plus(store.now(), period), store.arrival()};
+    state.timer = {{plus(store.now(), period), store.arrival()}, true};
   }
 
   Time period;
@@ -72,13 +88,11 @@ struct TimedBatchBase : BatchBase {
 
 struct TimeBatch : TimedBatchBase {
   struct State {
-    Stamp timer;
+    Timer timer;
     Time origin = 0;
   };
 
-  WEIR_INLINE static bool just_holds(const State& state, const auto& /*store*/) {
-    return state.timer.time != kNever;
-  }
+  WEIR_INLINE static bool just_holds(const State& state, const auto& /*store*/) { return state.timer.armed; }
 
   WEIR_INLINE void start(State& state, auto& store) const {
     state.origin = flags.start_eager ? store.now() : reference.value_or(store.now());
@@ -86,15 +100,14 @@ struct TimeBatch : TimedBatchBase {
   }
 
   WEIR_INLINE void insert(State& state, auto& store) const {
-    if (state.timer.time == kNever) {
-      state.timer = {next_boundary(store.now(), period, state.origin), store.arrival()};
-    }
+    if (is_off(state.timer)) state.timer.due = {state.origin, store.arrival()};
+    if (!state.timer.armed) wake(state.timer, store);
     store.hold();
   }
 
   // With no reference point the first event anchors the grid, for good.
   [[nodiscard]] WEIR_INLINE bool is_fresh(const State& state, const auto& /*store*/) const noexcept {
-    return reference && state.timer.time == kNever;
+    return reference && is_off(state.timer);
   }
 
   std::optional<Time> reference;
@@ -102,11 +115,11 @@ struct TimeBatch : TimedBatchBase {
 
 struct TimeLengthBatch : TimedBatchBase {
   struct State {
-    Stamp timer;
+    Timer timer;
   };
 
   WEIR_INLINE bool just_holds(const State& state, const auto& store) const {
-    return state.timer.time != kNever && store.size() + 1 < length;
+    return state.timer.armed && store.size() + 1 < length;
   }
 
   WEIR_INLINE void start(State& state, auto& store) const {
@@ -114,13 +127,14 @@ struct TimeLengthBatch : TimedBatchBase {
   }
 
   WEIR_INLINE void insert(State& state, auto& store) const {
-    if (state.timer.time == kNever) restart(state, store);
+    if (is_off(state.timer)) restart(state, store);
+    if (!state.timer.armed) wake(state.timer, store);
     store.hold();
     if (store.size() == length) fire(state, store);
   }
 
   WEIR_INLINE static bool is_fresh(const State& state, const auto& /*store*/) noexcept {
-    return state.timer.time == kNever;
+    return is_off(state.timer);
   }
 
   std::uint64_t length;

@@ -62,15 +62,6 @@ struct WindowBase {
   static bool is_fresh(const auto& /*state*/, const auto& /*store*/) noexcept { return true; }
 };
 
-enum class StoreKind : std::uint8_t { fold, ring, linked };
-
-/// The cheapest store that serves the window when only a row of aggregates is wanted.
-template <class Window>
-inline constexpr StoreKind kCheapestStore = Window::kReadsEvents                        ? StoreKind::linked
-                                            : Window::kLeaving == Leaving::all_at_once  ? StoreKind::fold
-                                            : Window::kLeaving == Leaving::oldest_first ? StoreKind::ring
-                                                                                        : StoreKind::linked;
-
 /// It fills to `most_held()`, and from then on each event expires one.
 template <class Window>
 concept BoundedWindow = requires(const Window window) { window.most_held(); };

@@ -4,6 +4,7 @@
 #include <charconv>
 #include <utility>
 
+#include "query/aggregates/functions.hpp"
 #include "query/check/functions.hpp"
 #include "query/parse/tokens.hpp"
 
@@ -88,7 +89,7 @@ Word number_of(const Syntax& syntax, const char* limit) {
   const Excerpt name{call.place.query, call.place.begin, call.place.begin + call.text.size()};
   if (const auto feature = look_up(kMissingFunctions, call.text)) unsupported(name, *feature);
   std::vector<std::string> names;
-  for (const auto& function : kAggregateFunctions) names.emplace_back(function.name);
+  for (const auto& function : aggregate_functions()) names.emplace_back(function.name);
   for (const auto& function : kScalarFunctions) {
     if (std::ranges::count(names, function.name) == 0) names.emplace_back(function.name);
   }
@@ -100,7 +101,7 @@ Word number_of(const Syntax& syntax, const char* limit) {
 bool is_aggregate_call(const Syntax& syntax) {
   if (syntax.kind != Kind::call || ((syntax.text == "min" || syntax.text == "max") && syntax.args.size() > 1))
     return false;
-  return std::ranges::count(kAggregateFunctions, syntax.text, &AggregateFunction::name) != 0;
+  return find_aggregate(syntax.text) != nullptr;
 }
 
 Expression ExpressionChecker::check(const Syntax& syntax, Names& names) const {

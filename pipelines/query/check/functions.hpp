@@ -10,41 +10,6 @@
 
 namespace weir::detail {
 
-// clang-format off
-enum class AggregateKind : std::uint8_t {
-  count, sum, avg, min, max, first, last, first_value, last_value,
-  stddev_samp, stddev_pop, var_samp, var_pop, median, percentile, vwap, ema,
-};
-// clang-format on
-
-struct AggregateFunction {
-  std::string_view name;
-  AggregateKind kind;
-  std::size_t arguments = 1;
-};
-
-inline constexpr AggregateFunction kAggregateFunctions[] = {
-    {"count", AggregateKind::count},
-    {"sum", AggregateKind::sum},
-    {"avg", AggregateKind::avg},
-    {"min", AggregateKind::min},
-    {"max", AggregateKind::max},
-    {"first", AggregateKind::first},
-    {"last", AggregateKind::last},
-    {"first_value", AggregateKind::first_value},
-    {"last_value", AggregateKind::last_value},
-    {"stddev", AggregateKind::stddev_samp},
-    {"stddev_samp", AggregateKind::stddev_samp},
-    {"stddev_pop", AggregateKind::stddev_pop},
-    {"variance", AggregateKind::var_samp},
-    {"var_samp", AggregateKind::var_samp},
-    {"var_pop", AggregateKind::var_pop},
-    {"median", AggregateKind::median},
-    {"percentile", AggregateKind::percentile, 2},
-    {"vwap", AggregateKind::vwap, 2},
-    {"ema", AggregateKind::ema, 2},
-};
-
 struct ScalarFunction {
   /// What its arguments must be: any one type, numbers of one type, or doubles.
   enum class Takes : std::uint8_t { alike, numbers, reals };

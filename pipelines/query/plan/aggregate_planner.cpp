@@ -5,26 +5,25 @@
 namespace weir::detail {
 namespace {
 
-using enum AggregateKind;
+using Takes = AggregateFunction::Takes;
+using Gives = AggregateFunction::Gives;
+using Distinct = AggregateFunction::Distinct;
 
-bool is_endpoint(AggregateKind kind) {
-  return kind == first || kind == last || kind == first_value || kind == last_value;
+bool counts_events(const Syntax& call, const AggregateFunction& function) {
+  return function.gives == Gives::count && !call.distinct &&
+         (call.args.empty() || (call.args.size() == 1 && call.args[0].kind == Syntax::Kind::star));
 }
-bool picks_a_value(AggregateKind kind) { return kind == min || kind == max || is_endpoint(kind); }
 
 }  // namespace
 
-Expression AggregatePlanner::input_of(const Syntax& call, AggregateKind kind, std::size_t position) {
+Expression AggregatePlanner::input_of(const Syntax& call, const AggregateFunction& function,
+                                      std::size_t position) {
   const ExpressionChecker& checker = planning_.checker;
-  const bool of_events =
-      kind == count && !call.distinct && (call.args.empty() || call.args[0].kind == Syntax::Kind::star);
-  Expression value = of_events ? Expression{.place = call.place}
-                               : planning_.over_event(call.args[position], "another aggregate");
-  if (kind == sum || kind == avg) {
-    value = checker.as_number(std::move(value), call.text);
-  } else if (kind != count && !picks_a_value(kind)) {
-    value = checker.as_real(std::move(value), call.text);
-  }
+  Expression value = counts_events(call, function)
+                         ? Expression{.place = call.place}
+                         : planning_.over_event(call.args[position], "another aggregate");
+  if (function.takes == Takes::numbers) value = checker.as_number(std::move(value), call.text);
+  if (function.takes == Takes::reals) value = checker.as_real(std::move(value), call.text);
   if (call.filter.empty()) return value;
   const Type type = value.type;
   return checker.make(Code::choose, type,
@@ -34,62 +33,56 @@ Expression AggregatePlanner::input_of(const Syntax& call, AggregateKind kind, st
                       call.place);
 }
 
-double AggregatePlanner::parameter_of(const Syntax& call, AggregateKind kind) {
-  if (kind != percentile && kind != ema) return kind == median ? 0.5 : 0;
-  const Syntax& given = call.args[1];
-  const double value = real_of(
-      planning_.checker.as_real(planning_.constant(given, kind == ema ? "alpha" : "the fraction"), call.text)
-          .detail);
-  if (kind == ema && !(value > 0 && value <= 1)) given.place.fail("alpha must be above 0 and at most 1");
-  if (!(value >= 0 && value <= 1)) given.place.fail("the fraction must be from 0 to 1, such as 0.99");
+double AggregatePlanner::parameter_of(const Syntax& call, const AggregateFunction& function) {
+  if (function.parameter == nullptr) return function.fixed_parameter;
+  const auto& [name, allows, rule] = *function.parameter;
+  const Syntax& given = call.args.back();
+  const double value = real_of(planning_.checker.as_real(planning_.constant(given, name), call.text).detail);
+  if (!allows(value)) given.place.fail(std::string(name) + " must be " + std::string(rule));
   return value;
 }
 
-Expression AggregatePlanner::add(const Syntax& syntax) {
-  const AggregateFunction& function =
-      *std::ranges::find(kAggregateFunctions, syntax.text, &AggregateFunction::name);
-  AggregateKind kind = function.kind;
-  if (syntax.args.size() != function.arguments &&
-      !(kind == count && syntax.args.empty() && !syntax.distinct)) {
-    syntax.place.fail(syntax.text + (function.arguments == 1 ? " takes 1 argument" : " takes 2 arguments"));
+AggregateCall AggregatePlanner::plan_call(const Syntax& syntax, const AggregateFunction& function) {
+  const std::size_t arguments = function.inputs + (function.parameter == nullptr ? 0 : 1);
+  if (syntax.args.size() != arguments && !counts_events(syntax, function)) {
+    syntax.place.fail(syntax.text + " takes " + std::to_string(arguments) +
+                      (arguments == 1 ? " argument" : " arguments"));
   }
-  if (syntax.distinct && (is_endpoint(kind) || kind == vwap || kind == ema))
+  if (syntax.distinct && function.distinct == Distinct::refused)
     syntax.place.fail(syntax.text + " does not take DISTINCT");
-  if ((kind == first || kind == last) && (!first_keeps_nulls_ || !syntax.filter.empty()))
-    kind = kind == first ? first_value : last_value;
 
-  AggregateCall call;
-  Expression value = input_of(syntax, kind, 0);
-  if (kind != count || syntax.distinct || value.nullable) {
-    call = {kind,
-            value.type,
-            kNoSlot,
-            kNoSlot,
-            value.nullable,
-            syntax.distinct && !picks_a_value(kind),
-            parameter_of(syntax, kind)};
-    call.input = planning_.slot_for(std::move(value));
-    if (kind == vwap) call.volume = planning_.slot_for(input_of(syntax, kind, 1));
+  Expression value = input_of(syntax, function, 0);
+  if (function.gives == Gives::count && !syntax.distinct && !value.nullable) return {};
+  AggregateCall call{
+      .make = function.make,
+      .type = value.type,
+      .nullable = value.nullable,
+      .distinct = syntax.distinct && function.distinct == Distinct::heeded,
+      .keeps_nulls = function.keeps_nulls && first_keeps_nulls_ && syntax.filter.empty() && value.nullable,
+      .parameter = parameter_of(syntax, function)};
+  call.input = planning_.slot_for(std::move(value));
+  if (function.inputs == 2) {
+    Expression second = input_of(syntax, function, 1);
+    call.nullable |= second.nullable;
+    call.second_input = planning_.slot_for(std::move(second));
   }
-
-  auto planned = std::ranges::find(results_, call, &Planned::call);
-  if (planned == results_.end()) {
-    const Type type = kind == count ? Type::integer : kind == avg ? Type::real : call.type;
-    const Slot slot = add_slot(frame_width_);
-    aggregates_.add(call, slot);
-    planned = results_.insert(
-        planned, {call, {Code::read, type, kind != count, RowOf::frame, slot, {}, syntax.place}});
-  }
-  Expression result = planned->result;
-  result.place = syntax.place;
-  return result;
+  return call;
 }
 
-std::vector<Expression> AggregatePlanner::results() const {
-  std::vector<Expression> results;
-  results.reserve(results_.size());
-  for (const Planned& planned : results_) results.push_back(planned.result);
-  return results;
+Expression AggregatePlanner::add(const Syntax& syntax) {
+  const AggregateFunction& function = *find_aggregate(syntax.text);
+  const AggregateCall call = plan_call(syntax, function);
+  const std::size_t index =
+      std::ranges::find(aggregates_, call, &PlannedAggregate::call) - aggregates_.begin();
+  if (index == aggregates_.size()) {
+    const bool counts = function.gives == Gives::count;
+    const Type type = counts ? Type::integer : function.gives == Gives::real ? Type::real : call.type;
+    const Slot slot = aggregates_.emplace_back(PlannedAggregate{call, add_slot(frame_width_)}).result;
+    results_.push_back({Code::read, type, !counts, RowOf::frame, slot, {}, syntax.place});
+  }
+  Expression result = results_[index];
+  result.place = syntax.place;
+  return result;
 }
 
 }  // namespace weir::detail

@@ -8,7 +8,7 @@ namespace weir::detail {
 class AggregatePlanner {
  public:
   /// Esper's first and last keep nulls, except with no window.
-  AggregatePlanner(Planning& planning, RowAggregates& aggregates, std::size_t& frame_width,
+  AggregatePlanner(Planning& planning, PlannedAggregates& aggregates, std::size_t& frame_width,
                    bool first_keeps_nulls) noexcept
       : planning_(planning),
         aggregates_(aggregates),
@@ -19,22 +19,18 @@ class AggregatePlanner {
   Expression add(const Syntax& call);
 
   [[nodiscard]] bool empty() const noexcept { return results_.empty(); }
-  [[nodiscard]] std::vector<Expression> results() const;
+  [[nodiscard]] const std::vector<Expression>& results() const noexcept { return results_; }
 
  private:
-  struct Planned {
-    AggregateCall call;
-    Expression result;
-  };
-
-  Expression input_of(const Syntax& call, AggregateKind kind, std::size_t position);
-  double parameter_of(const Syntax& call, AggregateKind kind);
+  Expression input_of(const Syntax& call, const AggregateFunction& function, std::size_t position);
+  double parameter_of(const Syntax& call, const AggregateFunction& function);
+  AggregateCall plan_call(const Syntax& syntax, const AggregateFunction& function);
 
   Planning& planning_;
-  RowAggregates& aggregates_;
+  PlannedAggregates& aggregates_;
   std::size_t& frame_width_;
   bool first_keeps_nulls_;
-  std::vector<Planned> results_;
+  std::vector<Expression> results_;  // In the order of `aggregates_`.
 };
 
 }  // namespace weir::detail

@@ -1,28 +1,26 @@
 // Plans `from T#window...`: the form of its rows, the cheapest store, and how it splits over workers.
 #include <algorithm>
 
+#include "query/aggregates/row_aggregates.hpp"
 #include "query/plan/member_planner.hpp"
 #include "query/plan/select_planner.hpp"
 
 namespace weir::detail {
 namespace {
 
-struct WindowFacts {
-  Role role;
-  Leaving leaving;
-  StoreKind store;
-  bool starts_early;
-  bool releases_nothing;  // It gives a delta even with nothing new and nothing old.
-};
-
 WindowFacts facts_of(const RowWindow& member) {
-  const auto facts = []<class Window>(const Window& window) {
-    WindowFacts found{Window::kRole, Window::kLeaving, kCheapestStore<Window>, window.starts_early(), false};
-    if constexpr (requires { window.flags; })
-      found.releases_nothing = window.flags.force_update || window.flags.start_eager;
-    return found;
+  return std::visit([]<class Window>(const Window& /*window*/) { return kFactsOf<Window>; }, member);
+}
+
+bool starts_early(const RowWindow& member) {
+  return std::visit([](const auto& window) { return window.starts_early(); }, member);
+}
+
+void let_forced_timers_sleep(RowWindow& member) {
+  const auto mark = [](auto& window) {
+    if constexpr (requires { window.flags; }) window.flags.empty_is_unseen = true;
   };
-  return std::visit(facts, member);
+  std::visit(mark, member);
 }
 
 bool is_within(const std::vector<Expression>& some, const std::vector<Expression>& all) {
@@ -34,23 +32,23 @@ class DataWindowPlanner {
   explicit DataWindowPlanner(Planning& planning)
       : planning_(planning),
         statement_(planning.statement),
-        plan_(planning.plan),
-        steps_(plan_.preparation),
-        windows_(plan_.window.emplace<DataWindowPlan>()) {}
+        stage_(planning.stage),
+        steps_(stage_.preparation),
+        windows_(stage_.window.emplace<DataWindowPlan>()) {}
 
   void run() {
     plan_retraction();
     plan_filter();
-    planning_.stage = &steps_.for_windows;
+    planning_.computing = &steps_.for_windows;
     plan_members();
     group_ = planning_.keys_from(statement_.group_by);
     planning_.row_keys(partition_);  // Also an event that `where` rejects needs its window's key.
     plan_where();
-    planning_.stage = &steps_.for_select;
+    planning_.computing = &steps_.for_select;
     SelectPlanner select(planning_, group_, has_window());
     plan_rows(select);
     plan_keys();
-    choose_store();
+    plan_store();
     plan_split();
     select.finish(windows_.rules.rows_per == RowsPer::event);
   }
@@ -74,9 +72,9 @@ class DataWindowPlanner {
   void plan_retraction() {
     const QueryInput& input = planning_.input;
     if (!input.id_column || !input.op_column) return;
-    planning_.stage = &steps_.identity;
+    planning_.computing = &steps_.identity;
     Expression op = planning_.read_column(*input.op_column, {});
-    plan_.ids = planning_.row_keys({planning_.read_column(*input.id_column, {})});
+    stage_.ids = planning_.row_keys({planning_.read_column(*input.id_column, {})});
     const Expression remove{.type = Type::text, .detail = short_text("remove")};
     if (op.type == Type::text) {
       steps_.retracts =
@@ -116,18 +114,18 @@ class DataWindowPlanner {
       if (member.counts_events) counting_ = &syntax;
       independent_ = std::move(member.independent_keys);
       windows_.members.push_back(std::move(member.window));
-      plan_.window_name += (plan_.window_name.empty() ? "" : "#") + syntax.place.brief();
+      stage_.window_name += (stage_.window_name.empty() ? "" : "#") + syntax.place.brief();
     }
     if (!has_window()) {
       windows_.members.emplace_back(NoWindow{});
-      plan_.window_name = "(none)";
+      stage_.window_name = "(none)";
     }
     windows_.is_union = statement_.retain_union && !is_single();
     if (!is_single()) independent_.clear();
     if (steps_.filter || !steps_.required.empty()) steps_.passes = planning_.add_event_slot(Type::boolean);
-    planning_.explain("window", plan_.window_name + (is_single()         ? ""
-                                                     : windows_.is_union ? ", as a union"
-                                                                         : ", as an intersection"));
+    planning_.explain("window", stage_.window_name + (is_single()         ? ""
+                                                      : windows_.is_union ? ", as a union"
+                                                                          : ", as an intersection"));
   }
 
   void plan_groupwin(const DataWindowSyntax& syntax) {
@@ -167,17 +165,18 @@ class DataWindowPlanner {
       rules.rows_for_empty = group_.empty() && !steps_.where;  // `where` drops even a forced update.
       needs_sample_ = select.read_keys_from_frame() != nullptr;
     }
+    if (!rules.rows_for_empty) std::ranges::for_each(windows_.members, let_forced_timers_sleep);
   }
 
   void plan_keys() {
     // Events that expire together would come out key by key, which only rows for groups allow.
-    const bool keeps_order = windows_.rules.rows_per == RowsPer::group || !is_just<TimeWindow>();
+    const bool keeps_order =
+        windows_.rules.rows_per == RowsPer::group || !windows_.rules.removes || !is_just<TimeWindow>();
     const bool same_keys = is_within(partition_, group_) && is_within(group_, partition_);
     if (has_groups() && (same_keys || (is_per_group_alone() && keeps_order))) partition_ = group_;
-    plan_.keys = planning_.row_keys(partition_);
-    if (has_groups()) plan_.group_keys = planning_.row_keys(group_);
-    plan_.starts_early =
-        partition_.empty() && std::ranges::any_of(windows_.members, &WindowFacts::starts_early, facts_of);
+    stage_.keys = planning_.row_keys(partition_);
+    if (has_groups()) stage_.group_keys = planning_.row_keys(group_);
+    stage_.starts_early = partition_.empty() && std::ranges::any_of(windows_.members, starts_early);
     planning_.explain("key", listed(partition_, "none: all events share one window"));
     const std::string group = group_.empty() ? "" : " of " + listed(group_);
     planning_.explain("rows",
@@ -203,33 +202,28 @@ class DataWindowPlanner {
     return never && !retracts() ? Leaving::all_at_once : Leaving::in_any_order;
   }
 
-  /// Empty if the window's cheapest store will do, snapshots aside.
-  [[nodiscard]] std::string why_linked() const {
-    const WindowFacts facts = facts_of(windows_.members.front());
-    if (!is_single()) return "several windows share them";
-    if (facts.store == StoreKind::linked) return "the window looks at them";
-    if (windows_.rules.rows_per != RowsPer::group || needs_sample_) return "rows show their columns";
-    if (steps_.retracts != kNoSlot) return "they can be retracted";
-    if (windows_.rules.removes) return "the old stream is wanted";
-    if (steps_.where) return "where comes after the window";
-    if (partition_ != group_) return "group by differs from the window's key";
-    return facts.releases_nothing && !group_.empty() ? "a forced update has no row for a group" : "";
-  }
-
-  void choose_store() {
-    windows_.rules.leaving = how_events_leave_groups();
-    std::string reason = why_linked();
-    if (reason.empty() && planning_.input.snapshots) {
-      reason = "a snapshot shows them";
-      if (const auto* window = std::get_if<Length>(&windows_.members.front()))
-        windows_.rules.length = window->length;
-    }
-    windows_.store = reason.empty() ? facts_of(windows_.members.front()).store : StoreKind::linked;
-    planning_.explain("store", windows_.store == StoreKind::fold ? "fold: keeps totals and no events"
-                               : windows_.store == StoreKind::ring
-                                   ? "ring: keeps what the totals need of each event, oldest first"
-                               : has_window() ? "linked: keeps whole events, because " + reason
-                                              : "linked, though with no window it keeps no events");
+  void plan_store() {
+    SelectRules& rules = windows_.rules;
+    rules.leaving = how_events_leave_groups();
+    const WindowFacts window = facts_of(windows_.members.front());
+    const StoreFacts facts{
+        .window = window,
+        .merges = RowAggregates(stage_.aggregates).bytes().merged != 0,
+        .composed = !is_single(),
+        .shows_held_events = rules.rows_per == RowsPer::group ? needs_sample_ : window.role == Role::batch,
+        .retracts = steps_.retracts != kNoSlot,
+        .old_stream = rules.removes,
+        .where_after = steps_.where.has_value(),
+        .regrouped = has_groups() && partition_ != group_,
+        .snapshots = planning_.input.snapshots};
+    if (store_but_for_snapshots(facts) == StoreKind::laps && has_groups())
+      rules.length = std::get<Length>(windows_.members.front()).length;
+    const auto [kind, why_linked] = choose_store(facts);
+    windows_.store = kind;
+    planning_.explain("store", kind != StoreKind::linked ? std::string(describe(kind))
+                               : has_window()
+                                   ? std::string(describe(kind)) + ", because " + std::string(why_linked)
+                                   : "linked, though with no window it keeps no events");
   }
 
   void plan_split() {
@@ -242,7 +236,7 @@ class DataWindowPlanner {
         route.push_back(key);
     }
     if (!route.empty() && steps_.retracts == kNoSlot) {
-      plan_.route = planning_.row_keys(route);
+      stage_.route = planning_.row_keys(route);
       return planning_.explain("workers", "split by " + listed(route));
     }
     planning_.explain("workers", std::string("one, because ") +
@@ -253,7 +247,7 @@ class DataWindowPlanner {
 
   Planning& planning_;
   const Statement& statement_;
-  Plan& plan_;
+  Stage& stage_;
   Preparation& steps_;
   DataWindowPlan& windows_;
   std::vector<Expression> partition_;

@@ -32,14 +32,14 @@ class FunctionPlanner {
       : planning_(planning),
         statement_(planning.statement),
         function_(*statement_.function),
-        plan_(planning.plan),
+        stage_(planning.stage),
         grouped_(!statement_.group_by.empty()) {}
 
   void run() {
     check_input();
     const std::vector<const Syntax*> on_bounds = plan_where();
     plan_window();
-    planning_.stage = &plan_.preparation.for_select;
+    planning_.computing = &stage_.preparation.for_select;
     const std::vector<Expression> keys = plan_keys();
     SelectPlanner select(planning_, keys, false);
     for (const Syntax* condition : on_bounds) select.also_having(*condition);
@@ -86,19 +86,20 @@ class FunctionPlanner {
     }
     planning_.explain("filter", statement_.where->place.brief());
     if (tests.empty()) return on_bounds;
-    plan_.preparation.filter = planning_.checker.make(Code::logical_and, Type::boolean, std::move(tests), {});
-    plan_.preparation.passes = planning_.add_event_slot(Type::boolean);
+    stage_.preparation.filter =
+        planning_.checker.make(Code::logical_and, Type::boolean, std::move(tests), {});
+    stage_.preparation.passes = planning_.add_event_slot(Type::boolean);
     return on_bounds;
   }
 
   void plan_window() {
     constexpr std::string_view kNames[] = {"tumble", "hop", "cumulate", "session"};
-    plan_.window_name = std::string(kNames[static_cast<std::size_t>(function_.kind)]);
-    plan_.lateness = planning_.input.lateness;
+    stage_.window_name = std::string(kNames[static_cast<std::size_t>(function_.kind)]);
+    stage_.lateness = planning_.input.lateness;
     const Time size = positive_interval(*function_.size);
     if (function_.kind == FunctionKind::session) {
       if (!grouped_) unsupported(function_.place, "SESSION without GROUP BY");
-      plan_.window = SessionPlan{size};
+      stage_.window = SessionPlan{size};
       return;
     }
     Grid grid{function_.step ? positive_interval(*function_.step) : size, size,
@@ -113,7 +114,7 @@ class FunctionPlanner {
       grid.updates_only = flag.text == "true";
       if (grid.updates_only && !grouped_) flag.place.fail("emitting on update only needs GROUP BY");
     }
-    plan_.window = GridPlan{grid, grouped_};
+    stage_.window = GridPlan{grid, grouped_};
   }
 
   std::vector<Expression> plan_keys() {
@@ -137,7 +138,7 @@ class FunctionPlanner {
             listed(partition, "none"));
       }
     }
-    plan_.route = plan_.keys = plan_.group_keys = planning_.row_keys(keys);
+    stage_.route = stage_.keys = stage_.group_keys = planning_.row_keys(keys);
     return keys;
   }
 
@@ -147,14 +148,14 @@ class FunctionPlanner {
       if (*given) arguments += (arguments.empty() ? "" : ", ") + (*given)->place.brief();
     }
     planning_.explain("window",
-                      plan_.window_name + "(" + arguments + ") on " + function_.time_column.place.brief());
+                      stage_.window_name + "(" + arguments + ") on " + function_.time_column.place.brief());
     planning_.explain("key", listed(keys, "none"));
     planning_.explain("rows", grouped_ ? "one for each key and window, when it closes"
                                        : "one for each event and window, at once");
     planning_.explain("store", !grouped_ ? "none"
                                : function_.kind == FunctionKind::hop
                                    ? "fold: keeps totals for each slide, which windows share"
-                                   : "fold: keeps totals and no events");
+                                   : std::string(describe(StoreKind::fold)));
     planning_.explain("workers",
                       keys.empty() ? "one, because there is no key to split by" : "split by " + listed(keys));
   }
@@ -162,7 +163,7 @@ class FunctionPlanner {
   Planning& planning_;
   const Statement& statement_;
   const WindowFunctionSyntax& function_;
-  Plan& plan_;
+  Stage& stage_;
   bool grouped_;
 };
 

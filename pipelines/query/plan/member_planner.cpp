@@ -1,15 +1,15 @@
 #include "query/plan/member_planner.hpp"
 
 #include <algorithm>
+#include <limits>
 
 #include "io/time/epoch.hpp"
-#include "query/check/functions.hpp"
 #include "query/plan/aggregate_planner.hpp"
 
 namespace weir::detail {
 namespace {
 
-// In the order of RowCondition's slots.
+// In the order of ConditionPlan's slots.
 constexpr std::string_view kHeldNames[] = {"current_count", "expired_count", "oldest_timestamp",
                                            "newest_timestamp"};
 constexpr std::string_view kOldestEvent = "oldest_event.";
@@ -18,7 +18,7 @@ constexpr std::string_view kNewestEvent = "newest_event.";
 Slot held_slot(const std::string& name) {
   const auto* found = std::ranges::find(kHeldNames, lower_case(name));
   return found == std::end(kHeldNames) ? kNoSlot
-                                       : static_cast<Slot>(found - kHeldNames) + RowCondition::kCurrentCount;
+                                       : static_cast<Slot>(found - kHeldNames) + ConditionPlan::kCurrentCount;
 }
 
 RowOf row_named(const std::string& name) {
@@ -37,7 +37,7 @@ class ConditionNames final : public Names {
     const std::optional<std::string> column = column_in_condition(name.text);
     if (!column) {
       const Slot slot = held_slot(name.text);
-      const bool is_time = slot >= RowCondition::kOldestTimestamp;
+      const bool is_time = slot >= ConditionPlan::kOldestTimestamp;
       return {Code::read, is_time ? Type::timestamp : Type::integer, is_time, RowOf::frame, slot, {},
               name.place};
     }
@@ -129,7 +129,7 @@ class Arguments {
     if (!value.reads(RowOf::event)) value.place.fail("the timestamp must come from the event");
     const bool nullable = value.nullable;
     const Slot slot = planning_.slot_for(std::move(value));
-    if (nullable) planning_.plan.preparation.required.push_back(slot);
+    if (nullable) planning_.stage.preparation.required.push_back(slot);
     return {slot};
   }
 
@@ -161,12 +161,12 @@ class Arguments {
     return {Rank<RowKeys, RowOrder>{sort(keys), std::move(unique)}};
   }
 
-  RowCondition condition(RowAggregates& aggregates) {
-    std::size_t width = RowCondition::kFirstFree;
-    AggregatePlanner planner(planning_, aggregates, width, true);
+  ConditionPlan condition(PlannedAggregates& aggregates) {
+    ConditionPlan condition;
+    AggregatePlanner planner(planning_, aggregates, condition.width, true);
     ConditionNames names(planning_, planner);
-    Expression test = planning_.checker.condition(args_[0], names);
-    return {std::move(test), std::vector<Word>(width)};
+    condition.test = planning_.checker.condition(args_[0], names);
+    return condition;
   }
 
  private:
@@ -176,6 +176,8 @@ class Arguments {
 };
 
 enum Traits : std::uint8_t { kClock = 1, kTimestamp = 2, kCounts = 4 };
+
+constexpr std::size_t kUnlimited = std::numeric_limits<std::size_t>::max();
 
 struct WindowKind {
   std::string_view name;
@@ -215,19 +217,19 @@ constexpr WindowKind kWindows[] = {
     {"firstevent", "firstevent", 0, 0, kCounts, [](Arguments&) { return Made{FirstLength{{}, 1}}; }},
     {"firstlength", "firstlength(100)", 1, 1, kCounts, [](Arguments& a) { return Made{FirstLength{{}, a.length(0)}}; }},
     {"firsttime", "firsttime(5 sec)", 1, 1, kClock, [](Arguments& a) { return Made{FirstTime{{}, a.span(0)}}; }},
-    {"firstunique", "firstunique(key, ...)", 1, kAnyNumber, 0, [](Arguments& a) { return a.keyed<FirstUnique>(a.size()); }},
+    {"firstunique", "firstunique(key, ...)", 1, kUnlimited, 0, [](Arguments& a) { return a.keyed<FirstUnique>(a.size()); }},
     {"lastevent", "lastevent", 0, 0, kCounts, [](Arguments&) { return Made{Length{{}, 1}}; }},
-    {"unique", "unique(key, ...)", 1, kAnyNumber, 0, [](Arguments& a) { return a.keyed<Unique>(a.size()); }},
-    {"sort", "sort(10, px desc, ...)", 2, kAnyNumber, kCounts, [](Arguments& a) { return Made{a.sort(0)}; }},
-    {"rank", "rank(key, ..., 10, px desc, ...)", 3, kAnyNumber, kCounts, [](Arguments& a) { return a.rank(); }},
+    {"unique", "unique(key, ...)", 1, kUnlimited, 0, [](Arguments& a) { return a.keyed<Unique>(a.size()); }},
+    {"sort", "sort(10, px desc, ...)", 2, kUnlimited, kCounts, [](Arguments& a) { return Made{a.sort(0)}; }},
+    {"rank", "rank(key, ..., 10, px desc, ...)", 3, kUnlimited, kCounts, [](Arguments& a) { return a.rank(); }},
     {"time_order", "time_order(ts, 5 sec)", 2, 2, kClock | kTimestamp,
      [](Arguments& a) { return Made{TimeOrder<RowTime>{{}, a.timestamp(), a.span(1), true}}; }},
     {"timetolive", "timetolive(expiry)", 1, 1, kClock | kTimestamp,
      [](Arguments& a) { return Made{TimeOrder<RowTime>{{}, a.timestamp(), 0, false}}; }},
     {"expr", "expr(condition)", 1, 1, kCounts,
-     [](Arguments& a) { return Made{conditional<Expr<RowCondition, RowAggregates>>(a)}; }},
+     [](Arguments& a) { return Made{conditional<PlannedExpr>(a)}; }},
     {"expr_batch", "expr_batch(condition [, true or false])", 1, 2, kCounts, [](Arguments& a) {
-       auto window = conditional<ExprBatch<RowCondition, RowAggregates>>(a);
+       auto window = conditional<PlannedExprBatch>(a);
        window.includes_trigger = a.size() == 1 || a.truth(1);
        return Made{std::move(window)};
      }},
@@ -261,7 +263,7 @@ bool needs_clock(const DataWindowSyntax& syntax) {
   bool needs = (kind_of(syntax).traits & kClock) != 0;
   if (syntax.name.starts_with("expr")) {
     syntax.args[0].walk([&](const Syntax& part) {
-      needs |= part.kind == Syntax::Kind::name && held_slot(part.text) >= RowCondition::kOldestTimestamp;
+      needs |= part.kind == Syntax::Kind::name && held_slot(part.text) >= ConditionPlan::kOldestTimestamp;
     });
   }
   return needs;

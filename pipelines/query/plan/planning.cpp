@@ -43,15 +43,16 @@ class NoNames final : public Names {
 }  // namespace
 
 Planning::Planning(const Statement& given_statement, const QueryInput& given_input, const Dialect& dialect,
-                   Plan& given_plan, CompiledQuery& given_compiled)
+                   Program& program, CompiledQuery& given_compiled)
     : statement(given_statement),
       input(given_input),
-      plan(given_plan),
+      stage(program.stages.emplace_back()),
+      constants(program.constants),
       compiled(given_compiled),
-      checker(dialect, given_plan.constants) {
-  plan.events.width = 1;
+      checker(dialect, program.constants) {
+  stage.events.width = 1;
   compiled.input.columns.assign(input.columns.size(), kNoSlot);
-  if (input.has_clock) compiled.input.time = plan.time = add_event_slot(Type::timestamp);
+  if (input.has_clock) compiled.input.time = stage.time = add_event_slot(Type::timestamp);
 }
 
 std::optional<std::size_t> Planning::find(std::string_view name) const {
@@ -110,7 +111,7 @@ Expression Planning::condition_over_event(const Syntax& syntax, std::string_view
 Expression Planning::constant(const Syntax& syntax, std::string_view what) {
   NoNames names(what);
   Expression value = checker.check(syntax, names);
-  const Value result = evaluate(value, {{}, plan.constants});
+  const Value result = evaluate(value, {{}, constants});
   if (result.null) syntax.place.fail(std::string(what) + " cannot be null");
   return {.type = value.type, .detail = result.word, .place = syntax.place};
 }
@@ -124,25 +125,25 @@ Expression Planning::as_time_if_clock(Expression value) const {
                         value.row == RowOf::event &&
                         value.slot() == compiled.input.columns[*input.time_column];
   if (!is_clock || value.type == Type::timestamp) return value;
-  return {.code = Code::read, .type = Type::timestamp, .detail = plan.time, .place = value.place};
+  return {.code = Code::read, .type = Type::timestamp, .detail = stage.time, .place = value.place};
 }
 
 Slot Planning::add_event_slot(Type type) {
-  const Slot slot = add_slot(plan.events.width);
-  if (type == Type::text) plan.events.text.push_back(slot);
+  const Slot slot = add_slot(stage.events.width);
+  if (type == Type::text) stage.events.text.push_back(slot);
   return slot;
 }
 
 Slot Planning::slot_for(Expression value) {
   if (value.code == Code::read) return value.slot();
-  // Stages are planned in the order in which they run, so whatever is found here is ready in time.
+  // The lists are planned in the order in which they run, so whatever is found here is ready in time.
   for (const auto* earlier :
-       {&plan.preparation.identity, &plan.preparation.for_windows, &plan.preparation.for_select}) {
+       {&stage.preparation.identity, &stage.preparation.for_windows, &stage.preparation.for_select}) {
     const auto found = std::ranges::find(*earlier, value, &Assignment::value);
     if (found != earlier->end()) return found->slot;
   }
   const Slot slot = add_event_slot(value.type);
-  stage->push_back({std::move(value), slot});
+  computing->push_back({std::move(value), slot});
   return slot;
 }
 

@@ -6,13 +6,13 @@
 
 #include "query/check/checker.hpp"
 #include "query/compile.hpp"
-#include "query/plan/plan.hpp"
+#include "query/program/program.hpp"
 
 namespace weir::detail {
 
 class Planning {
  public:
-  Planning(const Statement& statement, const QueryInput& input, const Dialect& dialect, Plan& plan,
+  Planning(const Statement& statement, const QueryInput& input, const Dialect& dialect, Program& program,
            CompiledQuery& compiled);
 
   /// The input column that a name means. Fails with the nearest of the columns and `also`.
@@ -31,7 +31,7 @@ class Planning {
   /// The exact time, if `value` is the numeric time column; otherwise `value`.
   [[nodiscard]] Expression as_time_if_clock(Expression value) const;
 
-  /// A slot of the event that has the value. It is computed in the current `stage`, unless it is there
+  /// A slot of the event that has the value. It is added to `computing`, unless it is there
   /// already.
   Slot slot_for(Expression value);
   Slot add_event_slot(Type type);
@@ -44,10 +44,11 @@ class Planning {
 
   const Statement& statement;
   const QueryInput& input;
-  Plan& plan;
+  Stage& stage;
+  TextBuffer& constants;
   CompiledQuery& compiled;
   const ExpressionChecker checker;
-  std::vector<Assignment>* stage = nullptr;
+  std::vector<Assignment>* computing = nullptr;
 
  private:
   [[nodiscard]] std::optional<std::size_t> find(std::string_view name) const;

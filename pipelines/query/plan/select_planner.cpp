@@ -29,10 +29,10 @@ std::optional<Bound> bound_named(const Syntax& syntax, const Statement& statemen
 
 SelectPlanner::SelectPlanner(Planning& planning, std::vector<Expression> keys, bool first_keeps_nulls)
     : planning_(planning),
-      output_(planning.plan.output),
+      output_(planning.stage.output),
       keys_(std::move(keys)),
-      aggregates_(planning, planning.plan.aggregates, output_.width, first_keeps_nulls) {
-  output_.width = 1 + keys_.size();
+      aggregates_(planning, planning.stage.aggregates, output_.frame.width, first_keeps_nulls) {
+  output_.frame.width = 1 + keys_.size();
   for (const SelectItem& item : planning.statement.items) {
     const Syntax& value = item.value;
     if (value.kind == Syntax::Kind::star && !item.alias) {
@@ -64,7 +64,7 @@ Expression SelectPlanner::column(const Syntax& name) {
 
 Expression SelectPlanner::read_bound(Bound bound, const Excerpt& place) {
   Slot& slot = bound == Bound::start ? output_.window_start : output_.window_end;
-  if (slot == kNoSlot) slot = add_slot(output_.width);
+  if (slot == kNoSlot) slot = add_slot(output_.frame.width);
   Expression read{Code::read, Type::timestamp, false, RowOf::frame, slot, {}, place};
   if (bound != Bound::time) return read;
   constexpr Word kMillisecond = 1'000'000;
@@ -125,10 +125,10 @@ std::vector<OutputColumn> SelectPlanner::project(const std::vector<Item>& items,
   std::vector<OutputColumn> columns;
   for (const auto& [name, value] : items) {
     const bool in_frame = value.code == Code::read && value.row == RowOf::frame;
-    const Slot slot = in_frame ? value.slot() : add_slot(projection.width);
+    const Slot slot = in_frame ? value.slot() : add_slot(projection.frame.width);
     if (!in_frame) projection.items.push_back({value, slot});
-    if (value.type == Type::text && std::ranges::count(projection.text, slot) == 0)
-      projection.text.push_back(slot);
+    if (value.type == Type::text && std::ranges::count(projection.frame.text, slot) == 0)
+      projection.frame.text.push_back(slot);
     columns.push_back({name, value.type, slot});
   }
   return columns;
@@ -150,7 +150,7 @@ void SelectPlanner::finish(bool items_are_of_one_event) {
   if (planning_.statement.having) planning_.explain("having", planning_.statement.having->place.brief());
 
   if (items_are_of_one_event) {
-    planning_.plan.held = output_;
+    planning_.stage.held = output_;
     planning_.compiled.held = planning_.compiled.output;
     return;
   }
@@ -162,7 +162,7 @@ void SelectPlanner::finish(bool items_are_of_one_event) {
     read.push_back({planning_.input.columns[column].name,
                     planning_.as_time_if_clock(planning_.read_column(column, {}))});
   }
-  planning_.compiled.held = project(read, planning_.plan.held);
+  planning_.compiled.held = project(read, planning_.stage.held);
 }
 
 }  // namespace weir::detail

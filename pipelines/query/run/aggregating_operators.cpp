@@ -1,31 +1,31 @@
-#include <stdexcept>
-
 #include "query/run/any_operator.hpp"
-#include "weir/operators/keyed/delay_operator.hpp"
-#include "weir/stores/fold_store.hpp"
-#include "weir/stores/lap_store.hpp"
-#include "weir/stores/ring_store.hpp"
+#include "weir/operators/keyed/on_store.hpp"
 
 namespace weir::detail {
+namespace {
 
-std::unique_ptr<AnyOperator> make_aggregating_operator(const Plan& plan, Arena& arena,
-                                                       const Capacity& capacity) {
-  const auto make = [&]<class Window>(const Window& window) -> std::unique_ptr<AnyOperator> {
-    if constexpr (kCheapestStore<Window> == StoreKind::fold) {
-      return make_erased<FoldOperator<RowShape, Window>>(plan, arena, capacity, window);
-    } else if constexpr (BoundedWindow<Window>) {
-      return make_erased<LapOperator<RowShape, Window>>(plan, arena, capacity, window);
-    } else if constexpr (kCheapestStore<Window> == StoreKind::ring) {
-      if constexpr (Window::kFixedDelay) {
-        if (plan.aggregates.bytes().merged == 0)
-          return make_erased<DelayOperator<RowShape, Window>>(plan, arena, capacity, window);
-      }
-      return make_erased<RingOperator<RowShape, Window>>(plan, arena, capacity, window);
-    } else {
-      throw std::logic_error("the plan's store cannot serve its window");
-    }
+template <StoreKind kKind, class Window>
+std::unique_ptr<AnyOperator> make_on(const OperatorParts& parts, const Window& window) {
+  if constexpr (kKind == StoreKind::linked) {
+    return nullptr;
+  } else {
+    return erase_operator(
+        [&] { return operator_on<kKind>(parts.arena, parts.capacity, parts.shape(), window); });
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<AnyOperator> make_aggregating_operator(const OperatorParts& parts) {
+  const auto& plan = std::get<DataWindowPlan>(parts.stage.window);
+  const auto make = [&]<class Window>(const Window& window) {
+    // Only the stores that the planner can choose for this window are compiled.
+    constexpr StoreKind kMerging = choose_store({.window = kFactsOf<Window>, .merges = true}).kind;
+    constexpr StoreKind kRunning = choose_store({.window = kFactsOf<Window>, .merges = false}).kind;
+    WEIR_ASSERT(plan.store != StoreKind::linked && (plan.store == kMerging || plan.store == kRunning));
+    return plan.store == kMerging ? make_on<kMerging>(parts, window) : make_on<kRunning>(parts, window);
   };
-  return std::visit(make, std::get<DataWindowPlan>(plan.window).members.front());
+  return std::visit(make, plan.members.front());
 }
 
 }  // namespace weir::detail

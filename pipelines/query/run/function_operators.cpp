@@ -5,16 +5,18 @@
 
 namespace weir::detail {
 
-std::unique_ptr<AnyOperator> make_function_operator(const Plan& plan, Arena& arena,
-                                                    const Capacity& capacity) {
-  if (const auto* session = std::get_if<SessionPlan>(&plan.window)) {
-    return make_erased<SessionOperator<RowShape>>(plan, arena, capacity, session->gap, plan.lateness);
-  }
-  const auto& [grid, aggregates] = std::get<GridPlan>(plan.window);
-  if (!aggregates) return make_erased<AssignOperator<RowShape>>(plan, arena, capacity, grid);
+std::unique_ptr<AnyOperator> make_function_operator(const OperatorParts& parts) {
+  const Stage& stage = parts.stage;
+  const auto make = [&]<class Op>(std::type_identity<Op>, const auto&... arguments) {
+    return erase_operator([&] { return Op(parts.arena, parts.capacity, parts.shape(), arguments...); });
+  };
+  if (const auto* session = std::get_if<SessionPlan>(&stage.window))
+    return make(std::type_identity<SessionOperator<RowShape>>{}, session->gap, stage.lateness);
+  const auto& [grid, aggregates] = std::get<GridPlan>(stage.window);
+  if (!aggregates) return make(std::type_identity<AssignOperator<RowShape>>{}, grid);
   if (grid.hops)
-    return make_erased<GridOperator<RowShape, HoppingPanes>>(plan, arena, capacity, grid, plan.lateness);
-  return make_erased<GridOperator<RowShape, CumulatingPanes>>(plan, arena, capacity, grid, plan.lateness);
+    return make(std::type_identity<GridOperator<RowShape, HoppingPanes>>{}, grid, stage.lateness);
+  return make(std::type_identity<GridOperator<RowShape, CumulatingPanes>>{}, grid, stage.lateness);
 }
 
 }  // namespace weir::detail

@@ -9,24 +9,19 @@ namespace {
 
 class RowOperator {
  public:
-  RowOperator(std::unique_ptr<AnyOperator> op, bool takes_runs)
-      : op_(std::move(op)), takes_runs_(takes_runs) {}
+  explicit RowOperator(std::unique_ptr<AnyOperator> op) : op_(std::move(op)) {}
 
   void begin(Time start, RowOutput& out) { op_->begin(start, out); }
   void event(RowRef event, Time time, Stamp stamp, RowOutput& out) { op_->event(event, time, stamp, out); }
+  void events(EventRun<RowRef>& run, RowOutput& out) { op_->events(run, out); }
   void advance(Time clock, RowOutput& out) { op_->advance(clock, out); }
   void flush(Time clock, RowOutput& out) { op_->flush(clock, out); }
   void collect(std::vector<HeldEvent>& held) const { op_->collect(held); }
   [[nodiscard]] Time next_due() const noexcept { return op_->next_due(); }
   [[nodiscard]] std::uint64_t keys() const noexcept { return op_->keys(); }
 
-  void take_run(std::span<const RowRef> events, Time& clock, Counter& accepted, RowOutput& out) {
-    if (takes_runs_) op_->take_run(events, clock, accepted, out);
-  }
-
  private:
   std::unique_ptr<AnyOperator> op_;
-  bool takes_runs_;
 };
 
 class RowJob {
@@ -34,45 +29,70 @@ class RowJob {
   using Event = RowRef;
   using Row = OutputRow;
   using Operator = RowOperator;
+  static constexpr bool kStampsAhead = true;
 
-  RowJob(std::shared_ptr<const Plan> plan, bool system_clock)
-      : plan_(std::move(plan)),
-        time_(plan_->time),
-        passes_(plan_->preparation.passes),
+  RowJob(std::shared_ptr<const Program> program, PassingText text, bool system_clock)
+      : program_(std::move(program)),
+        text_(std::move(text)),
+        stage_(&program_->stages.front()),
+        events_(stage_->events),
+        frame_(stage_->output.frame),
+        route_(stage_->route),
+        time_(stage_->time),
+        passes_(stage_->preparation.passes),
         timing_(time_ == kNoSlot ? Timing::none
                 : system_clock   ? Timing::system
                                  : Timing::field),
-        starts_early_(plan_->starts_early),
-        clock_moves_last_(std::holds_alternative<SessionPlan>(plan_->window)) {}
+        starts_early_(stage_->starts_early),
+        clock_moves_last_(std::holds_alternative<SessionPlan>(stage_->window)) {}
 
   RowOperator make_operator(Arena& arena, const Capacity& capacity) const {
-    const auto* windows = std::get_if<DataWindowPlan>(&plan_->window);
+    const auto* windows = std::get_if<DataWindowPlan>(&stage_->window);
     const bool linked = windows != nullptr && windows->store == StoreKind::linked;
     arena.reserve(texts_held(capacity, linked), Text::piece_bytes(1));
     const auto make = windows == nullptr ? make_function_operator
                       : linked           ? make_linked_operator
                                          : make_aggregating_operator;
-    return {make(*plan_, arena, capacity), timing_ != Timing::system && !clock_moves_last_};
+    return RowOperator(make({*stage_, arena, capacity, text_.reserve()}));
   }
-  [[nodiscard]] std::string name() const { return plan_->window_name; }
+  [[nodiscard]] std::string name() const { return stage_->window_name; }
+  [[nodiscard]] std::uint64_t grown() const noexcept {
+    return text_.reserve().grown->load(std::memory_order::relaxed);
+  }
 
   [[nodiscard]] Timing timing() const noexcept { return timing_; }
-  [[nodiscard]] Time time_of(RowRef event) const noexcept { return integer_of(event.words[time_]); }
-  [[nodiscard]] bool passes(RowRef event) const noexcept {
-    return passes_ == kNoSlot || event.words[passes_] != 0;
+  [[nodiscard]] RowTime time_getter() const noexcept { return {time_}; }
+  [[nodiscard]] Time time_of(RowRef event) const noexcept { return time_getter()(event); }
+  [[nodiscard]] bool filters() const noexcept { return passes_ != kNoSlot; }
+  [[nodiscard]] auto filter() const noexcept {
+    return [slot = passes_](RowRef event) { return event.words[slot]; };
   }
-  [[nodiscard]] std::uint64_t hash(RowRef event) const noexcept {
-    return plan_->route.hash(plan_->route.probe(event));
-  }
+  [[nodiscard]] bool passes(RowRef event) const noexcept { return !filters() || filter()(event) != 0; }
+  [[nodiscard]] std::uint64_t hash(RowRef event) const noexcept { return route_.hash(route_.probe(event)); }
   [[nodiscard]] bool starts_early() const noexcept { return starts_early_; }
   [[nodiscard]] bool clock_moves_last() const noexcept { return clock_moves_last_; }
 
-  using EventParcel = Packet;
-  void pack_event(Packet& packet, RowRef event) const {
-    packet.pack(event.words, plan_->events.width, plan_->events.text);
+  [[nodiscard]] std::size_t hold_bytes() const noexcept {
+    if (!Packet::may_have_cargo(events_) && !Packet::may_have_cargo(frame_)) return 0;
+    constexpr std::size_t kWidestRows = 8;
+    return std::max(text_.reserve().bytes, kWidestRows * std::max(events_.bytes(), frame_.bytes()));
   }
-  [[nodiscard]] RowRef unpack_event(const Packet& packet) const noexcept {
-    return {packet.row(plan_->events.width)};
+  [[nodiscard]] std::size_t cargo_of(RowRef event) const noexcept {
+    return Packet::cargo_of(event.words, events_);
+  }
+  [[nodiscard]] std::size_t cargo_of(const OutputRow& row) const noexcept {
+    return Packet::cargo_of(row.words, frame_);
+  }
+
+  // The time travels in the row, so that a narrow event crosses between cores in one cache line.
+  using EventParcel = Packet;
+  void pack_event(Packet& packet, RowRef event, Time time, Byte* cargo) const noexcept {
+    Word* copy = packet.pack(event.words, events_, cargo);
+    if (timing_ == Timing::system) copy[time_] = word_of(time);
+  }
+  [[nodiscard]] RowRef unpack_event(const Packet& packet) const noexcept { return {packet.row(events_)}; }
+  [[nodiscard]] Time unpack_time(const Packet& packet) const noexcept {
+    return timing_ == Timing::none ? kDawn : within_time(time_of(unpack_event(packet)));
   }
 
   struct RowParcel {
@@ -81,16 +101,18 @@ class RowJob {
     bool partial = false;
     Packet packet;
   };
-  void pack_row(RowParcel& parcel, const OutputRow& row) const {
+  void pack_row(RowParcel& parcel, const OutputRow& row, Byte* cargo) const noexcept {
     parcel.time = row.time;
     parcel.op = row.op;
     parcel.partial = row.partial;
-    parcel.packet.pack(row.words, plan_->output.width, plan_->output.text);
+    parcel.packet.pack(row.words, frame_, cargo);
   }
   [[nodiscard]] OutputRow unpack_row(const RowParcel& parcel) const noexcept {
-    return {parcel.packet.row(plan_->output.width), parcel.time, parcel.op, parcel.partial};
+    return {parcel.packet.row(frame_), parcel.time, parcel.op, parcel.partial};
   }
-  void pack_late(RowParcel& parcel, RowRef event) const { pack_event(parcel.packet, event); }
+  void pack_late(RowParcel& parcel, RowRef event, Byte* cargo) const noexcept {
+    parcel.packet.pack(event.words, events_, cargo);
+  }
   [[nodiscard]] RowRef unpack_late(const RowParcel& parcel) const noexcept {
     return unpack_event(parcel.packet);
   }
@@ -101,14 +123,21 @@ class RowJob {
   [[nodiscard]] std::size_t texts_held(const Capacity& capacity, bool linked) const noexcept {
     constexpr std::size_t kPassingThrough = 64;
     const std::size_t per_key = capacity.keys + kPassingThrough;
-    const std::size_t per_event = linked                 ? capacity.events
-                                  : plan_->lateness != 0 ? std::max(capacity.keys, capacity.events)
-                                                         : 0;
-    return plan_->events.text.size() * (per_key + per_event) +
-           (linked ? 0 : plan_->aggregates.of_text() * (per_key + capacity.events));
+    const std::size_t per_event = linked                  ? capacity.events
+                                  : stage_->lateness != 0 ? std::max(capacity.keys, capacity.events)
+                                                          : 0;
+    const auto of_text = static_cast<std::size_t>(std::ranges::count_if(
+        stage_->aggregates, [](const auto& one) { return one.call.type == Type::text; }));
+    return stage_->events.text.size() * (per_key + per_event) +
+           (linked ? 0 : of_text * (per_key + capacity.events));
   }
 
-  std::shared_ptr<const Plan> plan_;
+  std::shared_ptr<const Program> program_;
+  PassingText text_;
+  const Stage* stage_;
+  RowEvents events_;
+  RowEvents frame_;
+  RowKeys route_;
   Slot time_;
   Slot passes_;
   Timing timing_;
@@ -118,8 +147,8 @@ class RowJob {
 
 class JobSinks {
  public:
-  JobSinks(const Plan& plan, RowSinks sinks)
-      : sinks_(std::move(sinks)), projector_(plan.held), selected_(plan.preparation.selected) {}
+  JobSinks(const Stage& stage, RowSinks sinks)
+      : sinks_(std::move(sinks)), projector_(stage.held, {}), selected_(stage.preparation.selected) {}
 
   void row(const OutputRow& row) const { sinks_.row(row); }
   void late(RowRef event, Time clock) const {
@@ -142,13 +171,18 @@ class JobSinks {
 
 }  // namespace
 
-std::unique_ptr<Feed<RowRef>> make_row_feed(std::shared_ptr<const Plan> plan, Options options, RowSinks sinks,
-                                            bool system_clock) {
+PassingText::PassingText(const Options& options)
+    : bytes_(16 * std::clamp<std::size_t>(options.reserve_events, 1U << 12U, 1U << 22U)),
+      grown_(std::make_shared<std::atomic<std::uint64_t>>()) {}
+
+std::unique_ptr<Feed<RowRef>> make_row_feed(std::shared_ptr<const Program> program, Options options,
+                                            const PassingText& text, RowSinks sinks, bool system_clock) {
+  WEIR_ASSERT(program->stages.size() == 1);
   check_options(options);
-  if (plan->route.is_global()) options.workers = std::min(options.workers, 1);
+  if (program->stages.front().route.is_global()) options.workers = std::min(options.workers, 1);
   const bool on_workers = sinks.on_workers;
-  JobSinks job_sinks(*plan, std::move(sinks));
-  RowJob job(std::move(plan), system_clock);
+  JobSinks job_sinks(program->stages.front(), std::move(sinks));
+  RowJob job(std::move(program), text, system_clock);
   return on_workers ? make_feed<false>(std::move(job), std::move(job_sinks), options)
                     : make_feed<true>(std::move(job), std::move(job_sinks), options);
 }

@@ -1,4 +1,4 @@
-// A plan on core's runtime.
+// A program on core's runtime.
 #pragma once
 
 #include <memory>
@@ -9,8 +9,21 @@
 
 namespace weir::detail {
 
+/// The room that each place has for long text on its way to or from the windows, and their count of
+/// allocations beyond it.
+class PassingText {
+ public:
+  explicit PassingText(const Options& options);
+
+  [[nodiscard]] TextReserve reserve() const noexcept { return {bytes_, grown_.get()}; }
+
+ private:
+  std::size_t bytes_;
+  std::shared_ptr<std::atomic<std::uint64_t>> grown_;
+};
+
 /// With `system_clock`, the engine stamps the rows, and their time slot is not read.
-std::unique_ptr<Feed<RowRef>> make_row_feed(std::shared_ptr<const Plan> plan, Options options, RowSinks sinks,
-                                            bool system_clock);
+std::unique_ptr<Feed<RowRef>> make_row_feed(std::shared_ptr<const Program> program, Options options,
+                                            const PassingText& text, RowSinks sinks, bool system_clock);
 
 }  // namespace weir::detail

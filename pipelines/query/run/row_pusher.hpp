@@ -4,7 +4,7 @@
 #include <array>
 
 #include "query/expression/preparer.hpp"
-#include "query/plan/plan.hpp"
+#include "query/program/program.hpp"
 #include "query/row_engine.hpp"
 #include "weir/runtime/feed.hpp"
 
@@ -12,15 +12,15 @@ namespace weir::detail {
 
 class RowPusher {
  public:
-  explicit RowPusher(const Plan& plan)
-      : preparer_(plan.preparation, plan.events.width, {std::size_t{64} << 10U}), width_(plan.events.width) {}
+  RowPusher(const Stage& stage, const TextReserve& text)
+      : preparer_(stage.preparation, stage.events.width, text), width_(stage.events.width) {}
 
   /// Adds to `accepted` as it goes, and stops early if the feed closes. Throws BadRow.
   void push(Feed<RowRef>& feed, Word* rows, std::size_t count, std::size_t& accepted) {
     for (std::size_t done = 0; done < count; done += Preparer::kMostRows) {
       const std::size_t size = std::min(count - done, Preparer::kMostRows);
       Word* const first = rows + done * width_;
-      for (std::size_t i = 0; i < size; ++i) batch_[i].words = first + i * width_;
+      point_at(first, size);
       const std::size_t ready = preparer_.has_work() ? preparer_.prepare(first, size) : size;
       const std::size_t taken = feed.push_many({batch_.data(), ready});
       accepted += taken;
@@ -29,19 +29,28 @@ class RowPusher {
     }
   }
 
-  Push try_push(Feed<RowRef>& feed, Word* row) {
+  /// For pushing a single row. Throws BadRow.
+  WEIR_INLINE RowRef prepared(Word* row) {
     try {
       if (preparer_.has_work()) preparer_.prepare(row);
     } catch (const EvaluationError& error) {
       throw BadRow(0, error.what());
     }
-    return feed.try_push({row});
+    return {row};
   }
 
  private:
+  // Callers mostly fill the same rows again, which leaves nothing to do.
+  void point_at(const Word* rows, std::size_t count) noexcept {
+    const std::size_t right = batch_[0].words == rows ? pointing_ : 0;
+    for (std::size_t i = right; i < count; ++i) batch_[i].words = rows + i * width_;
+    pointing_ = std::max(right, count);
+  }
+
   Preparer preparer_;
   std::size_t width_;
   std::array<RowRef, Preparer::kMostRows> batch_;
+  std::size_t pointing_ = 0;  // How many of the batch point at consecutive rows.
 };
 
 }  // namespace weir::detail

@@ -1,8 +1,9 @@
 // The Shape of a query's operators: events and results are rows of words.
 #pragma once
 
+#include "query/aggregates/row_aggregates.hpp"
 #include "query/expression/routine.hpp"
-#include "query/plan/plan.hpp"
+#include "query/program/program.hpp"
 #include "rows/layout.hpp"
 
 namespace weir::detail {
@@ -12,12 +13,12 @@ using RowOutput = Output<RowRef, OutputRow>;
 /// The scratch in which one thread makes results.
 class Projector {
  public:
-  explicit Projector(const Projection& projection)
-      : items_(projection.having, projection.items, {kTextReserve}),
-        frame_(projection.width),
+  Projector(const Projection& projection, const TextReserve& text)
+      : items_(projection.having, projection.items, text),
+        frame_(projection.frame.width),
         start_(projection.window_start),
         end_(projection.window_end),
-        wide_(projection.width > kFlagsEvery),
+        wide_(projection.frame.width > kFlagsEvery),
         computes_(projection.having || !projection.items.empty()) {}
 
   /// The frame, with no nulls.
@@ -40,8 +41,6 @@ class Projector {
   }
 
  private:
-  static constexpr std::size_t kTextReserve = 4096;
-
   Routine items_;
   std::vector<Word> frame_;
   Slot start_;
@@ -57,15 +56,18 @@ class RowShape {
   static constexpr bool kGroupRows = true;
   static constexpr bool kEventRows = true;
 
-  explicit RowShape(const Plan& plan)
-      : keys(plan.keys),
-        group_keys(plan.group_keys),
-        ids(plan.ids),
-        aggregates(plan.aggregates),
-        events(plan.events),
-        projector_(plan.output),
-        retracts_(plan.preparation.retracts),
-        selected_(plan.preparation.selected) {}
+  RowShape(const Stage& stage, const TextReserve& text)
+      : keys(stage.keys),
+        group_keys(stage.group_keys),
+        ids(stage.ids),
+        aggregates(stage.aggregates),
+        events(stage.events),
+        projector_(stage.output, text),
+        retracts_(stage.preparation.retracts),
+        selected_(stage.preparation.selected) {
+    const auto* windows = std::get_if<DataWindowPlan>(&stage.window);
+    shows_events_ = windows != nullptr && windows->rules.rows_per != RowsPer::group;
+  }
 
   [[nodiscard]] bool has_ids() const noexcept { return retracts_ != kNoSlot; }
   [[nodiscard]] bool retracts(RowRef event) const noexcept {
@@ -88,7 +90,18 @@ class RowShape {
     if (projector_.finish(events.view(sample).words)) out.row({frame, info.time, info.op, info.partial});
   }
 
-  void emit_event(RowOutput& out, RowRef event, const Summary& summary, const RowInfo& info) {
+  WEIR_INLINE void emit_change(RowOutput& out, const Byte* key, const Summary& summary, const RowInfo& info,
+                               const RowRef* arriving) {
+    if (!shows_events_) [[likely]] {
+      emit_group(out, key, summary, info);
+    } else if (arriving != nullptr) {
+      emit_event(out, *arriving, Summary(summary),
+                 RowInfo(info));  // Copies, so the others stay in registers.
+    }
+  }
+
+  [[gnu::noinline]] void emit_event(RowOutput& out, RowRef event, const Summary& summary,
+                                    const RowInfo& info) {
     Word* frame = projector_.begin(info);
     aggregates.write_results(summary, frame);
     if (projector_.finish(event.words)) out.row({frame, info.time, info.op, info.partial});
@@ -104,6 +117,7 @@ class RowShape {
   Projector projector_;
   Slot retracts_;
   Slot selected_;
+  bool shows_events_ = false;
 };
 
 }  // namespace weir::detail

@@ -111,9 +111,7 @@ struct FieldValue<const char*> : TextValue {};
 
 template <std::size_t kSize>
 struct FieldValue<char[kSize]> : TextValue {
-  static Word encode(const char (&value)[kSize], TextBuffer& text) {
-    return text.add({value, std::find(value, value + kSize, '\0')});
-  }
+  static Word encode(const char (&value)[kSize], TextBuffer& text) { return text.add_array<kSize>(value); }
   static void decode(const Word& word, char (&value)[kSize]) { decode_array(word, value, kSize); }
 };
 
@@ -128,7 +126,10 @@ struct FieldValue<char> : TextValue {
 
 template <std::size_t kCapacity>
 struct FieldValue<BasicSymbol<kCapacity>> : TextValue {
-  static Word encode(const BasicSymbol<kCapacity>& value, TextBuffer& text) { return text.add(value.view()); }
+  static Word encode(const BasicSymbol<kCapacity>& value, TextBuffer& text) {
+    static_assert(sizeof(value) == kCapacity);
+    return text.add_array<kCapacity>(reinterpret_cast<const char*>(&value));
+  }
   static void decode(const Word& word, BasicSymbol<kCapacity>& value) { value = text_of(word); }
 };
 

@@ -18,11 +18,35 @@ struct ColumnCells {
   Slot slot;
 };
 
+/// A member whose bytes are its word already, or an integer that only needs widening.
+struct PlainMember {
+  std::size_t offset;
+  std::size_t bytes;
+  bool is_signed;
+};
+
+template <class Event, class Get>
+std::optional<PlainMember> plain_member([[maybe_unused]] Get get) {
+  using Given = ValueOf<Get, Event>;
+  constexpr bool kInteger =
+      std::is_integral_v<Given> && !std::is_same_v<Given, char> &&
+      (sizeof(Given) < sizeof(Word) || (sizeof(Given) == sizeof(Word) && std::is_signed_v<Given>));
+  if constexpr (std::is_member_object_pointer_v<Get> && (kInteger || std::is_same_v<Given, double>)) {
+    static const Uninitialized<Event> kAny;
+    const auto offset =
+        reinterpret_cast<const Byte*>(&(kAny.value.*get)) - reinterpret_cast<const Byte*>(&kAny);
+    return PlainMember{static_cast<std::size_t>(offset), sizeof(Given), std::is_signed_v<Given>};
+  } else {
+    return std::nullopt;
+  }
+}
+
 struct HostField {
   Column column;
   std::function<void(const void* events, const ColumnCells& cells, TextBuffer& text)> read;
   /// Empty unless the field has a setter, or is a member that can hold any value of its column's type.
   std::function<void(void* event, const Word* row, Slot slot)> write;
+  std::optional<PlainMember> plain{};  ///< If so, one event can be read without a call.
 };
 
 struct HostFields {
@@ -75,18 +99,21 @@ HostField host_field(std::string name, Get get) {
   constexpr bool kNullable = !std::is_same_v<Given, Present>;
 
   HostField field{{std::move(name), Codec::kType, kNullable}, nullptr, nullptr};
+  if constexpr (sizeof(Event) >= sizeof(Word)) field.plain = plain_member<Event>(get);
   field.read = [get](const void* events, const ColumnCells& cells, TextBuffer& text) {
     const auto [rows, width, count, slot] = cells;
     const Get local = get;
+    const auto* event = static_cast<const Event*>(events);
+    Word* row = rows;
 #pragma GCC unroll 4
-    for (std::size_t i = 0; i < count; ++i) {
-      const auto& value = std::invoke(local, static_cast<const Event*>(events)[i]);
+    for (const Event* end = event + count; event != end; ++event, row += width) {
+      const auto& value = std::invoke(local, *event);
       if constexpr (!kNullable) {
-        rows[i * width + slot] = Codec::encode(value, text);
+        row[slot] = Codec::encode(value, text);
       } else if (value) {
-        rows[i * width + slot] = Codec::encode(*value, text);
+        row[slot] = Codec::encode(*value, text);
       } else {
-        set_null(rows + i * width, slot);
+        set_null(row, slot);
       }
     }
   };
@@ -152,6 +179,7 @@ class Fields {
       using Given = detail::ValueOf<Get, Event>;
       detail::HostField field = detail::host_field<Event>(std::move(name), detail::TimeOf<Get>{get});
       field.column.type = detail::Type::timestamp;
+      if constexpr (sizeof(Given) == sizeof(detail::Word)) field.plain = detail::plain_member<Event>(get);
       if constexpr (detail::WritableMember<Get, Event>) {
         field.write = [get](void* event, const detail::Word* row, detail::Slot slot) {
           static_cast<Event*>(event)->*get = detail::time_in<Given>(row, slot);

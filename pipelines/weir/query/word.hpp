@@ -1,13 +1,16 @@
 // Rows whose columns are known only at run time: an array of 64-bit words, one for each value.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <memory>
+#include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace weir::detail {
@@ -60,11 +63,17 @@ static_assert(std::endian::native == std::endian::little, "weir supports little-
 
 inline constexpr std::size_t kShortText = 7;
 
-/// The bytes follow the header.
-struct alignas(8) LongText {
+/// The bytes follow the header, and zeros fill their last word, so text can be handled a word at a time.
+struct [[gnu::may_alias]] alignas(8) LongText {
   std::uint32_t size;
   std::uint32_t owners;  // 0 in a TextBuffer; window state counts the references to its own copies.
 };
+
+/// A LongText with no owners.
+constexpr Word long_text_header(std::size_t size) noexcept { return size; }
+constexpr std::size_t words_for(std::size_t bytes) noexcept {
+  return (bytes + sizeof(Word) - 1) / sizeof(Word);
+}
 
 /// False for short text and for the 0 of a null.
 constexpr bool is_long_text(Word word) noexcept { return (word & 1U) == 0 && word != 0; }
@@ -83,6 +92,11 @@ inline std::string_view text_of(const Word& word) noexcept {
 }
 std::string_view text_of(const Word&&) = delete;
 
+/// The header, then the bytes.
+inline std::span<const Word> words_of_long_text(Word word) noexcept {
+  return {reinterpret_cast<const Word*>(word), 1 + words_for(reinterpret_cast<const LongText*>(word)->size)};
+}
+
 /// Room for the text that passes through one place, and where to count each allocation beyond it.
 struct TextReserve {
   std::size_t bytes = 0;
@@ -92,26 +106,77 @@ struct TextReserve {
 /// Backs the long text of rows that are passing through. `clear` keeps the memory for the next ones.
 class TextBuffer {
  public:
+  TextBuffer() = default;
+  /// A copy has the same room, and none of the text.
+  TextBuffer(const TextBuffer& other);
+  TextBuffer(TextBuffer&& other) noexcept { swap(other); }
+  TextBuffer& operator=(TextBuffer other) noexcept {
+    swap(other);
+    return *this;
+  }
+
   Word add(std::string_view text) {
     return text.size() <= kShortText ? short_text(text) : add_long(text, {});
   }
   Word join(std::string_view left, std::string_view right);
 
-  /// Makes the room in one piece, so that adding less than that does not allocate.
+  /// The text in an array of `kSize` bytes, which a zero byte ends unless it fills the array.
+  template <std::size_t kSize>
+  [[gnu::always_inline]] Word add_array(const char* bytes) {
+    constexpr Word kOnes = 0x0101010101010101U;
+    Word* text = nullptr;
+    for (std::size_t at = 0; at < kSize; at += sizeof(Word)) {
+      Word word = 0;
+      std::memcpy(&word, bytes + at, std::min(sizeof(Word), kSize - at));
+      const Word zeros = (word - kOnes) & ~word & (kOnes << 7U);  // Exact up to the first.
+      const std::size_t size = at + static_cast<std::size_t>(std::countr_zero(zeros)) / 8;
+      word &= (zeros ^ (zeros - 1)) >> (zeros == 0 ? 0U : 8U);
+      if (at == 0 && zeros != 0) return word << 8U | size << 1U | 1U;
+      if (at == 0) text = room_for(kSize);
+      text[1 + at / sizeof(Word)] = word;
+      if (zeros != 0) return finish(size);
+    }
+    return finish(kSize);
+  }
+
+  /// Makes the room in one piece, so that adding less than that does not allocate. Also clears.
   void reserve(const TextReserve& room);
 
   /// Ends the life of every word that this buffer gave out.
   void clear() noexcept {
+    if (blocks_.empty()) return;
     block_ = 0;
-    used_ = 0;
+    free_ = blocks_.front().data();
+    end_ = free_ + blocks_.front().size();
   }
 
  private:
   Word add_long(std::string_view left, std::string_view right);
 
+  /// Where the header of a text of up to `size` bytes goes. `finish` writes it.
+  Word* room_for(std::size_t size) {
+    if (static_cast<std::size_t>(end_ - free_) <= words_for(size)) move_on(1 + words_for(size));
+    return free_;
+  }
+  Word finish(std::size_t size) noexcept {
+    Word* text = std::exchange(free_, free_ + 1 + words_for(size));
+    text[0] = long_text_header(size);
+    return reinterpret_cast<Word>(text);
+  }
+  void move_on(std::size_t words);
+
+  void swap(TextBuffer& other) noexcept {
+    std::swap(free_, other.free_);
+    std::swap(end_, other.end_);
+    std::swap(blocks_, other.blocks_);
+    std::swap(block_, other.block_);
+    std::swap(grown_, other.grown_);
+  }
+
+  Word* free_ = nullptr;  // In blocks_[block_].
+  Word* end_ = nullptr;
   std::vector<std::vector<Word>> blocks_;
   std::size_t block_ = 0;
-  std::size_t used_ = 0;  // Words of blocks_[block_].
   std::atomic<std::uint64_t>* grown_ = nullptr;
 };
 

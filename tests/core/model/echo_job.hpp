@@ -15,10 +15,12 @@ namespace weir::test {
 using detail::Stamp;
 using detail::Time;
 
-struct EchoJob {
+struct EchoJob : detail::NoCargo {
   static constexpr Time kDelay = 10;
 
   struct Event {
+    static constexpr bool kIsHandle = true;
+
     Time time;
     int id;  ///< Above 0. Its parity picks one of two workers. kPoison makes the operator throw.
   };
@@ -92,19 +94,22 @@ struct EchoJob {
   }
 
   using EventParcel = Watched<int>;
-  static void pack_event(EventParcel& parcel, const Event& event) { parcel.set(event.id); }
+  static void pack_event(EventParcel& parcel, const Event& event, Time /*time*/, void* /*cargo*/) {
+    parcel.set(event.id);
+  }
   static Event unpack_event(const EventParcel& parcel) { return {0, parcel.get()}; }
+  static Time unpack_time(const EventParcel& /*parcel*/) { return 0; }
 
   struct RowParcel {
     Watched<int> id;
     bool partial = false;
   };
-  static void pack_row(RowParcel& parcel, const Row& row) {
+  static void pack_row(RowParcel& parcel, const Row& row, void* /*cargo*/) {
     parcel.id.set(row.id);
     parcel.partial = row.partial;
   }
   static Row unpack_row(const RowParcel& parcel) { return {parcel.id.get(), parcel.partial}; }
-  static void pack_late(RowParcel& parcel, const Event& event) { parcel.id.set(event.id); }
+  static void pack_late(RowParcel& parcel, const Event& event, void* /*cargo*/) { parcel.id.set(event.id); }
   static Event unpack_late(const RowParcel& parcel) { return unpack_event(parcel.id); }
 };
 

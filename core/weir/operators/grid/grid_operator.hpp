@@ -15,6 +15,7 @@ template <class Shape, template <class> class PanesOf>
 class GridOperator {
  public:
   using Event = typename Shape::Event;
+  static constexpr bool kByEventTime = true;
 
   GridOperator(Arena& arena, const Capacity& capacity, Shape shape, const Grid& grid, Time lateness)
       : shape_(std::move(shape)),
@@ -42,17 +43,21 @@ class GridOperator {
     panes_.fold.add(panes_.open(pane_for(key, hash, stamp.arrival)), event, time);
   }
 
-  WEIR_INLINE Byte* quiet_place(const Event& event, Time time) const {
-    if (static_cast<std::uint64_t>(time) - static_cast<std::uint64_t>(direct_from_) >= quiet_span_)
-      return nullptr;
-    Entry entry = front_.entry_of(shape_.keys.probe(event));
-    return entry.key == nullptr ? nullptr : panes_.open(entry.value);
+  [[nodiscard]] WEIR_INLINE bool is_due(Time clock) const noexcept { return clock >= due_; }
+  WEIR_INLINE Entry shortcut(const Event& event, Time time) const {
+    if (static_cast<std::uint64_t>(time) - static_cast<std::uint64_t>(direct_from_) >= shortcut_span_)
+      return {};
+    return front_.entry_of(shape_.keys.probe(event));
   }
-  [[nodiscard]] const auto& quiet_totals() const noexcept { return panes_.fold; }
-  static Time quiet_time(Time time) noexcept { return time; }
+  WEIR_INLINE void take_shortcut(const Entry& entry, const Event& event, Time time, Stamp /*stamp*/,
+                                 auto& /*out*/) {
+    panes_.fold.add(totals_of(entry), event, time);
+  }
+  WEIR_INLINE Byte* totals_of(const Entry& entry) const noexcept { return panes_.open(entry.value); }
+  [[nodiscard]] const auto& totals() const noexcept { return panes_.fold; }
 
   WEIR_INLINE void advance(Time clock, auto& out) {
-    if (clock >= due_) [[unlikely]] {
+    if (is_due(clock)) [[unlikely]] {
       close_windows(clock, out);
     }
   }
@@ -111,7 +116,7 @@ class GridOperator {
 
   /// An event takes three steps, many events apart: its slot is fetched, then its entry, then it is added.
   WEIR_INLINE void enqueue(const Event& event, const Waiting& waiting) {
-    quiet_span_ = 0;  // No event may overtake those that wait.
+    shortcut_span_ = 0;  // No event may overtake those that wait.
     const std::size_t place = enqueued_ % kLine;
     front_.prefetch_slot(waiting.hash);
     waiting_[place] = waiting;
@@ -214,7 +219,7 @@ class GridOperator {
     direct_from_ = std::max(saturate(Panes::kHops ? end - grid_.step : start), kDawn + 1);
     direct_through_ = std::min(saturate(end - 1), kLastTime);
     const Int128 span = Int128{direct_through_} - direct_from_ + 1;
-    quiet_span_ = grid_.updates_only || span < 0 ? 0 : static_cast<std::uint64_t>(span);
+    shortcut_span_ = grid_.updates_only || span < 0 ? 0 : static_cast<std::uint64_t>(span);
     due_ = saturate(end + lateness_);
     if (early_.empty() || early_.first_end() != end) return;
     early_.take_first([&](const auto& key, std::uint64_t arrival, Byte* totals) {
@@ -231,8 +236,8 @@ class GridOperator {
   Time due_ = kDawn;           // When the front window closes. The first clock finds the first one.
   Time direct_from_ = kNever;  // The times that go straight into a pane's open totals.
   Time direct_through_ = kDawn;
-  std::uint64_t quiet_span_ = 0;  // How many of them may take the quiet path.
-  Array<DueRow> due_rows_;        // In the order of the events that listed them, unless `unsorted_`.
+  std::uint64_t shortcut_span_ = 0;  // How many of them may take the shortcut.
+  Array<DueRow> due_rows_;           // In the order of the events that listed them, unless `unsorted_`.
   bool unsorted_ = false;
   Grid grid_;
   Time lateness_;

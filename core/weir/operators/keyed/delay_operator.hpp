@@ -24,12 +24,13 @@ class DelayOperator {
         queue_(arena, capacity.events, shape_.aggregates.bytes().item),
         due_rows_(arena, capacity.keys + 1),
         arena_(arena) {
+    WEIR_ASSERT(shape_.aggregates.bytes().merged == 0);
     arena.reserve(capacity.events, shape_.aggregates.bytes().per_value);
   }
 
   static void begin(Time /*start*/, auto& /*out*/) noexcept {}
 
-  WEIR_INLINE void event(const Event& event, Time /*time*/, Stamp stamp, auto& out) {
+  WEIR_INLINE void event(const Event& event, Time time, Stamp stamp, auto& out) {
     advance(stamp.time, out);
     out.at(stamp);
     auto found = table_.find_or_insert(table_.keys().probe(event));
@@ -39,26 +40,29 @@ class DelayOperator {
     }
     queue_.make_room();
     next_due_ = std::min(next_due_, window_.leaves_at(stamp.time));
-    take_shortcut({found.key, found.value, found.index}, event, stamp, out);
+    take_shortcut({found.key, found.value, found.index}, event, time, stamp, out);
   }
 
+  [[nodiscard]] WEIR_INLINE bool is_due(Time clock) const noexcept { return clock >= next_due_; }
+
   // A key that is there has an event in the queue, unless it is the global one. So `next_due_` stands.
-  WEIR_INLINE Entry shortcut(const Event& event, Time time) const {
-    if (time >= next_due_ || !queue_.has_room() || (table_.keys().is_global() && queue_.empty())) return {};
+  WEIR_INLINE Entry shortcut(const Event& event, Time /*time*/) const {
+    if (!queue_.has_room() || (table_.keys().is_global() && queue_.empty())) return {};
     return table_.entry_of(table_.keys().probe(event));
   }
 
-  WEIR_INLINE void take_shortcut(const Entry& entry, const Event& event, Stamp stamp, auto& out) {
+  WEIR_INLINE void take_shortcut(const Entry& entry, const Event& event, Time /*time*/, Stamp stamp,
+                                 auto& out) {
     Byte* item = queue_.push_into_room(entry.index, {window_.leaves_at(stamp.time), stamp.arrival});
-    shape_.aggregates.push(entry.value, running(entry.value), item, item, event, arena_);
+    shape_.aggregates.push(entry.value, running(entry.value), item, event, arena_);
     ++as<Header>(entry.value).size;
     WEIR_ASSUME(as<Header>(entry.value).size != 0);
-    emit(entry, stamp.time, out);
+    emit(entry, stamp.time, &event, out);
     out.settle(1);
   }
 
   WEIR_INLINE void advance(Time clock, auto& out) {
-    if (clock >= next_due_) [[unlikely]] {
+    if (is_due(clock)) [[unlikely]] {
       expire(clock, out);
     }
   }
@@ -76,9 +80,9 @@ class DelayOperator {
 
   static Byte* running(Byte* state) noexcept { return state + sizeof(Header); }
 
-  WEIR_INLINE void emit(const Entry& entry, Time now, auto& out) {
+  WEIR_INLINE void emit(const Entry& entry, Time now, const Event* arriving, auto& out) {
     Summary summary{entry.value, nullptr, running(entry.value), as<Header>(entry.value).size};
-    shape_.emit_group(out, entry.key, summary, RowInfo{now});
+    shape_.emit_change(out, entry.key, summary, RowInfo{now}, arriving);
   }
 
   WEIR_FLATTEN [[gnu::noinline]] void expire(Time clock, auto& out) {
@@ -91,7 +95,7 @@ class DelayOperator {
       for (const DueRow* row = due_rows_.begin(); row != last; ++row) {
         Entry entry = entries[row->key];
         out.at({now, row->arrival});
-        emit(entry, now, out);
+        emit(entry, now, nullptr, out);
         if (as<Header>(entry.value).size == 0 && !table_.keys().is_global()) [[unlikely]] {
           free(row->key);
         }
@@ -109,7 +113,7 @@ class DelayOperator {
       *last = {timer.due.arrival, timer.owner};
       last += static_cast<int>(std::exchange(header.expired_at, now) != now);  // Too erratic for a branch.
       --header.size;
-      shape_.aggregates.pop(running(state), item, item, arena_);
+      shape_.aggregates.pop(running(state), item, arena_);
     });
     return last;
   }

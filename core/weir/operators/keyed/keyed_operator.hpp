@@ -3,7 +3,7 @@
 
 #include <utility>
 
-#include "weir/operators/operator.hpp"
+#include "weir/operators/drive.hpp"
 #include "weir/state/timers.hpp"
 
 namespace weir::detail {
@@ -20,6 +20,7 @@ template <class Body>
 class KeyedOperator {
  public:
   using Event = typename Body::Event;
+  static constexpr bool kByEventTime = false;
 
   template <class... Arguments>
   KeyedOperator(Arena& arena, const Capacity& capacity, Arguments&&... arguments)
@@ -51,39 +52,42 @@ class KeyedOperator {
     }
   }
 
-  /// For an event that is a few turns away.
-  WEIR_INLINE void prefetch(const Event& event) const {
-    table_.prefetch_entry(table_.keys().hash(table_.keys().probe(event)));
+  /// Fetches the entry of an event that is a few turns away.
+  WEIR_INLINE void look_ahead(const EventRun<Event>& run) const
+    requires(!Body::kShortcut)
+  {
+    constexpr std::ptrdiff_t kAhead = 2;
+    if (run.end - run.next <= kAhead) return;
+    table_.prefetch_entry(table_.keys().hash(table_.keys().probe(run.next[kAhead].event())));
   }
 
-  WEIR_INLINE Byte* quiet_place(const Event& event, Time time)
-    requires Body::kQuiet
-  {
-    if (Body::kTimers && time >= next_due_) return nullptr;
-    Entry entry = table_.entry_of(table_.keys().probe(event));
-    return entry.key == nullptr ? nullptr : body_.quiet_place(entry.value);
+  [[nodiscard]] WEIR_INLINE bool is_due(Time clock) const noexcept {
+    return Body::kTimers && clock >= next_due_;
   }
-  [[nodiscard]] const auto& quiet_totals() const noexcept
-    requires Body::kQuiet
+  WEIR_INLINE Entry shortcut(const Event& event, Time /*time*/)
+    requires Body::kShortcut
+  {
+    Entry entry = table_.entry_of(table_.keys().probe(event));
+    return entry.key != nullptr && body_.has_shortcut({entry, {}}) ? entry : Entry{};
+  }
+  WEIR_INLINE void take_shortcut(const Entry& entry, const Event& event, Time /*time*/, Stamp stamp,
+                                 auto& out) {
+    body_.take_shortcut({entry, stamp}, event, out);
+  }
+  WEIR_INLINE Byte* totals_of(const Entry& entry)
+    requires Body::kFolds
+  {
+    return body_.totals_of({entry, {}});
+  }
+  [[nodiscard]] const auto& totals() const noexcept
+    requires Body::kFolds
   {
     return body_.totals();
-  }
-  /// In a data window, first and last go by arrival alone.
-  static Time quiet_time(Time /*time*/) noexcept { return 0; }
-
-  WEIR_INLINE Entry shortcut(const Event& event, Time /*time*/) const
-    requires requires { requires Body::kShortcut; }
-  {
-    Entry entry = table_.entry_of(table_.keys().probe(event));
-    return entry.key != nullptr && body_.has_shortcut(entry) ? entry : Entry{};
-  }
-  WEIR_INLINE void take_shortcut(const Entry& entry, const Event& event, Stamp stamp, auto& out) {
-    body_.take_shortcut({entry, stamp}, event, out);
   }
 
   WEIR_INLINE void advance(Time clock, auto& out) {
     if constexpr (Body::kTimers) {
-      if (clock >= next_due_) [[unlikely]] {
+      if (is_due(clock)) [[unlikely]] {
         fire_timers(clock, out);
       }
     }

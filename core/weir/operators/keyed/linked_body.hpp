@@ -17,7 +17,8 @@ class LinkedBody {
   using Out = Output<Event, typename Shape::Row>;
   static constexpr bool kTimers = true;
   static constexpr bool kFixedDelay = false;
-  static constexpr bool kQuiet = false;
+  static constexpr bool kFolds = false;
+  static constexpr bool kShortcut = false;
   static constexpr bool kRetracts = requires(Shape shape) { shape.has_ids(); };
 
   /// `make_holder` is called with the context, and gives the window or composition.

@@ -18,7 +18,8 @@ class SessionBody {
   using Event = typename Shape::Event;
   static constexpr bool kTimers = true;
   static constexpr bool kFixedDelay = false;
-  static constexpr bool kQuiet = false;
+  static constexpr bool kFolds = false;
+  static constexpr bool kShortcut = false;
   static constexpr bool kRetracts = false;
 
   SessionBody(Arena& arena, const Capacity& capacity, Shape given_shape, Time gap, Time lateness)

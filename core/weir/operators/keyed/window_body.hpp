@@ -1,4 +1,4 @@
-// A window on the fold store or the ring store, which give one row of aggregates for each change.
+// A window on a store that keeps no whole events, and gives one row for each change.
 #pragma once
 
 #include <utility>
@@ -11,29 +11,6 @@ namespace weir::detail {
 /// For a look at a key that emits nothing.
 struct NoOutput {};
 
-/// What a store's view of one key is made of. It holds values, not a reference to the Turn, and all that
-/// takes it is inlined: otherwise the compiler keeps it in memory, which doubles the cost of an event.
-template <class Shape, class Totals, class Out>
-struct StoreAccess {
-  Shape& shape;
-  const Totals& totals;
-  Byte* key;
-  Time clock;
-  std::uint64_t number;
-  bool partial;
-  Byte* state;
-  Out& out;
-  const typename Shape::Event* arriving;
-
-  [[nodiscard]] Time now() const noexcept { return clock; }
-  [[nodiscard]] std::uint64_t arrival() const noexcept { return number; }
-  [[nodiscard]] const typename Shape::Event& event() const noexcept { return *arriving; }
-
-  WEIR_INLINE void emit(const Summary& summary) const {
-    shape.emit_group(out, key, summary, RowInfo{clock, partial});
-  }
-};
-
 /// Entry: the window's State, then the store's.
 template <class Shape, class Window, class Store>
 class WindowBody {
@@ -41,8 +18,8 @@ class WindowBody {
   using Event = typename Shape::Event;
   static constexpr bool kTimers = Window::kTimers;
   static constexpr bool kFixedDelay = Window::kFixedDelay;
-  static constexpr bool kQuiet = Window::kRole == Role::batch && !Window::kMarks;
-  static constexpr bool kShortcut = requires { &Store::has_shortcut; };
+  static constexpr bool kFolds = Window::kRole == Role::batch && !Window::kMarks;
+  static constexpr bool kShortcut = kFolds || requires { &Store::has_shortcut; };
   static constexpr bool kRetracts = false;
 
   WindowBody(Arena& arena, const Capacity& capacity, Shape given_shape, Window window)
@@ -66,20 +43,20 @@ class WindowBody {
     window_.insert(state(turn), store);
     store.finish();
   }
-  // A batch's first event is not quiet: the store notes its arrival.
-  WEIR_INLINE Byte* quiet_place(Byte* value) {
-    Turn turn{{nullptr, value, kNoIndex}, {}};
-    auto store = look(turn);
-    return store.size() != 0 && window_.just_holds(state(turn), store) ? store.sums() : nullptr;
-  }
-  [[nodiscard]] const auto& totals() const noexcept { return store_.totals; }
 
-  static bool has_shortcut(const Entry& entry) noexcept { return Store::has_shortcut(stored({entry, {}})); }
-  WEIR_INLINE void take_shortcut(const Turn& turn, const Event& event, auto& out) {
-    auto store = view(turn, out, &event);
-    store.take_shortcut();
-    store.finish();
+  WEIR_INLINE bool has_shortcut(const Turn& turn) {
+    if constexpr (kFolds) {
+      // A batch's first event has none: the store notes its arrival.
+      return look(turn).size() != 0 && window_.just_holds(state(turn), look(turn));
+    } else {
+      return Store::has_shortcut(stored(turn));
+    }
   }
+  WEIR_INLINE void take_shortcut(const Turn& turn, const Event& event, auto& out) {
+    view(turn, out, &event).take_shortcut();
+  }
+  WEIR_INLINE Byte* totals_of(const Turn& turn) { return look(turn).sums(); }
+  [[nodiscard]] const auto& totals() const noexcept { return store_.totals; }
 
   WEIR_INLINE void fire(const Turn& turn, auto& out) {
     auto store = view(turn, out, nullptr);

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "weir/operators/operator.hpp"
+#include "weir/base/output.hpp"
 #include "weir/state/key_table.hpp"
 #include "weir/totals/merge_tree.hpp"
 #include "weir/windows/window.hpp"

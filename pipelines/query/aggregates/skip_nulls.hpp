@@ -12,6 +12,8 @@ struct SkipNulls;
 template <MergingKernel Kernel>
   requires(!RunningKernel<Kernel>)
 struct SkipNulls<Kernel> {
+  static constexpr bool kReadsTime = requires { requires Kernel::kReadsTime; };
+  static constexpr bool kCommutes = requires { requires Kernel::kCommutes; };
   struct State {
     typename Kernel::State inner;
     std::uint64_t nulls;

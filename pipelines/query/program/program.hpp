@@ -1,4 +1,4 @@
-// All that is needed to run a query. Workers share one, and none changes it.
+// All that is needed to run a query, as plain data. The planner makes it, and workers share it unchanged.
 #pragma once
 
 #include <optional>
@@ -7,20 +7,21 @@
 #include <vector>
 
 #include "query/expression/preparer.hpp"
-#include "query/run/row_windows.hpp"
-#include "weir/stores/linked/select.hpp"
+#include "query/program/windows.hpp"
+#include "rows/layout.hpp"
+#include "weir/stores/choice.hpp"
+#include "weir/stores/linked/select_rules.hpp"
 #include "weir/windows/grid.hpp"
 
 namespace weir::detail {
 
 /// Makes a result in a frame: the group's key first, then bounds, aggregates and computed items.
 struct Projection {
-  std::size_t width = 1;
+  RowEvents frame{1, {}};
   Slot window_start = kNoSlot;
   Slot window_end = kNoSlot;
   std::optional<Expression> having;
   std::vector<Assignment> items;
-  std::vector<Slot> text;  ///< The result's text columns.
 };
 
 struct DataWindowPlan {
@@ -39,9 +40,8 @@ struct SessionPlan {
   Time gap = 0;
 };
 
-struct Plan {
-  std::string query;     ///< Expressions point into this,
-  TextBuffer constants;  ///< and into this.
+/// One window over one stream of rows.
+struct Stage {
   std::string window_name;
 
   RowEvents events;
@@ -52,7 +52,7 @@ struct Plan {
   RowKeys keys;   ///< Each has its own window.
   RowKeys group_keys;
   RowKeys ids;
-  RowAggregates aggregates;
+  PlannedAggregates aggregates;
 
   std::variant<DataWindowPlan, GridPlan, SessionPlan> window;
   Time lateness = 0;
@@ -60,6 +60,13 @@ struct Plan {
 
   Projection output;
   Projection held;
+};
+
+struct Program {
+  std::string query;     ///< Expressions point into this,
+  TextBuffer constants;  ///< and into this.
+  std::vector<InputLayout> inputs;
+  std::vector<Stage> stages;
 };
 
 }  // namespace weir::detail

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <utility>
+
+#include "weir/runtime/inline_feed.hpp"
+
+namespace weir::detail {
+
+/// What `local()` gives: a pipeline that runs inside `push`, and keeps its type so that `push` inlines.
+/// The operations mean what `Engine`'s do. One that has been moved from can only be destroyed or assigned to.
+template <class Job, class Sinks>
+class LocalEngine {
+ public:
+  using Event = typename Job::Event;
+
+  LocalEngine(Job job, Sinks sinks, const Options& options) {
+    check_options(options);
+    if (options.workers != 0) throw std::invalid_argument("local: workers must be 0; start() takes workers");
+    feed_ = std::make_unique<InlineFeed<Job, Sinks>>(std::move(job), std::move(sinks), options);
+  }
+  LocalEngine(LocalEngine&&) noexcept = default;
+  LocalEngine& operator=(LocalEngine&& other) noexcept {
+    LocalEngine incoming(std::move(other));
+    std::swap(feed_, incoming.feed_);
+    return *this;
+  }
+  ~LocalEngine() {
+    if (feed_) stop_quietly(*feed_);
+  }
+
+  WEIR_INLINE Push push(const Event& event) { return feed_->push_inlined(event); }
+  Push push(std::span<const Event> events) {
+    return feed_->is_open() && feed_->push_many(events) == events.size() ? Push::accepted : Push::closed;
+  }
+  void advance_to(TimeLike auto time) { feed_->advance_to(to_time(time)); }
+  void poll() { feed_->poll(); }
+  void snapshot() {
+    poll();
+    feed_->snapshot();
+  }
+
+  Report stop(Incomplete incomplete = Incomplete::emit) {
+    feed_->stop(incomplete);
+    return report();
+  }
+  [[nodiscard]] Report report() const { return feed_->report(); }
+
+ private:
+  std::unique_ptr<InlineFeed<Job, Sinks>> feed_;
+};
+
+}  // namespace weir::detail

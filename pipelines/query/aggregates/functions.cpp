@@ -1,0 +1,110 @@
+#include "query/aggregates/functions.hpp"
+
+#include <algorithm>
+
+#include "query/aggregates/erased_aggregate.hpp"
+#include "weir/aggregates/bags.hpp"
+#include "weir/aggregates/picks.hpp"
+#include "weir/aggregates/statistics.hpp"
+#include "weir/aggregates/sums.hpp"
+
+namespace weir::detail {
+namespace {
+
+using Integer = std::int64_t;
+using Made = std::unique_ptr<AnyAggregate>;
+
+/// Calls `make` with a value of the type in which the input is compared.
+Made by_order(const AggregateCall& call, auto make) {
+  if (call.type == Type::text) return make(Text{});
+  return call.type == Type::real ? make(double{}) : make(Integer{});
+}
+
+Made count(const AggregateCall& call) {
+  if (!call.distinct) return skipping_nulls<Integer>(call, Count{});
+  return by_order(call, [&]<class T>(T) { return skipping_nulls<T>(call, Distinct<T, Count>()); });
+}
+
+template <class OfIntegers, class OfReals>
+Made total(const AggregateCall& call) {
+  if (call.type == Type::real) {
+    return call.distinct ? skipping_nulls<double>(call, Distinct<double, OfReals>())
+                         : lean<double>(call, OfReals{});
+  }
+  return call.distinct ? skipping_nulls<Integer>(call, Distinct<Integer, Merged<OfIntegers>>())
+                       : lean<Integer>(call, OfIntegers{});
+}
+constexpr MakeAggregate kSum = total<IntegerSum<Integer>, RealSum>;
+
+template <bool kHighest>
+Made extreme(const AggregateCall& call) {
+  return by_order(call, [&]<class T>(T) { return lean<T>(call, Extreme<T, kHighest>{}); });
+}
+
+template <bool kLatest>
+Made endpoint(const AggregateCall& call) {
+  const auto make = [&]<class T>(T) {
+    return call.keeps_nulls ? erased<std::optional<T>>(call, Endpoint<std::optional<T>, kLatest>{})
+                            : lean<T>(call, Endpoint<T, kLatest>{});
+  };
+  return call.type == Type::text ? make(Text{}) : make(Integer{});
+}
+
+template <bool kOfSample, bool kAsDeviation>
+Made spread(const AggregateCall& call) {
+  constexpr Spread kKernel{kOfSample, kAsDeviation};
+  return call.distinct ? skipping_nulls<double>(call, Distinct<double, Spread>(kKernel))
+                       : skipping_nulls<double>(call, kKernel);
+}
+
+Made percentile(const AggregateCall& call) {
+  return skipping_nulls<double>(call, Percentile(call.parameter, call.distinct));
+}
+Made vwap(const AggregateCall& call) { return lean<PriceAndVolume>(call, Vwap{}); }
+Made ema(const AggregateCall& call) { return skipping_nulls<double>(call, Ema{call.parameter}); }
+
+using enum AggregateFunction::Takes;
+using enum AggregateFunction::Distinct;
+using Gives = AggregateFunction::Gives;
+
+constexpr AggregateFunction::Parameter kFraction{"the fraction", [](double x) { return x >= 0 && x <= 1; },
+                                                 "from 0 to 1, such as 0.99"};
+constexpr AggregateFunction::Parameter kAlpha{"alpha", [](double x) { return x > 0 && x <= 1; },
+                                              "above 0 and at most 1"};
+
+constexpr AggregateFunction kFunctions[] = {
+    {"count", anything, Gives::count, heeded, count},
+    {"sum", numbers, Gives::its_input, heeded, kSum},
+    {"avg", numbers, Gives::real, heeded, total<IntegerAvg<Integer>, RealAvg>},
+    {"min", ordered, Gives::its_input, pointless, extreme<false>},
+    {"max", ordered, Gives::its_input, pointless, extreme<true>},
+    {"first", anything, Gives::its_input, refused, endpoint<false>, 1, nullptr, 0, true},
+    {"last", anything, Gives::its_input, refused, endpoint<true>, 1, nullptr, 0, true},
+    {"first_value", anything, Gives::its_input, refused, endpoint<false>},
+    {"last_value", anything, Gives::its_input, refused, endpoint<true>},
+    {"stddev", reals, Gives::real, heeded, spread<true, true>},
+    {"stddev_samp", reals, Gives::real, heeded, spread<true, true>},
+    {"stddev_pop", reals, Gives::real, heeded, spread<false, true>},
+    {"variance", reals, Gives::real, heeded, spread<true, false>},
+    {"var_samp", reals, Gives::real, heeded, spread<true, false>},
+    {"var_pop", reals, Gives::real, heeded, spread<false, false>},
+    {"median", reals, Gives::real, heeded, percentile, 1, nullptr, 0.5},
+    {"percentile", reals, Gives::real, heeded, percentile, 1, &kFraction},
+    {"vwap", reals, Gives::real, refused, vwap, 2},
+    {"ema", reals, Gives::real, refused, ema, 1, &kAlpha},
+};
+
+}  // namespace
+
+std::span<const AggregateFunction> aggregate_functions() noexcept { return kFunctions; }
+
+const AggregateFunction* find_aggregate(std::string_view name) noexcept {
+  const auto* found = std::ranges::find(kFunctions, name, &AggregateFunction::name);
+  return found == std::end(kFunctions) ? nullptr : found;
+}
+
+bool is_plain_sum(const AggregateCall& call) noexcept {
+  return call == AggregateCall{kSum, Type::integer, call.input};
+}
+
+}  // namespace weir::detail

@@ -1,0 +1,71 @@
+// The aggregates that a query can call. Each is a kernel in core, and one row of the table in functions.cpp.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "weir/query/word.hpp"
+
+namespace weir::detail {
+
+class AnyAggregate;
+struct AggregateCall;
+
+using MakeAggregate = std::unique_ptr<AnyAggregate> (*)(const AggregateCall&);
+
+struct AggregateCall {
+  MakeAggregate make = nullptr;  ///< Null for count(*), which needs no state.
+  Type type = Type::integer;     ///< Of the input, which is a double wherever the result has to be one.
+  Slot input = kNoSlot;
+  Slot second_input = kNoSlot;
+  bool nullable = false;  ///< One of the inputs may be null.
+  bool distinct = false;
+  bool keeps_nulls = false;
+  double parameter = 0;
+
+  friend bool operator==(const AggregateCall&, const AggregateCall&) = default;
+};
+
+struct PlannedAggregate {
+  AggregateCall call;
+  Slot result = kNoSlot;  ///< In the frame.
+};
+using PlannedAggregates = std::vector<PlannedAggregate>;
+
+struct AggregateFunction {
+  enum class Takes : std::uint8_t { anything, ordered, numbers, reals };
+  enum class Gives : std::uint8_t { its_input, real, count };
+  enum class Distinct : std::uint8_t { refused, pointless, heeded };
+
+  /// A constant that comes after the inputs.
+  struct Parameter {
+    std::string_view name;
+    bool (*allows)(double);
+    std::string_view rule;
+  };
+
+  /// Whether digits in quotes, given to it, are meant as a number.
+  [[nodiscard]] bool takes_amounts() const noexcept { return takes != Takes::anything; }
+
+  std::string_view name;
+  Takes takes;
+  Gives gives;
+  Distinct distinct;
+  MakeAggregate make;
+  std::size_t inputs = 1;
+  const Parameter* parameter = nullptr;
+  double fixed_parameter = 0;
+  bool keeps_nulls = false;  ///< In a data window, with no FILTER.
+};
+
+std::span<const AggregateFunction> aggregate_functions() noexcept;
+
+/// Null if there is none of that name.
+const AggregateFunction* find_aggregate(std::string_view name) noexcept;
+
+/// Whether it is a sum of integers that are never null.
+bool is_plain_sum(const AggregateCall& call) noexcept;
+
+}  // namespace weir::detail
