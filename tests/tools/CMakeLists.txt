@@ -8,4 +8,4 @@ endforeach()
 set_tests_properties(command_capture_test command_live_test command_signal_test PROPERTIES LABELS threads)
 
 weir_test(histogram_test SOURCES histogram_test.cpp)
-target_include_directories(histogram_test PRIVATE ${PROJECT_SOURCE_DIR}/tools/weir)
+target_include_directories(histogram_test PRIVATE ${PROJECT_SOURCE_DIR}/tools/weir ${PROJECT_SOURCE_DIR}/core)

@@ -5,6 +5,8 @@
 #include <limits>
 #include <random>
 
+#include "latency/schedule.hpp"
+
 namespace weir::cli {
 namespace {
 
@@ -32,6 +34,7 @@ TEST(Histogram, NeverFlattersAndIsWithinOnePartIn1024) {
 
   std::ranges::sort(values);
   EXPECT_EQ(histogram.count(), kSamples);
+  EXPECT_EQ(histogram.min(), values.front());
   EXPECT_EQ(histogram.max(), values.back());
   for (std::size_t rank = 1; rank <= kSamples; rank += 3) {
     const std::uint64_t exact = values[rank - 1];
@@ -48,6 +51,36 @@ TEST(Histogram, KnowsWhenItHasTooFewSamples) {
   EXPECT_FALSE(histogram.resolves(0.999));
   histogram.record(7);
   EXPECT_TRUE(histogram.resolves(0.999));
+}
+
+TEST(Histogram, KeepsItsMinimumExactly) {
+  Histogram histogram;
+  EXPECT_EQ(histogram.min(), 0U);
+  histogram.record(2'000'003);
+  Histogram other;
+  histogram.add(other);
+  EXPECT_EQ(histogram.min(), 2'000'003U);
+  other.record(1'000'001);
+  histogram.add(other);
+  EXPECT_EQ(histogram.min(), 1'000'001U);
+}
+
+TEST(Pacing, IsEvenAtARate) {
+  const Pacing pacing(1000, 500);
+  EXPECT_EQ(pacing.lead_in(), 10);
+  EXPECT_EQ(pacing.due(-10), -10e6);
+  EXPECT_EQ(pacing.due(3), 3e6);
+  EXPECT_EQ(Pacing(1000, 4).lead_in(), 4);
+}
+
+TEST(Pacing, KeepsTheBurstsOfARecording) {
+  const double times[] = {0, 70e6, 90e6, 100e6, 100e6, 100e6, 900e6};
+  const Pacing pacing(times, 3, 4);
+  EXPECT_EQ(pacing.lead_in(), 2);
+  EXPECT_EQ(pacing.due(-2), -7.5e6);
+  EXPECT_EQ(pacing.due(2), 0);
+  EXPECT_EQ(pacing.due(3), 200e6);
+  EXPECT_EQ(Pacing(times, 0, 4).lead_in(), 0);
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
-"""weir latency: what it counts, writes and refuses. How long anything took is never asserted."""
+"""weir latency: what it counts, writes and refuses. That anything was quick is never asserted."""
 import json
 import os
+import time
 import unittest
 from xml.etree import ElementTree
 
@@ -8,7 +9,7 @@ from harness import BATCHES, CALLS, SECONDS, CommandTest, column, tumble
 
 BRIEF = ("--rounds", "2", "--events", "1000", "--warmup", "500")
 WHOLE = ("--rounds", "1", "--warmup", "0")
-PERCENTILES = ("p50", "p90", "p99", "p999", "p9999", "max")
+PERCENTILES = ("min", "p50", "p90", "p99", "p999", "p9999", "max")
 SVG = "{http://www.w3.org/2000/svg}"
 CPUS = sorted(os.sched_getaffinity(0))
 
@@ -24,7 +25,7 @@ class LatencyTest(CommandTest):
 
     def test_the_default_query_is_told_in_every_form(self):
         done = self.weir("latency", *BRIEF, "--stats", "s.json", "--hgrm", "h.hgrm", "--plot", "p.svg")
-        self.assert_has(done.out, "#length(100)", "generated trades", "p99.99", "bare ring", "jitter")
+        self.assert_has(done.out, "#length(100)", "generated trades", " min ", "p99.99", "bare ring", "jitter")
 
         stats = json.loads(self.read("s.json"))
         threads = 1 + len(stats["worker_cpus"])
@@ -83,6 +84,65 @@ class LatencyTest(CommandTest):
         rates = [each["rate"] for each in stats["rates"]]
         self.assertEqual(rates, [rate for rate in (1e8, 2e8, 4e8, 8e8) if rate <= (stats["takeoff_rate"] or 1e9)])
 
+    def test_the_ratio_is_withheld_when_the_rate_was_not_kept(self):
+        # No machine pushes an event each nanosecond.
+        done = self.weir("latency", *BRIEF, "--rate", "1000M", "--stats", "s.json")
+        stats, = self.records("s.json")
+        self.assertEqual((stats["kept_rate"], stats["p50_ratio"]), (False, None))
+        self.assertIn("fell behind", done.err)
+        self.assertIn("no ratio", done.out)
+        self.assertNotIn("times the bare ring", done.out)
+
+    def test_also_when_a_ring_hides_the_backlog_from_push(self):
+        # The last event is pushed at once, and closes half a million windows.
+        hops = tumble(1).replace("TUMBLE", "HOP").replace("SECOND)", "SECOND, INTERVAL '6' DAY)")
+        stats = self.stats(hops, "-", *SECONDS, *WHOLE, "--rate", "1000", stdin=column("ts", [0] * 9 + [10**6]))
+        self.assertEqual((stats["kept_rate"], stats["p50_ratio"]), (False, None))
+
+    def test_a_rate_that_was_kept_has_its_ratio(self):
+        for _ in range(20):  # A loaded machine may fail to keep any rate.
+            done = self.weir("latency", "--rate", "100", "--events", "5", *WHOLE, "--workers", "0", "--stats", "s.json")
+            stats, = self.records("s.json")
+            if stats["kept_rate"]:
+                break
+        self.assertGreater(stats["p50_ratio"], 0)
+        self.assertIn("times the bare ring", done.out)
+
+    def test_a_replay_keeps_the_recorded_times(self):
+        # Two bursts 2 s apart, and a straggler, which came with the second.
+        events = self.file("in.csv", column("ts", [5] * 50 + [7] * 49 + [1]))
+        self.weir("record", events, "--time", "ts", *SECONDS, "--output", "day.weir")
+        for given in ((events, "--time", "ts", *SECONDS), ("day.weir", "--sink", "feeder")):
+            before = time.monotonic()
+            done = self.weir("latency", "select ts from T", *given, "--speed", "20x", "--stats", "s", "--plot", "p.svg")
+            self.assertGreater(time.monotonic() - before, 0.29)  # A tenth of a second for each of three turns.
+            stats, = self.records("s")
+            self.assertEqual([stats[name] for name in ("speed", "rate", "warmup", "samples", "floor_samples")],
+                             [20, 1000, 0, 100, 100])
+            self.assert_has(done.out, "20x speed", "by its recorded time")
+            self.assertIn("Latency at 20x the recorded pace, a mean of 1k events/s", self.plot("p.svg")[0])
+
+    def test_a_replay_at_several_speeds(self):
+        # Generated trades come 100 to a millisecond, so these span 9 ms.
+        stats = self.stats(*BRIEF, "--speed", "90,9x")
+        self.assertEqual([(each["speed"], each["rate"]) for each in stats["rates"]], [(9, 1e6), (90, 1e7)])
+        stats = self.stats(*BRIEF, "--speed", "1800x", "--sweep")
+        self.assertEqual([each["speed"] for each in stats["rates"]],
+                         [1800 * n for n in (1, 2, 4) if 2e8 * n <= (stats["takeoff_rate"] or 1e9)])
+
+    def test_a_replay_ends_after_ten_seconds_unless_told(self):
+        query = ("latency", "select ts from T", "-", "--time", "ts", *SECONDS, "--stats", "-")
+        done = self.weir(*query, "--speed", "100x", stdin=column("ts", [0, 1, 2, 1001]))
+        self.assertEqual(json.loads(done.out)["events"], 3)
+        self.assertIn("ends after 3 events", done.err)
+        self.refused(*query, "--speed", "1x", stdin=column("ts", [3, 3]), status=1, saying=["all be due at once"])
+        self.refused("latency", BATCHES, "-", "--speed", "1x", stdin=CALLS, saying=["--speed needs a clock"])
+
+    @unittest.skipIf(len(CPUS) < 2, "it needs two CPUs")
+    def test_a_named_cpu_may_be_outside_the_callers_set(self):
+        stats = self.stats(*BRIEF, "--cpus", str(CPUS[1]), preexec_fn=lambda: os.sched_setaffinity(0, CPUS[:1]))
+        self.assertEqual((stats["feeder_cpu"], stats["worker_cpus"]), (CPUS[0], [CPUS[1]]))
+
     def test_one_cpu_means_no_worker(self):
         stats = self.stats(*BRIEF, preexec_fn=lambda: os.sched_setaffinity(0, CPUS[:1]))
         self.assertEqual((stats["feeder_cpu"], stats["worker_cpus"], stats["samples"]), (CPUS[0], [], 2000))
@@ -100,8 +160,11 @@ class LatencyTest(CommandTest):
                                  ("--clock", "sundial", "tsc or steady"), ("--time", "system", "each round"),
                                  ("--workers", "2", "--sink", "worker", "exactly one worker"),
                                  ("--cpus", cpu, "--feeder-cpu", cpu, "twice"),
-                                 ("--cpus", str(CPUS[-1] + 1), "CPU"), ("--schema", "a long", "FILE"),
+                                 ("--cpus", "1023", "CPU 1023"), ("--schema", "a long", "FILE"),
                                  ("--plot", "s.json", "same file"), ("--plot", "-", "--hgrm", "-", "only one"),
+                                 ("--speed", "0x", "--speed"), ("--speed", "1x,", "--speed"),
+                                 ("--speed", "1x", "--rate", "1M", "only one"),
+                                 ("--speed", "1e-12", "--events", "1000", "over a week"),
                                  ("select nothing from T", "nothing")):
             with self.subTest(options=options):
                 self.refused("latency", *options, "--stats", "s.json", saying=[saying])

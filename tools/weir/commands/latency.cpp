@@ -1,15 +1,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
-#include <stdexcept>
 #include <utility>
 
 #include "command.hpp"
 #include "console.hpp"
 #include "failure.hpp"
 #include "latency/findings.hpp"
+#include "latency/loads.hpp"
 #include "outputs.hpp"
 #include "paths.hpp"
 #include "run/job.hpp"
@@ -22,10 +20,11 @@ constexpr const char* kMoving =
 
 constexpr OptionSpec kLoad[] = {
     {"rate", "1M", "events a second; several, as in 100k,1M,5M, are measured in turn (1M)"},
-    {"sweep", "", "double the rate, from --rate or 125k, until latency takes off"},
-    {"rounds", "N", "turns that the engine, the bare ring and the machine each take (10; 3 in a sweep)"},
-    {"events", "N", "timed in each round (a tenth of a second's worth, up to a million)"},
-    {"warmup", "N", "pushed before those, and not timed (150000, or half of a short input)"},
+    {"speed", "1x", "instead, replay the events' own times, bursts and all; several as for --rate"},
+    {"sweep", "", "double the speed, or the rate from --rate or 125k, until latency takes off"},
+    {"rounds", "N", "turns each for engine, bare ring and machine (10; 3 in a sweep; 1 in a replay)"},
+    {"events", "N", "timed in each round (0.1 s of them, or 10 s of a replay; up to a million)"},
+    {"warmup", "N", "pushed first, and not timed (150000, or half of a short input; 0 in a replay)"},
 };
 
 constexpr OptionSpec kEngine[] = {
@@ -53,15 +52,8 @@ Generated trades have the columns ts, sym, px and qty. The default query is a mo
 Examples:
   weir latency --plot latency.svg
   weir latency --sweep
+  weir latency bars.sql trades.csv --speed 1x
   weir latency bars.sql trades.csv --rate 200k --feeder-cpu 2 --cpus 3 --stats latency.json)help";
-
-constexpr double kMostRate = 1e9;
-constexpr int kMostEvents = 100'000'000;
-
-std::optional<int> count_of(const Arguments& arguments, std::string_view option, int least, int most) {
-  const auto text = arguments.find(option);
-  return text ? std::optional{parse_count(*text, option, least, most)} : std::nullopt;
-}
 
 std::optional<std::string> either(const Arguments& arguments, std::string_view option, std::string_view one,
                                   std::string_view other) {
@@ -69,39 +61,6 @@ std::optional<std::string> either(const Arguments& arguments, std::string_view o
   if (text && text != one && text != other)
     throw OptionError(fmt::format("--{} takes {} or {}, not '{}'", option, one, other, *text));
   return text;
-}
-
-double parse_rate(std::string_view text) {
-  double rate = NAN;
-  const char* end = text.data() + text.size();
-  const std::string_view suffix(std::from_chars(text.data(), end, rate).ptr, end);
-  rate *= suffix.empty() ? 1 : suffix == "k" || suffix == "K" ? 1e3 : suffix == "M" ? 1e6 : NAN;
-  if (!(rate >= 1 && rate <= kMostRate))
-    throw OptionError(
-        fmt::format("--rate takes events a second from 1 to 1000M, such as 250k, not '{}'", text));
-  return std::round(rate);
-}
-
-/// From the lowest rate up.
-std::vector<Load> loads_of(const Arguments& arguments, bool sweeps) {
-  const std::string text = arguments.find("rate").value_or(sweeps ? "125k" : "1M");
-  std::vector<double> rates;
-  for (std::size_t start = 0; start <= text.size();) {
-    const std::size_t end = std::min(text.find(',', start), text.size());
-    rates.push_back(parse_rate(text.substr(start, end - start)));
-    start = end + 1;
-  }
-  std::ranges::sort(rates);
-  rates.erase(std::unique(rates.begin(), rates.end()), rates.end());
-  while (sweeps && 2 * rates.back() <= kMostRate) rates.push_back(2 * rates.back());
-
-  const auto events = count_of(arguments, "events", 1, kMostEvents);
-  std::vector<Load> loads(rates.size());
-  std::ranges::transform(rates, loads.begin(), [&](double rate) {
-    return Load{rate,
-                static_cast<std::size_t>(events.value_or(static_cast<int>(std::clamp(rate / 10, 1.0, 1e6))))};
-  });
-  return loads;
 }
 
 Stopwatch stopwatch_of(const Arguments& arguments) {
@@ -113,7 +72,8 @@ Stopwatch stopwatch_of(const Arguments& arguments) {
 }
 
 /// Everything but the events, whose reading should not keep a bad option from being reported.
-Experiment design(const Arguments& arguments, bool sweeps, std::vector<std::string>& warnings) {
+Experiment design(Arguments arguments, const LoadPlan& plan, std::vector<std::string>& warnings) {
+  arguments.options.erase("speed");  // Here it may be a list.
   const Settings settings(arguments);
   if (settings.system_time)
     throw OptionError("--time system would give other rows in each round; name a column of times");
@@ -124,8 +84,10 @@ Experiment design(const Arguments& arguments, bool sweeps, std::vector<std::stri
   if (sink == "worker" && wanted != 1)
     throw OptionError("--sink worker needs exactly one worker, whose rows come in a known order");
 
-  const Placement placement =
-      place_threads(wanted, engine.cpus, count_of(arguments, "feeder-cpu", 0, CPU_SETSIZE - 1));
+  std::optional<int> feeder_cpu;
+  if (const auto text = arguments.find("feeder-cpu"))
+    feeder_cpu = parse_count(*text, "feeder-cpu", 0, CPU_SETSIZE - 1);
+  const Placement placement = place_threads(wanted, engine.cpus, feeder_cpu);
   engine.cpus = placement.workers;
   engine.workers = static_cast<int>(engine.cpus.size());
   warnings = host_warnings(placement);
@@ -144,21 +106,8 @@ Experiment design(const Arguments& arguments, bool sweeps, std::vector<std::stri
           .route = route,
           .engine = engine,
           .watch = stopwatch_of(arguments),
-          .warmup = static_cast<std::size_t>(count_of(arguments, "warmup", 0, kMostEvents).value_or(150'000)),
-          .rounds =
-              static_cast<std::size_t>(count_of(arguments, "rounds", 1, 100'000).value_or(sweeps ? 3 : 10))};
-}
-
-/// Shortens the warm-up and the rounds to what the input has.
-void fit_to_tape(const Arguments& arguments, Experiment& experiment, std::vector<Load>& loads) {
-  const Tape& tape = experiment.tape;
-  if (tape.size() == experiment.warmup + loads.back().events) return;
-  if (!arguments.find("warmup")) experiment.warmup = std::min(experiment.warmup, tape.size() / 2);
-  const std::string has = tape.origin + " has only " + counted(tape.size(), "event");
-  if (tape.size() <= experiment.warmup) throw std::runtime_error(has + ", which leaves none to time");
-  const std::size_t left = tape.size() - experiment.warmup;
-  if (left < loads.back().events) console::note(has + ", so a round times at most " + std::to_string(left));
-  for (Load& load : loads) load.events = std::min(load.events, left);
+          .warmup = 0,
+          .rounds = plan.rounds()};
 }
 
 void prepare(Experiment& experiment) {
@@ -180,9 +129,9 @@ void warn_of_results(Findings& findings) {
   const Measurement& first = findings.rates.front();
   if (std::ranges::any_of(findings.rates, &Measurement::is_disturbed))
     warn("other work held the CPUs for over a tenth of the time, so the figures say little about weir");
-  if (first.pushed_rate < 0.9 * first.load.rate) {
-    warn(fmt::format("only {} of {} events/s could be pushed, so the figures show a growing backlog",
-                     rate_text(first.pushed_rate), rate_text(first.load.rate)));
+  if (!first.kept_rate) {
+    warn(fmt::format("weir fell behind at {}, having pushed {} a second, so the figures show a backlog",
+                     load_text(first.load), rate_text(first.pushed_rate)));
   }
   if (std::ranges::any_of(findings.rates, [](const Measurement& each) { return each.grown > 0; }))
     warn("the engine outgrew its reserve while it was timed, so the tail includes allocation");
@@ -190,26 +139,27 @@ void warn_of_results(Findings& findings) {
 
 int latency(const Arguments& arguments) {
   const std::string query = arguments.query ? load_query(*arguments.query) : kMoving;
-  const bool sweeps = arguments.find("sweep") == "true";
-  std::vector<Load> loads = loads_of(arguments, sweeps);
+  const LoadPlan plan(arguments);
   std::vector<std::string> warnings;
-  Experiment experiment = design(arguments, sweeps, warnings);
+  Experiment experiment = design(arguments, plan, warnings);
   refuse_overwrites(arguments);
   const int to_standard_output =
       (arguments.find("stats") == "-") + (arguments.find("hgrm") == "-") + (arguments.find("plot") == "-");
   if (to_standard_output > 1) throw OptionError("only one of --stats, --hgrm and --plot can be -");
 
-  experiment.tape = load_tape(arguments, query, experiment.warmup + loads.back().events);
-  fit_to_tape(arguments, experiment, loads);
+  experiment.tape = load_tape(arguments, query, plan.events_to_read());
+  experiment.warmup = plan.warmup(experiment.tape);
+  const std::vector<Load> loads = plan.loads(experiment.tape);
+  experiment.tape.shorten(experiment.warmup + loads.back().events);
   prepare(experiment);
   Outputs outputs(arguments);
 
   for (const std::string& warning : warnings) console::warning(warning);
   Findings findings{experiment, query.substr(0, query.find_last_not_of(" \t\r\n") + 1), std::move(warnings)};
   for (const Load& load : loads) {
-    if (console::is_terminal()) console::show_status("measuring at " + rate_text(load.rate) + " events/s");
+    if (console::is_terminal()) console::show_status("measuring at " + load_text(load));
     findings.rates.push_back(measure(experiment, load));
-    if (sweeps && findings.takeoff()) break;
+    if (plan.sweeps() && findings.takeoff()) break;
   }
   console::clear_status();
   warn_of_results(findings);

@@ -35,13 +35,13 @@ std::string cell(const Histogram& latencies, double fraction) {
 }
 
 std::string cells(const Histogram& latencies) {
-  std::string line;
+  std::string line = fmt::format("{:>10}", latency_text(static_cast<double>(latencies.min())));
   for (const Percentile& each : kPercentiles) line += cell(latencies, each.fraction);
   return line;
 }
 
 std::string titles() {
-  std::string line;
+  std::string line = fmt::format("{:>10}", "min");
   for (const Percentile& each : kPercentiles) line += fmt::format("{:>10}", each.title);
   return line;
 }
@@ -53,27 +53,37 @@ std::string heading(const Findings& findings) {
   return fmt::format(
       "query   {}\n"
       "input   {}; {}, each after {} of warm-up\n"
-      "timed   {}, from when each event was due\n"
+      "timed   {}, from when each event was due{}\n"
       "host    {}; feeder on CPU {}{}; {} clock\n\n",
       printable_lines(findings.query), printable(experiment.tape.origin), counted(experiment.rounds, "round"),
-      counted(experiment.warmup, "event"), route_text(experiment), printable(cpu_model()), cpus.feeder,
+      counted(experiment.warmup, "event"), route_text(experiment),
+      findings.rates.front().load.speed ? " by its recorded time" : "", printable(cpu_model()), cpus.feeder,
       workers, experiment.watch.name());
+}
+
+std::string ratio_text(const Measurement& measured) {
+  if (!measured.kept_rate) return "The rate could not be kept up, so there is no ratio to the bare ring.";
+  return fmt::format("weir's p50 is {:.2f} times the bare ring's in the median round ({:.2f} to {:.2f}).",
+                     measured.median_ratio(), measured.ratios.front(), measured.ratios.back());
 }
 
 std::string one_rate(const Measurement& measured) {
   const auto line = [](std::string_view name, const Histogram& latencies) {
     return fmt::format("{:<14}{}{:>11}\n", name, cells(latencies), latencies.count());
   };
-  return fmt::format("{:<14}{}{:>11}\n", rate_text(measured.load.rate) + " events/s", titles(), "samples") +
-         line("weir", measured.engine) + line("bare ring", measured.ring) + line("jitter", measured.jitter) +
-         fmt::format("\nweir's p50 is {:.2f} times the bare ring's in the median round ({:.2f} to {:.2f}).\n",
-                     measured.median_ratio(), measured.ratios.front(), measured.ratios.back());
+  const Load& load = measured.load;
+  const std::string pace = load.speed ? fmt::format("{}x speed", *load.speed) : load_text(load);
+  return fmt::format("{:<14}{}{:>11}\n", pace, titles(), "samples") + line("weir", measured.engine) +
+         line("bare ring", measured.ring) + line("jitter", measured.jitter) + "\n" + ratio_text(measured) +
+         "\n";
 }
 
 std::string sweep(const Findings& findings) {
-  std::string table =
+  std::string table = findings.rates.front().load.speed ? fmt::format("{:>9} ", "speed") : "";
+  table +=
       fmt::format("{:>8}{:>8}{}{:>10}{:>12}\n", "events/s", "pushed", titles(), "ring p50", "jitter p99");
   for (const Measurement& each : findings.rates) {
+    if (each.load.speed) table += fmt::format("{:>8}x ", *each.load.speed);
     table += fmt::format("{:>8}{:>8}{}{}{:>12}\n", rate_text(each.load.rate), rate_text(each.pushed_rate),
                          cells(each.engine), cell(each.ring, 0.5), cell(each.jitter, 0.99));
   }
@@ -84,17 +94,21 @@ std::string sweep(const Findings& findings) {
 }
 
 std::string json_of(std::string_view prefix, const Histogram& latencies) {
-  std::string json = fmt::format(R"("{}samples":{})", prefix, latencies.count());
+  std::string json =
+      fmt::format(R"("{0}samples":{1},"{0}min_ns":{2})", prefix, latencies.count(), latencies.min());
   for (const Percentile& each : kPercentiles)
     json += fmt::format(R"(,"{}{}_ns":{})", prefix, each.key, latencies.at(each.fraction));
   return json;
 }
 
 std::string json_of(const Measurement& measured) {
-  return fmt::format(R"("rate":{},"pushed_rate":{:.0f},"events":{},{},{},{},"p50_ratio":{:.3f},"grown":{})",
-                     measured.load.rate, measured.pushed_rate, measured.ring.count(),
-                     json_of("", measured.engine), json_of("floor_", measured.ring),
-                     json_of("jitter_", measured.jitter), measured.median_ratio(), measured.grown);
+  const Load& load = measured.load;
+  return fmt::format(
+      R"("rate":{},"speed":{},"pushed_rate":{:.0f},"kept_rate":{},"events":{},{},{},{},"p50_ratio":{},"grown":{})",
+      load.rate, load.speed ? fmt::format("{}", *load.speed) : "null", measured.pushed_rate,
+      measured.kept_rate, measured.ring.count(), json_of("", measured.engine),
+      json_of("floor_", measured.ring), json_of("jitter_", measured.jitter),
+      measured.kept_rate ? fmt::format("{:.3f}", measured.median_ratio()) : "null", measured.grown);
 }
 
 }  // namespace
@@ -102,6 +116,11 @@ std::string json_of(const Measurement& measured) {
 std::string latency_text(double nanoseconds) { return scaled(nanoseconds, {" ns", " us", " ms", " s"}); }
 
 std::string rate_text(double rate) { return scaled(rate, {"", "k", "M", "G"}); }
+
+std::string load_text(const Load& load) {
+  const std::string rate = rate_text(load.rate) + " events/s";
+  return load.speed ? fmt::format("{}x the recorded pace, a mean of {}", *load.speed, rate) : rate;
+}
 
 std::string route_text(const Experiment& experiment) {
   if (experiment.route == Route::no_workers) return "push to a sink on the same thread";

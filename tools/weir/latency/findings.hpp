@@ -35,6 +35,8 @@ struct Findings {
 std::string latency_text(double nanoseconds);
 /// "250k", "1.5M".
 std::string rate_text(double rate);
+/// "1M events/s", "10x the recorded pace, a mean of 250k events/s".
+std::string load_text(const Load& load);
 /// What is timed, such as "push to a sink on a spinning worker".
 std::string route_text(const Experiment& experiment);
 

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <vector>
 
 namespace weir::cli {
@@ -28,6 +29,7 @@ class Histogram {
   void record(std::uint64_t value) noexcept {
     ++counts_[index_of(value)];
     ++count_;
+    min_ = std::min(min_, value);
     max_ = std::max(max_, value);
     sum_ += static_cast<double>(value);
     squares_ += static_cast<double>(value) * static_cast<double>(value);
@@ -36,6 +38,7 @@ class Histogram {
   void add(const Histogram& other) noexcept {
     for (std::size_t i = 0; i < counts_.size(); ++i) counts_[i] += other.counts_[i];
     count_ += other.count_;
+    min_ = std::min(min_, other.min_);
     max_ = std::max(max_, other.max_);
     sum_ += other.sum_;
     squares_ += other.squares_;
@@ -62,6 +65,7 @@ class Histogram {
   }
 
   [[nodiscard]] std::uint64_t count() const noexcept { return count_; }
+  [[nodiscard]] std::uint64_t min() const noexcept { return std::min(min_, max_); }
   [[nodiscard]] std::uint64_t max() const noexcept { return max_; }
   [[nodiscard]] double mean() const noexcept { return per_sample(sum_); }
   [[nodiscard]] double deviation() const noexcept {
@@ -87,6 +91,7 @@ class Histogram {
 
   std::vector<std::uint64_t> counts_ = std::vector<std::uint64_t>((kBuckets + 1) * kPerDoubling);
   std::uint64_t count_ = 0;
+  std::uint64_t min_ = std::numeric_limits<std::uint64_t>::max();
   std::uint64_t max_ = 0;
   double sum_ = 0;
   double squares_ = 0;

@@ -73,7 +73,17 @@ cpu_set_t affinity() {
   return cpus;
 }
 
-/// Hands out each CPU that the process may use, once.
+/// An isolated CPU is outside the set that a process starts with, and yet the kernel lets it move there.
+bool is_permitted(int cpu) {
+  try {
+    const Pin trial(cpu);
+    return true;
+  } catch (const std::system_error&) {
+    return false;
+  }
+}
+
+/// Hands out each CPU once. It chooses only among those that the process started with.
 class CpuPool {
  public:
   CpuPool() {
@@ -89,8 +99,9 @@ class CpuPool {
   int take(int cpu) {
     if (std::ranges::count(taken_, cpu) > 0)
       throw OptionError(fmt::format("CPU {} is named twice, and each thread needs its own", cpu));
-    if (std::erase(free_, cpu) == 0)
-      throw OptionError(fmt::format("CPU {} is not among those that weir may use ({})", cpu, allowed_));
+    if (std::erase(free_, cpu) == 0 && !is_permitted(cpu))
+      throw OptionError(
+          fmt::format("CPU {} is not among those that weir may use, such as {}", cpu, allowed_));
     return taken_.emplace_back(cpu);
   }
 

@@ -10,45 +10,11 @@
 #include <utility>
 
 #include "console.hpp"
+#include "latency/schedule.hpp"
 #include "weir/queue/spsc_ring.hpp"
 
 namespace weir::cli {
 namespace {
-
-/// When each event is due. That is fixed before the first is sent, so a stall counts against every event
-/// that it delays. Timed events are numbered from 0, and those that lead in to them are negative.
-class Schedule {
- public:
-  Schedule(const Stopwatch& watch, double rate, std::ptrdiff_t lead_in) noexcept
-      : watch_(watch),
-        period_(watch.ticks_per_ns() * 1e9 / rate),
-        origin_(watch.now() + static_cast<Ticks>(period_ * static_cast<double>(lead_in + 1))) {}
-
-  [[nodiscard]] Ticks due(std::ptrdiff_t event) const noexcept {
-    return origin_ + static_cast<Ticks>(period_ * static_cast<double>(event));
-  }
-
-  /// Returns the time at which the wait ended.
-  WEIR_INLINE Ticks await(std::ptrdiff_t event, auto meanwhile) const {
-    for (const Ticks until = due(event);; meanwhile()) {
-      if (const Ticks now = watch_.now(); now >= until) return now;
-    }
-  }
-
-  /// In nanoseconds.
-  [[nodiscard]] std::uint64_t latency(std::ptrdiff_t event, Ticks arrival) const {
-    if (arrival < due(event)) {
-      throw std::runtime_error(
-          "a result came before its event was due, so the CPUs' clocks disagree; try --clock steady");
-    }
-    return std::llround(static_cast<double>(arrival - due(event)) / watch_.ticks_per_ns());
-  }
-
- private:
-  Stopwatch watch_;
-  double period_;
-  Ticks origin_;
-};
 
 constexpr auto kJustSpin = [] {};
 
@@ -97,8 +63,10 @@ class Round {
       : experiment_(experiment),
         total_(total),
         events_(static_cast<std::ptrdiff_t>(total.load.events)),
-        lead_in_(std::min(static_cast<std::ptrdiff_t>(experiment.warmup),
-                          static_cast<std::ptrdiff_t>(total.load.rate * kLeadInSeconds))) {}
+        even_(total.load.rate, experiment.warmup),
+        pacing_(total.load.speed ? Pacing(experiment.tape.times, experiment.warmup, *total.load.speed)
+                                 : even_),
+        lead_in_(pacing_.lead_in()) {}
 
   void run() {
     const Histogram engine = time_engine();
@@ -112,10 +80,14 @@ class Round {
 
   [[nodiscard]] double seconds_pushing() const noexcept { return seconds_pushing_; }
 
- private:
-  /// The end of the warm-up keeps the schedule, so that queues and predictors are in their steady state.
-  static constexpr double kLeadInSeconds = 0.01;
+  /// Whether the engine or the ring ended with a backlog that is more than one event's own latency.
+  [[nodiscard]] bool fell_behind() const noexcept {
+    constexpr double kShareOfRound = 0.02;
+    constexpr double kOneEventNs = 200e3;
+    return static_cast<double>(lag_ns_) > kOneEventNs + kShareOfRound * pacing_.due(events_ - 1);
+  }
 
+ private:
   /// So large that a slot is one cache line, which is the ring's quickest case.
   struct Parcel {
     std::ptrdiff_t words[5];
@@ -127,12 +99,10 @@ class Round {
     Transcript transcript{};
   };
 
-  [[nodiscard]] Schedule start_schedule() const noexcept {
-    return {experiment_.watch, total_.load.rate, lead_in_};
-  }
+  [[nodiscard]] Schedule start_schedule() const noexcept { return {experiment_.watch, pacing_}; }
 
-  [[nodiscard]] Arrivals arrivals_of_events() const {
-    return {experiment_.watch, static_cast<std::size_t>(lead_in_), total_.load.events};
+  [[nodiscard]] Arrivals arrivals_of_events(const Pacing& pacing) const {
+    return {experiment_.watch, static_cast<std::size_t>(pacing.lead_in()), total_.load.events};
   }
 
   void record_events(const Schedule& schedule, const Arrivals& arrivals, Histogram& latencies) const {
@@ -187,19 +157,21 @@ class Round {
       });
       engine.push(event.data(), 1);
     }
-    const Ticks end = std::max(experiment_.watch.now(), schedule.due(events_));
+    const Ticks pushed = experiment_.watch.now();
     engine.drain();
-    seconds_pushing_ = static_cast<double>(end - schedule.due(0)) / experiment_.watch.ticks_per_ns() / 1e9;
+    lag_ns_ = schedule.latency(events_ - 1, experiment_.watch.now());
+    seconds_pushing_ = std::max(static_cast<double>(schedule.latency(0, pushed)) / 1e9,
+                                static_cast<double>(events_) / total_.load.rate);
     total_.grown += engine.report().grown - grown;
     return schedule;
   }
 
   /// The engine's route with nothing on it but the ring.
-  [[nodiscard]] Histogram time_ring() const {
+  [[nodiscard]] Histogram time_ring() {
     const Route route = experiment_.route;
     Ring out(experiment_.engine.ring_size);
     Ring back(experiment_.engine.ring_size);
-    Arrivals arrivals = arrivals_of_events();
+    Arrivals arrivals = arrivals_of_events(pacing_);
     const auto receive = [&arrivals](Ring& ring) {
       for (Parcel parcel{}; ring.try_pop(parcel);) arrivals.stamp();
     };
@@ -227,25 +199,28 @@ class Round {
     }
     while (route == Route::and_back && !arrivals.is_complete()) poll();
     partner.reset();
+    lag_ns_ = std::max(lag_ns_, schedule.latency(events_ - 1, arrivals[events_ - 1]));
 
     Histogram latencies;
     record_events(schedule, arrivals, latencies);
     return latencies;
   }
 
-  /// How late threads are that share nothing, and have nothing to do but keep the schedule.
+  /// How late threads are that share nothing, and have nothing to do but keep a schedule. It is an even
+  /// one, since in a burst even they would queue, through no fault of the machine's.
   void time_machine() {
     struct Keeper {
       Arrivals arrivals;
       std::optional<Schedule> schedule{};
     };
     const auto keep_schedule = [this](Keeper& keeper) {
-      const Schedule& schedule = keeper.schedule.emplace(start_schedule());
-      for (std::ptrdiff_t i = -lead_in_; i < events_; ++i) keeper.arrivals.note(schedule.await(i, kJustSpin));
+      const Schedule& schedule = keeper.schedule.emplace(experiment_.watch, even_);
+      for (std::ptrdiff_t i = -even_.lead_in(); i < events_; ++i)
+        keeper.arrivals.note(schedule.await(i, kJustSpin));
     };
 
     const std::vector<int>& cpus = experiment_.placement.workers;
-    std::vector<Keeper> keepers(cpus.size() + 1, {arrivals_of_events()});
+    std::vector<Keeper> keepers(cpus.size() + 1, {arrivals_of_events(even_)});
     {
       const Pin pin(experiment_.placement.feeder);
       std::vector<std::optional<Partner>> partners(cpus.size());
@@ -259,7 +234,10 @@ class Round {
   const Experiment& experiment_;
   Measurement& total_;
   std::ptrdiff_t events_;
+  Pacing even_;
+  Pacing pacing_;
   std::ptrdiff_t lead_in_;
+  std::uint64_t lag_ns_ = 0;  // From when the last event was due, until it was through.
   double seconds_pushing_ = 0;
 };
 
@@ -273,12 +251,16 @@ Measurement measure(const Experiment& experiment, Load load) {
   }
   Measurement total{load};
   double seconds_pushing = 0;
+  std::size_t rounds_behind = 0;
   for (std::size_t i = 0; i < experiment.rounds; ++i) {
     Round round(experiment, total);
     round.run();
     seconds_pushing += round.seconds_pushing();
+    rounds_behind += round.fell_behind() ? 1 : 0;
   }
   total.pushed_rate = static_cast<double>(load.events * experiment.rounds) / seconds_pushing;
+  // A ring hides a slow worker from `push` until it is full, and one stall can put any one round behind.
+  total.kept_rate = total.pushed_rate >= 0.9 * load.rate && 2 * rounds_behind < experiment.rounds;
   std::ranges::sort(total.ratios);
   return total;
 }

@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "latency/histogram.hpp"
@@ -32,8 +33,10 @@ struct Experiment {
 };
 
 struct Load {
-  double rate;         ///< Events a second.
+  double rate;         ///< Events a second; in a replay, their mean.
   std::size_t events;  ///< Timed in each round. They follow the warm-up on the tape.
+  /// Set for a replay: events are due as the tape has them, this many times as fast.
+  std::optional<double> speed{};
 };
 
 /// In nanoseconds, from when each event was due.
@@ -44,7 +47,8 @@ struct Measurement {
   Histogram jitter{};            ///< and for each event and CPU.
   std::vector<double> ratios{};  ///< The engine's p50 over the ring's in each round, from least to most.
   double pushed_rate = 0;        ///< Less than `load.rate` if `push` could not keep up.
-  std::uint64_t grown = 0;       ///< Allocations by the engine after the warm-up.
+  bool kept_rate = false;   ///< If not, the latencies are a backlog's, and grow with the length of a round.
+  std::uint64_t grown = 0;  ///< Allocations by the engine after the warm-up.
 
   /// Whether threads that only watched the clock were without their CPUs for over a tenth of the time.
   [[nodiscard]] bool is_disturbed() const noexcept {

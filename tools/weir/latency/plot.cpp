@@ -56,7 +56,7 @@ double height_of(const Histogram& latencies, double fraction) {
 /// x counts the nines of the percentile. A curve ends where its samples do, at the maximum.
 Chart by_percentile(const Measurement& measured) {
   constexpr double kStep = 0.02;
-  Chart chart{fmt::format("Latency at {} events/s", rate_text(measured.load.rate)), "percentile"};
+  Chart chart{"Latency at " + load_text(measured.load), "percentile"};
   double most_nines = 1;
   const auto add = [&](Curve curve, const Histogram& latencies) {
     const double nines = std::log10(static_cast<double>(latencies.count()));

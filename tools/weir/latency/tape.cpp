@@ -28,16 +28,18 @@ void refuse_file_options(const Arguments& arguments) {
   }
 }
 
-CompiledQuery compile_for_trades(const Arguments& arguments, const std::string& query) {
+CompiledQuery compile_for_trades(Arguments arguments, const std::string& query) {
   QueryInput input;
   input.columns = {{"ts", Type::integer, false},
                    {"sym", Type::text, false},
                    {"px", Type::real, false},
                    {"qty", Type::integer, false}};
   const QueryOutline outline = outline_query(query);
-  input.has_clock = outline.needs_clock || outline.descriptor || arguments.find("time");
+  input.has_clock =
+      outline.needs_clock || outline.descriptor || arguments.find("time") || arguments.find("speed");
   if (input.has_clock) input.time_column = 0;
   input.time_unit = 1;
+  arguments.options.erase("speed");  // Here it may be a list.
   input.lateness = Settings(arguments).lateness.value_or(0);
   return compile_query(query, input);
 }
@@ -102,8 +104,11 @@ Tape read_files(const Arguments& arguments, const std::string& query, std::size_
   std::string origin;
   for (const std::string& file : arguments.files)
     origin += (origin.empty() ? "" : ", ") + (file == "-" ? "standard input" : file);
+  Arguments unpaced = arguments;
+  const bool replays = unpaced.options.erase("speed") > 0;
   for (InputNeeds needs = needs_of(query);;) {
-    const Job job = prepare_job(arguments, query, needs);
+    const Job job = prepare_job(unpaced, query, needs);
+    if (replays) job.input.require_clock("--speed");
     Tape tape{job.query, origin};
     const std::optional<Column> wider = fill(tape, job, events);
     if (!wider) return tape;
@@ -111,10 +116,22 @@ Tape read_files(const Arguments& arguments, const std::string& query, std::size_
   }
 }
 
+std::vector<double> times_of(const Tape& tape) {
+  const auto time_at = [&](std::size_t i) {
+    return integer_of(tape.words[i * tape.width() + tape.query.input.time]);
+  };
+  std::vector<double> times(tape.size());
+  for (std::size_t i = 1; i < times.size(); ++i)
+    times[i] = std::max(times[i - 1], static_cast<double>(Int128{time_at(i)} - time_at(0)));
+  return times;
+}
+
 }  // namespace
 
 Tape load_tape(const Arguments& arguments, const std::string& query, std::size_t events) {
-  return (arguments.files.empty() ? generate_trades : read_files)(arguments, query, events);
+  Tape tape = (arguments.files.empty() ? generate_trades : read_files)(arguments, query, events);
+  if (arguments.find("speed")) tape.times = times_of(tape);
+  return tape;
 }
 
 }  // namespace weir::cli

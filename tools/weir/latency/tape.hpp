@@ -18,9 +18,17 @@ struct Tape {
   std::string origin;  ///< Where the events came from, for reports.
   std::vector<Word> words{};
   TextBuffer text{};
+  /// Only under --speed: when each event came, in nanoseconds from the first. One that is out of order came
+  /// just after the event before it.
+  std::vector<double> times{};
 
   [[nodiscard]] std::size_t width() const noexcept { return query.input.width; }
   [[nodiscard]] std::size_t size() const noexcept { return words.size() / width(); }
+
+  void shorten(std::size_t events) {
+    words.resize(std::min(words.size(), events * width()));
+    times.resize(std::min(times.size(), events));
+  }
 
   /// An engine writes to the row that it is given, so it gets a copy.
   void copy_event(std::size_t index, std::span<Word> row) const noexcept {
