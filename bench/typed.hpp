@@ -25,17 +25,13 @@ inline auto moving_pipeline(std::int64_t events) {
 /// Builds the pipeline that `make` gives and feeds it through `.local()`, in one function.
 template <class Make>
 std::function<Result(Trades, const Options&)> local_of(Make make) {
-  if constexpr (requires { make().sink(KeepColumns{}).local(Options{}); }) {
-    return [make](Trades trades, const Options& options) {
-      Result result;
-      auto engine = make().sink(KeepColumns{&result}).local(options);
-      for (const Trade& trade : trades) engine.push(trade);
-      engine.stop();
-      return result;
-    };
-  } else {
-    return nullptr;
-  }
+  return [make](Trades trades, const Options& options) {
+    Result result;
+    auto engine = make().sink(KeepColumns{&result}).local(options);
+    for (const Trade& trade : trades) engine.push(trade);
+    engine.stop();
+    return result;
+  };
 }
 
 }  // namespace weir::bench

@@ -40,6 +40,19 @@ void add_worst_push(const std::string& name, const Input& input, const CheckedQu
   });
 }
 
+/// With one key, each window has 200,000 values. There are only 10,000 prices, which would flatter a store
+/// that counts equal values, so here the price is the trade's whole amount.
+void find_worst_percentile_close(benchmark::State& state, const Input& input) {
+  const Trades given = trades_of(input);
+  std::vector<Trade> trades(given.begin(), given.end());
+  for (Trade& trade : trades) trade.px *= static_cast<double>(trade.qty);
+  const CheckedQuery query =
+      percentiles_over("TUMBLE(TABLE Trade, DESCRIPTOR(ts), INTERVAL '2' SECOND)", {0.99},
+                       reference::tumbling_percentiles(2 * kSecond, {0.99}), {.in_all = 200'001});
+  find_worst_push(state, query.start, trades, query.held.reserve_for(input),
+                  reference::rows_of(query.model, trades));
+}
+
 }  // namespace
 
 // The engine does the same work for the same push in every run, and the machine interrupts different
@@ -98,10 +111,9 @@ void add_worst_pushes(const Settings& settings) {
   add_reserved("composition", kFewKeysBriefly,
                totals_over("length(25000)#time(1 sec)", model::length_and_time(25'000, kSecond),
                            {.for_each_key = 25'001}));
-  // Each window of the one key has 200,000 values.
-  add_reserved("percentile_close", {600'000, 1},
-               percentiles_over("TUMBLE(TABLE Trade, DESCRIPTOR(ts), INTERVAL '2' SECOND)", {0.99},
-                                model::tumbling_percentiles(2 * kSecond, {0.99}), {.in_all = 200'001}));
+  add("worst_push/percentile_close", [input = Input{600'000, 1}.with(settings)](benchmark::State& state) {
+    find_worst_percentile_close(state, input);
+  });
   // These draws give 1.06M different keys, which is past 2^20 too.
   add_worst_push("growing_keys", Input{1'500'000, 2'000'000}.with(settings),
                  totals_over("keepall", model::keepall()), Options{});
