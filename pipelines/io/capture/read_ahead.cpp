@@ -2,10 +2,10 @@
 #include <condition_variable>
 #include <exception>
 #include <mutex>
-#include <thread>
 #include <utility>
 
 #include "io/capture/block_reader.hpp"
+#include "weir/queue/thread.hpp"
 
 namespace weir::detail {
 namespace {
@@ -13,11 +13,10 @@ namespace {
 class ReadAhead final : public BlockSupply {
  public:
   explicit ReadAhead(std::unique_ptr<BlockSupply> blocks)
-      : blocks_(std::move(blocks)), thread_([this] { run(); }) {}
+      : blocks_(std::move(blocks)), thread_("weir-read", [this] { run(); }) {}
 
   ~ReadAhead() override {
     change([this] { cancelled_ = true; });
-    thread_.join();
   }
 
   Flow next(CaptureBlock& block, Deadline /*deadline*/) override {
@@ -78,7 +77,7 @@ class ReadAhead final : public BlockSupply {
   bool ended_ = false;
   bool cancelled_ = false;
   std::exception_ptr failure_;
-  std::thread thread_;
+  Thread thread_;  // Last, so that it is joined first.
 };
 
 }  // namespace

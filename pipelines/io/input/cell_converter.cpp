@@ -55,7 +55,7 @@ std::optional<Fault> store_boolean(const ColumnBinding& binding, std::string_vie
 std::optional<Fault> CellConverter::store(const ColumnBinding& binding, Cell cell, Word* row,
                                           TextBuffer& long_text) {
   const std::string_view text = decode_cell(cell, decoded_);
-  if (binding.type == Type::text && (!text.empty() || cell.is_json_string())) {
+  if (binding.type == Type::text && (!text.empty() || cell.quoting != Quoting::none)) {
     row[binding.slot] = long_text.add(text);
     return std::nullopt;
   }

@@ -30,6 +30,7 @@ struct InputConversion {
   std::size_t fields_seen = 0;      ///< The others are JSON keys that may yet come, in any letter case.
   std::vector<ColumnBinding> bindings;
   std::vector<Slot> always_null;  ///< Columns that only other inputs have.
+  bool wants_every_key = false;
   std::size_t width = 0;
   Slot time_slot = kNoSlot;
   Time time_unit = 1;

@@ -33,6 +33,7 @@ struct Chunk {
   std::size_t count = 0;
   TextBuffer long_text;
   std::vector<RejectedRecord> rejected;
+  Omissions omissions;
   std::uint64_t line_feeds = 0;
   bool row_on_each_line = false;
 

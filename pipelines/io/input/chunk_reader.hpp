@@ -23,6 +23,7 @@ class ChunkReader {
   Flow next(Chunk& chunk, Deadline deadline);
 
  private:
+  Deadline patience(std::string_view text);
   Flow finish(Chunk& chunk, std::size_t size);
 
   ByteStream& bytes_;
@@ -31,6 +32,7 @@ class ChunkReader {
   std::size_t chunk_bytes_;
   std::size_t read_bytes_ = chunk_bytes_ / 64 + 1;  // Grows, so that a small input needs little memory.
   std::string partial_;                             // The start of the next record.
+  Deadline give_up_at_ = kForever;                  // On a quote that holds up the records behind it.
   bool ended_ = false;
 };
 

@@ -72,6 +72,12 @@ class CombinedSource final : public Source {
     return {sum.bytes, info_.live ? 0 : sum.total};
   }
 
+  [[nodiscard]] Omissions omissions() const override {
+    Omissions all;
+    for (const Lane& lane : lanes_) all.add(lane.source->omissions());
+    return all;
+  }
+
   [[nodiscard]] std::optional<Incomplete> stop_mode() const override {
     return lanes_.back().source->stop_mode();
   }

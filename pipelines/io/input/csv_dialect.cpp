@@ -28,10 +28,14 @@ struct Line {
   Extent extent;
   std::vector<std::string> cells;
   bool is_comment = false;
-  bool has_values = false;      // Numbers or times, which names seldom are.
+  bool has_values = false;  // Numbers or times, which names seldom are.
+  bool has_bare_values = false;
+  bool has_bare_cells = false;
+  bool quotes_words = false;  // Needlessly, like the next.
+  bool quotes_values = false;
   std::size_t filled = 0;       // Cells that are not empty.
   std::size_t reach = 0;        // Cells up to the last of those.
-  std::size_t known_names = 0;  // Cells that the query or an option names.
+  std::size_t known_names = 0;  // How many of the names in the query and the options it has.
 
   [[nodiscard]] bool has_width(std::size_t width) const { return reach <= width && width <= cells.size(); }
 };
@@ -40,13 +44,16 @@ struct Line {
 struct Split {
   char delimiter = ',';
   std::vector<Line> lines;
-  std::size_t width = 1;  // The commonest.
+  std::size_t width = 1;    // The commonest.
+  std::string bare_text{};  // All that is outside quotes, less this delimiter.
 };
 
-bool is_value(std::string_view text) {
-  std::string scratch;
-  const NumberKind kind = parse_number(text, Decimals::either, scratch).kind;
-  return (kind != NumberKind::none && kind != NumberKind::non_finite) || parse_usual_time(text);
+/// Whether its quotes hold nothing that needs them, in any dialect.
+bool is_quoted_idly(Cell cell) {
+  const std::string_view text = cell.raw();
+  return cell.quoting == Quoting::csv && !text.empty() && !is_space(text.front()) && !is_space(text.back()) &&
+         text.find_first_of(",;|\t\r\n") == std::string_view::npos &&
+         (is_letter(text.front()) || looks_like_value(text));
 }
 
 std::string_view uncommented(std::string_view cell) {
@@ -80,6 +87,7 @@ class Detector {
     }
     dialect_.decimals = choose_decimals(split, first_row);
     describe();
+    study_quotes(split, first_row);
     return dialect_;
   }
 
@@ -87,16 +95,34 @@ class Detector {
   [[nodiscard]] Line make_line(const CsvRecord& record) const {
     Line line{.extent = record.extent, .cells = {}};
     std::string scratch;
+    std::set<std::string> known;
     for (std::size_t i = 0; i < record.count; ++i) {
       const std::string& cell = line.cells.emplace_back(trimmed(decode_cell(record.cells[i], scratch)));
       if (cell.empty()) continue;
       ++line.filled;
       line.reach = i + 1;
-      line.has_values = line.has_values || is_value(cell);
-      if (known_.contains(lowered(cell)) || known_.contains(lowered(uncommented(cell)))) ++line.known_names;
+      const bool is_value = looks_like_value(cell);
+      line.has_values |= is_value;
+      line.has_bare_cells |= record.cells[i].quoting == Quoting::none;
+      if (is_quoted_idly(record.cells[i])) {
+        (is_value ? line.quotes_values : line.quotes_words) = true;
+      } else {
+        line.has_bare_values |= is_value;
+      }
+      if (known_.contains(lowered(cell)) || known_.contains(lowered(uncommented(cell))))
+        known.insert(lowered(uncommented(cell)));
     }
+    line.known_names = known.size();
     line.is_comment = padded_[record.extent.begin] == '#';
     return line;
+  }
+
+  /// Where nothing else is quoted without need, the quotes in `sym,"2023"` say that 2023 is a name.
+  [[nodiscard]] bool starts_with_quoted_names(const std::vector<Line>& lines) const {
+    if (lines.empty() || lines.front().has_bare_values || lines.front().quotes_words) return false;
+    if (lines.size() == 1)
+      return lines.front().has_bare_cells || !is_all_ || known_.empty() || lines.front().known_names > 0;
+    return std::none_of(lines.begin() + 1, lines.end(), [](const Line& line) { return line.quotes_values; });
   }
 
   [[nodiscard]] Split split_by(char delimiter) const {
@@ -110,7 +136,11 @@ class Detector {
       const CsvRecord record = splitter.take_record();
       if (!record.is_blank_from(0) && !split.lines.emplace_back(make_line(record)).is_comment)
         ++uncommented_lines;
+      for (const Cell& cell : std::span(record.cells, record.count)) {
+        if (cell.quoting == Quoting::none) split.bare_text += cell.raw();
+      }
     }
+    if (starts_with_quoted_names(split.lines)) split.lines.front().has_values = false;
 
     std::map<std::size_t, std::size_t> lines_by_width;
     for (const Line& line : split.lines) {
@@ -163,12 +193,16 @@ class Detector {
 
   [[nodiscard]] Split choose_split() const {
     if (options_.delimiter) return split_by(*options_.delimiter);
+    const Split by_commas = split_by(',');
     Split best;
     std::array<std::size_t, 3> best_score{};
     for (const char delimiter : kDelimiters) {
-      if (delimiter != '\t' && delimiter != ',' && padded_.find(delimiter) == std::string::npos) continue;
-      Split split = split_by(delimiter);
+      // What comes only inside the quotes of comma-separated text is text.
+      const bool may_delimit = delimiter == ',' || by_commas.bare_text.find(delimiter) != std::string::npos;
+      if (delimiter != '\t' && !may_delimit) continue;
+      Split split = delimiter == ',' ? by_commas : split_by(delimiter);
       if (delimiter == '\t' && is_one_column_of_values(split)) return split;
+      if (!may_delimit) continue;
       const auto merit = score(split);
       if (merit > best_score) {
         best = std::move(split);
@@ -304,6 +338,31 @@ class Detector {
     return commas || split.delimiter == ';' ? Decimals::either : Decimals::unsure;
   }
 
+  void study_quotes(const Split& split, std::size_t first_row) {
+    const std::span<const Line> rows = std::span(split.lines).subspan(first_row);
+    const Line* header = dialect_.header.empty() ? nullptr : &split.lines[first_row - 1];
+    // A row that spells the header has quotes just to differ from it.
+    const auto quotes_idly = [&](const Line& row) {
+      return (row.quotes_words || row.quotes_values) && (header == nullptr || row.cells != header->cells);
+    };
+    dialect_.quotes_nulls =
+        (header != nullptr && header->quotes_words) || std::ranges::any_of(rows, quotes_idly);
+    if (header != nullptr && !header->has_bare_cells && !dialect_.quotes_nulls) dialect_.header.clear();
+
+    std::size_t number_columns = 0;
+    for (std::size_t i = 0; i < dialect_.names.size(); ++i) {
+      const auto is_text_in = [&](const std::vector<Column>& columns) {
+        const auto found = find_column(columns, dialect_.names[i]);
+        return found && columns[*found].type == Type::text;
+      };
+      if (is_text_in(options_.schema) || is_text_in(options_.widened)) continue;
+      const auto is_filled = [i](const Line& row) { return i < row.reach && !row.cells[i].empty(); };
+      const auto is_word = [&](const Line& row) { return is_filled(row) && !looks_like_value(row.cells[i]); };
+      if (std::ranges::any_of(rows, is_filled) && std::ranges::none_of(rows, is_word)) ++number_columns;
+    }
+    dialect_.is_mostly_numbers = number_columns * 2 > dialect_.names.size();
+  }
+
   void describe() {
     if (dialect_.names.size() > 1) {
       const char delimiter = dialect_.delimiter;
@@ -322,21 +381,38 @@ class Detector {
   CsvDialect dialect_;
 };
 
-void await_line(Lookahead& bytes, std::size_t enough) {
+/// False if the deadline passed.
+bool await_line(Lookahead& bytes, std::size_t enough, Deadline deadline) {
   for (std::size_t seen = bytes.seen().size(); seen < enough; seen = bytes.seen().size()) {
-    if (bytes.look_further(kForever) != Flow::data || bytes.seen().find('\n', seen) != std::string::npos)
-      return;
+    const Flow flow = bytes.look_further(deadline);
+    if (flow != Flow::data || bytes.seen().find('\n', seen) != std::string::npos) return flow != Flow::idle;
   }
+  return true;
+}
+
+bool is_held_up_by_quote(std::string_view text) {
+  return std::ranges::any_of(kDelimiters, [text](char delimiter) {
+    CsvCutter cutter(delimiter);
+    return cutter.holds_up_records(text.substr(cutter.cut(text)));
+  });
 }
 
 }  // namespace
 
+bool looks_like_value(std::string_view text) {
+  std::string scratch;
+  const NumberKind kind = parse_number(text, Decimals::either, scratch).kind;
+  return (kind != NumberKind::none && kind != NumberKind::non_finite) || parse_usual_time(text);
+}
+
 CsvDialect detect_csv_dialect(Lookahead& bytes, const std::string& name, const SourceOptions& options) {
+  Deadline give_up_at = kForever;
+  bool gave_up = false;
   for (std::size_t enough = kFirstLook;;) {
     Flow flow = Flow::data;
     while (flow == Flow::data && bytes.seen().size() < enough) flow = bytes.look_further(kNoWait);
     const std::string_view text = bytes.seen().substr(0, enough);
-    if (flow == Flow::end || flow == Flow::interrupted || text.size() >= kMaxRecordBytes) {
+    if (flow == Flow::end || flow == Flow::interrupted || text.size() >= kMaxRecordBytes || gave_up) {
       // Only the true end of the input completes a last line that has no line feed.
       const bool is_whole = flow == Flow::end && !bytes.is_damaged();
       const std::string_view lines = is_whole ? text : text.substr(0, text.rfind('\n') + 1);
@@ -348,7 +424,9 @@ CsvDialect detect_csv_dialect(Lookahead& bytes, const std::string& name, const S
     if (flow == Flow::data) {
       enough *= 4;
     } else {
-      await_line(bytes, enough);
+      if (is_held_up_by_quote(text))
+        give_up_at = std::min(give_up_at, std::chrono::steady_clock::now() + kQuotePatience);
+      gave_up = !await_line(bytes, enough, give_up_at);
     }
   }
 }

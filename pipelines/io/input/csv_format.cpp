@@ -1,18 +1,32 @@
 #include "io/input/csv_format.hpp"
 
+#include <algorithm>
+
 #include "io/input/csv_syntax.hpp"
 #include "io/input/row_builder.hpp"
 
 namespace weir::detail {
 namespace {
 
-enum class RecordKind : std::uint8_t { row, filler, bad };
+enum class RecordKind : std::uint8_t { row, blank, filler, bad };
 
-/// Fillers are blank rows, comments, and the header again where files were joined.
+/// Quotes in a record of empty cells hold the empty text, unless they are plainly just a habit.
+bool holds_empty_text(const CsvRecord& record, std::string_view line, const CsvDialect& dialect) {
+  if (record.count != dialect.names.size() || line.find('"') == std::string_view::npos) return false;
+  const auto is_quoted = [](const Cell& cell) { return cell.quoting != Quoting::none; };
+  const bool quotes_numbers =
+      dialect.is_mostly_numbers && std::all_of(record.cells, record.cells + record.count, is_quoted);
+  return record.count == 1 || (!dialect.quotes_nulls && !quotes_numbers);
+}
+
+/// A blank row could be one of nulls. Fillers are other empty lines, comments, and the header again where
+/// files were joined.
 RecordKind kind_of(const CsvRecord& record, std::string_view text, const CsvDialect& dialect) {
   const std::size_t width = dialect.names.size();
   const std::string_view line(text.data() + record.extent.begin, record.extent.end - record.extent.begin);
-  if (record.is_blank_from(0) || (width > 1 && line == dialect.header)) return RecordKind::filler;
+  if (record.is_blank_from(0) && !holds_empty_text(record, line, dialect))
+    return record.count == width ? RecordKind::blank : RecordKind::filler;
+  if (width > 1 && line == dialect.header) return RecordKind::filler;
   if (record.count < width && line.front() == '#' && record.is_blank_from(1)) return RecordKind::filler;
   const bool fits = record.count >= width && record.count <= kMaxColumns + 1 && record.is_blank_from(width);
   return fits && !record.has_stray_quote ? RecordKind::row : RecordKind::bad;
@@ -21,7 +35,7 @@ RecordKind kind_of(const CsvRecord& record, std::string_view text, const CsvDial
 class CsvParser final : public ChunkParser {
  public:
   CsvParser(const CsvDialect& dialect, const InputConversion& conversion)
-      : dialect_(dialect), splitter_(dialect.delimiter), builder_(conversion) {}
+      : dialect_(dialect), splitter_(dialect.delimiter, dialect.quotes_nulls), builder_(conversion) {}
 
   void parse(Chunk& chunk) override {
     builder_.start(chunk);
@@ -36,6 +50,7 @@ class CsvParser final : public ChunkParser {
       switch (kind_of(record, chunk.text(), dialect_)) {
         case RecordKind::row: builder_.add(record.cells, record.extent); break;
         case RecordKind::bad: builder_.reject(record.extent, {{}, objection(record), std::nullopt}); break;
+        case RecordKind::blank: ++chunk.omissions.blank_rows; break;
         case RecordKind::filler: break;
       }
     }
@@ -63,7 +78,7 @@ class CsvFormat final : public TextFormat {
   explicit CsvFormat(CsvDialect dialect) : dialect_(std::move(dialect)) {}
 
   [[nodiscard]] std::unique_ptr<RecordCutter> make_cutter() const override {
-    return std::make_unique<CsvCutter>(dialect_.delimiter);
+    return std::make_unique<CsvCutter>(dialect_.delimiter, dialect_.names.size());
   }
 
   [[nodiscard]] std::unique_ptr<ChunkParser> make_parser(const InputConversion& conversion) const override {
@@ -81,7 +96,7 @@ class CsvFormat final : public TextFormat {
     for (splitter.start(chunk.text()); !splitter.done();) {
       const CsvRecord record = splitter.take_record();
       const RecordKind kind = kind_of(record, chunk.text(), dialect_);
-      if (kind != RecordKind::filler) survey.add_record();
+      if (kind == RecordKind::row || kind == RecordKind::bad) survey.add_record();
       if (kind != RecordKind::row) continue;
       for (std::size_t i = 0; i < dialect_.names.size(); ++i) survey.add_value(i, record.cells[i]);
     }

@@ -65,6 +65,22 @@ std::size_t CsvCutter::cut(std::string_view text) {
   return whole;
 }
 
+bool CsvCutter::holds_up_records(std::string_view text) const {
+  if (open_quote_ == kNone) return false;
+  text.remove_prefix(open_quote_);
+  const std::size_t end = text.rfind('\n');
+  const std::size_t begin = end == kNone ? kNone : text.substr(0, end).rfind('\n');
+  if (begin == kNone) return false;
+  return static_cast<std::size_t>(std::ranges::count(text.substr(begin, end - begin), delimiter_)) + 1 >=
+         width_;
+}
+
+std::size_t CsvCutter::give_up(std::string_view text) {
+  if (open_quote_ == kNone) return 0;
+  resume_ = std::exchange(open_quote_, kNone) + 1;
+  return cut(text);
+}
+
 void CsvSplitter::start(std::string_view text) {
   if (marks_room_ <= text.size() + kPadding) {
     marks_room_ = 1 + text.size() + text.size() / 4 + kPadding;
@@ -94,6 +110,7 @@ CsvRecord CsvSplitter::take_record() {
       *cell = {text + start, *mark - start, Quoting::none};
       mark = take_quoted(mark, *cell, has_stray_quote);
     }
+    if (quotes_nulls_ && cell->size == 0) cell->quoting = Quoting::none;
     if (text[*mark] == '\n') break;
     if (cell != &cells_.back()) ++cell;
   }

@@ -20,12 +20,15 @@ namespace weir::detail {
 
 class CsvCutter final : public RecordCutter {
  public:
-  explicit CsvCutter(char delimiter) : delimiter_(delimiter) {}
+  explicit CsvCutter(char delimiter, std::size_t width = 1) : delimiter_(delimiter), width_(width) {}
 
   std::size_t cut(std::string_view text) override;
+  [[nodiscard]] bool holds_up_records(std::string_view text) const override;
+  std::size_t give_up(std::string_view text) override;
 
  private:
   char delimiter_;
+  std::size_t width_;
   std::size_t resume_ = 0;
   std::size_t open_quote_ = std::string_view::npos;
 };
@@ -45,7 +48,9 @@ struct CsvRecord {
 
 class CsvSplitter {
  public:
-  explicit CsvSplitter(char delimiter) : delimiter_(delimiter) {}
+  /// With `quotes_nulls`, a cell that is just two quotes is given as an empty one with none.
+  explicit CsvSplitter(char delimiter, bool quotes_nulls = false)
+      : delimiter_(delimiter), quotes_nulls_(quotes_nulls) {}
 
   /// `text` is empty or ends in a line feed, and is followed by kPadding bytes.
   void start(std::string_view text);
@@ -68,6 +73,7 @@ class CsvSplitter {
   const std::uint32_t* take_quoted(const std::uint32_t* mark, Cell& cell, bool& has_stray_quote);
 
   char delimiter_;
+  bool quotes_nulls_;
   CsvScanner::Scan scan_ = available_scanners().front().scan;
   std::unique_ptr<std::uint32_t[]> marks_;  // Not a vector, which would touch room that is rarely used.
   std::size_t marks_room_ = 0;

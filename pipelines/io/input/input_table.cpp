@@ -24,7 +24,7 @@ std::string list_of(std::span<const Column> columns) {
 }  // namespace
 
 InputTable::InputTable(SourceInfo info, std::span<const SurveyedInput> inputs, const SourceOptions& options)
-    : info_(std::move(info)), time_(options.time) {
+    : info_(std::move(info)), time_(options.time), wants_every_key_(options.every_column) {
   for (const SurveyedInput& input : inputs) add_input(input.survey);
   add_expected_columns(inputs, options);
   choose_types(options);
@@ -254,6 +254,7 @@ InputConversion InputTable::conversion(std::size_t input, const InputLayout& lay
                        .fields_seen = facts.fields.size(),
                        .bindings = {},
                        .always_null = {},
+                       .wants_every_key = wants_every_key_,
                        .width = layout.width,
                        .time_slot = layout.time,
                        .time_unit = time_.unit.value_or(1),

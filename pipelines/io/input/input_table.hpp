@@ -63,6 +63,7 @@ class InputTable {
   std::vector<ColumnFacts> columns_;
   std::vector<InputFacts> inputs_;
   TimeOptions time_;
+  bool wants_every_key_;
 };
 
 }  // namespace weir::detail

@@ -25,6 +25,7 @@ class KeyIndex {
     std::uint32_t next = 0;
     std::size_t field = kNoField;
     bool is_exact = true;  // Otherwise it matches its field only in another letter case.
+    bool is_column = true;
   };
 
   /// Calls `resolve(Key&, member)` for a key that is new, and `use(Key&, member)` for each.
@@ -88,6 +89,7 @@ class JsonParser final : public ChunkParser {
       }
     });
     builder_.finish();
+    chunk.omissions.key = left_out_;
   }
 
  private:
@@ -115,6 +117,8 @@ class JsonParser final : public ChunkParser {
     bool fits_holes = true;
     const auto use = [&](const KeyIndex::Key& key, const JsonMember& member) {
       Cell* cell = key.field == kNoField ? &unused_ : &cells_[key.field];
+      if (!key.is_column && !member.is_object && plan_.wants_every_key && !left_out_)
+        left_out_ = walker_.name_of(member);
       if (!key.is_exact && cell->data != nullptr) cell = &unused_;
       *cell = member.value;
       if (!member.is_object) (hole++)->cell = cell;
@@ -136,6 +140,8 @@ class JsonParser final : public ChunkParser {
     } else if (const auto alike = unseen_.find(lowered(name)); alike != unseen_.end()) {
       key.field = alike->second;
       key.is_exact = false;
+    } else {
+      key.is_column = false;
     }
   }
 
@@ -148,6 +154,7 @@ class JsonParser final : public ChunkParser {
   std::unordered_map<std::string, std::size_t> unseen_;  // In lower case.
   std::vector<Cell> cells_;
   Cell unused_;
+  std::optional<std::string> left_out_;
   std::vector<JsonShape> shapes_;
   JsonShape new_shape_;
 };

@@ -19,7 +19,7 @@ ParsePool::~ParsePool() {
     ended_ = true;
   }
   changed_.notify_all();
-  for (std::thread& thread : threads_) thread.join();
+  threads_.clear();
 }
 
 unsigned ParsePool::spare_threads() {
@@ -97,7 +97,7 @@ void ParsePool::serve(ChunkParser& parser) {
 void ParsePool::start_threads() {
   try {
     for (std::size_t i = 1; i < parsers_.size(); ++i) {
-      threads_.emplace_back([this, i] { serve(*parsers_[i]); });
+      threads_.emplace_back("weir-parse", [this, i] { serve(*parsers_[i]); });
     }
   } catch (const std::system_error&) {
     // The caller's thread does the share of any that the system refuses.

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <condition_variable>
+#include <deque>
 #include <exception>
 #include <memory>
 #include <mutex>
-#include <thread>
 #include <vector>
 
 #include "io/input/chunk_reader.hpp"
+#include "weir/queue/thread.hpp"
 
 namespace weir::detail {
 
@@ -45,7 +46,7 @@ class ParsePool {
   ChunkReader reader_;
   std::vector<std::unique_ptr<ChunkParser>> parsers_;  // The first is the caller's.
   std::vector<Job> jobs_;
-  std::vector<std::thread> threads_;
+  std::deque<Thread> threads_;
 
   std::mutex mutex_;  // Guards what follows, and `done`.
   std::condition_variable changed_;

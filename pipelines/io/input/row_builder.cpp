@@ -127,6 +127,7 @@ void RowBuilder::start(Chunk& chunk) {
   chunk.count = 0;
   chunk.long_text.clear();
   chunk.rejected.clear();
+  chunk.omissions = {};
 }
 
 void RowBuilder::add(const PlainRecords& records) {

@@ -107,6 +107,18 @@ struct Fault {
   std::optional<Column> wider;
 };
 
+/// What reading has passed over that is no bad row, but that the user should hear of.
+struct Omissions {
+  std::uint64_t blank_rows = 0;  ///< Of CSV, as wide as the table, so they may have been rows of nulls.
+  /// With `SourceOptions::every_column`, the first JSON key that came too late to be a column.
+  std::optional<std::string> key;
+
+  void add(const Omissions& later) {
+    blank_rows += later.blank_rows;
+    if (!key) key = later.key;
+  }
+};
+
 enum class Step : std::uint8_t {
   rows,         ///< One or more good rows.
   bad_row,      ///< One row: see `fault()`, `origin(0)` and `raw(0)`. Reading can go on.
@@ -153,6 +165,7 @@ class Source {
   [[nodiscard]] virtual const Fault& fault() const = 0;
 
   [[nodiscard]] virtual Progress progress() const = 0;
+  [[nodiscard]] virtual Omissions omissions() const { return {}; }
 
   /// How the recorded run stopped; known once `read` has returned `end`.
   [[nodiscard]] virtual std::optional<Incomplete> stop_mode() const { return std::nullopt; }

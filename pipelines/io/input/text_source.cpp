@@ -67,7 +67,10 @@ Flow TextSource::next_chunk(Deadline deadline) {
   } catch (const InputError& error) {
     throw InputError(std::string(error.what()) + "; reading stopped at line " + std::to_string(chunk_line_));
   }
-  if (flow == Flow::data) progress_ = chunk_->progress;
+  if (flow == Flow::data) {
+    progress_ = chunk_->progress;
+    omissions_.add(chunk_->omissions);
+  }
   if (flow == Flow::end) {
     ended_ = true;
     progress_.bytes = std::max(progress_.bytes, progress_.total);

@@ -24,6 +24,7 @@ class TextSource final : public Source {
   [[nodiscard]] std::string raw(std::size_t index) const override;
   [[nodiscard]] const Fault& fault() const override { return rejected_->fault; }
   [[nodiscard]] Progress progress() const override { return progress_; }
+  [[nodiscard]] Omissions omissions() const override { return omissions_; }
 
  private:
   Flow next_chunk(Deadline deadline);
@@ -37,6 +38,7 @@ class TextSource final : public Source {
   std::optional<ParsePool> pool_;  // Only from the first row to the last.
   bool ended_ = false;
   Progress progress_;
+  Omissions omissions_;
 
   Chunk* chunk_ = nullptr;
   std::uint64_t chunk_line_;

@@ -1,3 +1,3 @@
 add_library(weir_output STATIC
   escape.cpp line_writer.cpp numbers.cpp output_file.cpp row_writer.cpp table_writer.cpp)
-target_link_libraries(weir_output PUBLIC weir_rows PRIVATE fmt::fmt)
+target_link_libraries(weir_output PUBLIC weir_rows PRIVATE weir_input fmt::fmt)

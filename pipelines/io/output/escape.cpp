@@ -98,16 +98,16 @@ std::string json_string(std::string_view text) {
   return json;
 }
 
-char* put_csv_cell(char* out, std::string_view text, bool escape_formulas) noexcept {
-  // Other separators are quoted too: spreadsheets in many countries split at them.
+char* put_csv_cell(char* out, std::string_view text, bool escape_formulas, bool always_quoted) noexcept {
+  // Other separators are quoted too: readers that detect the dialect may split at them.
   static constexpr auto kNeedsQuotes = [] {
     std::array<bool, 256> table{};
-    for (const char c : std::string_view{",\"\r\n;\t"}) table[static_cast<unsigned char>(c)] = true;
+    for (const char c : std::string_view{",\"\r\n;|\t"}) table[static_cast<unsigned char>(c)] = true;
     return table;
   }();
   constexpr std::string_view kStartsFormula = "=+-@\t\r";
   const bool formula = escape_formulas && !text.empty() && kStartsFormula.find(text[0]) != text.npos;
-  bool quoted = formula || text.empty() || text.front() == ' ' || text.back() == ' ';
+  bool quoted = always_quoted || formula || text.empty() || text.front() == ' ' || text.back() == ' ';
   for (std::size_t i = 0; i < text.size(); ++i) {
     out[i] = text[i];
     quoted |= kNeedsQuotes[static_cast<unsigned char>(text[i])];

@@ -16,7 +16,8 @@ std::string json_string(std::string_view text);
 
 /// Quotes only where a reader needs it; the empty text is quoted, since an empty cell is null. With
 /// `escape_formulas`, an apostrophe goes before text that a spreadsheet would run.
-char* put_csv_cell(char* out, std::string_view text, bool escape_formulas) noexcept;
+char* put_csv_cell(char* out, std::string_view text, bool escape_formulas,
+                   bool always_quoted = false) noexcept;
 
 /// Spells out whatever could command a terminal, as \n, \x1b or \u202e. At most 4 bytes for each of `text`.
 std::string printable(std::string_view text);

@@ -1,12 +1,15 @@
 #include "io/output/line_writer.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstring>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "io/input/csv_dialect.hpp"
 #include "io/output/escape.hpp"
 
 namespace weir::detail {
@@ -28,8 +31,18 @@ struct CsvSyntax {
     return put_csv_cell(out, terminal ? printable(text) : text, escape_formulas);
   }
 
+  /// Readers skip a row that repeats the header, so one that would is written with more quotes.
+  char* end_row(char* start, char* end, std::size_t cells) {
+    const std::string_view row(start, end);
+    if (row.size() < cells) ++blank_rows;
+    return row == header && !row_like_header.empty() ? put(start, row_like_header) : end;
+  }
+
   bool terminal;
   bool escape_formulas;
+  std::string header{};
+  std::string row_like_header{};  // Two bytes longer, for which any row has room.
+  std::uint64_t blank_rows = 0;
 };
 
 struct JsonSyntax {
@@ -42,13 +55,16 @@ struct JsonSyntax {
   }
 
   static char* put_text(char* out, std::string_view text) noexcept { return put_json_string(out, text); }
+  static char* end_row(char* /*start*/, char* end, std::size_t /*cells*/) noexcept { return end; }
+
+  std::uint64_t blank_rows = 0;
 };
 
 template <class Syntax>
 class LineWriter final : public RowWriter {
  public:
   LineWriter(OutputFile& file, std::span<const Field> fields, TimeStyle time_style, Syntax syntax)
-      : file_(file), time_style_(time_style), syntax_(syntax) {
+      : file_(file), time_style_(time_style), syntax_(std::move(syntax)) {
     for (const Field& field : fields) {
       Cell& cell = cells_.emplace_back(Cell{field, Syntax::lead(field, cells_.empty())});
       cell.lead_size = cell.lead.size();
@@ -62,14 +78,17 @@ class LineWriter final : public RowWriter {
   void write(const OutputRow& row) override {
     std::size_t room = fixed_room_;
     for (const Slot slot : text_slots_) room += escape_room(text_of(row.words[slot]).size());
-    char* out = file_.reserve(room);
+    char* const start = file_.reserve(room);
+    char* out = start;
     for (Cell& cell : cells_) {
       out = put_lead(out, cell);
       const std::optional<Word> value = cell.field.read(row);
       out = value ? put_value(out, cell, *value) : put(out, Syntax::kNull);
     }
-    file_.commit(put(out, Syntax::kEnd));
+    file_.commit(put(syntax_.end_row(start, out, cells_.size()), Syntax::kEnd));
   }
+
+  [[nodiscard]] std::uint64_t blank_rows() const override { return syntax_.blank_rows; }
 
  private:
   // Copies of a fixed size compile to a move or two, so they overshoot into room kept for that.
@@ -123,21 +142,42 @@ class LineWriter final : public RowWriter {
   std::size_t fixed_room_ = Syntax::kEnd.size();
 };
 
-void write_header(OutputFile& file, std::span<const Field> fields, const CsvSyntax& syntax) {
+/// Whether the header would pass for a row, a comment, JSON or a byte-order mark, with this name bare.
+bool misleads(std::string_view name, bool is_first) {
+  constexpr std::array<std::string_view, 5> kOpenings{"#", "//", "{", "[", "\xEF\xBB\xBF"};
+  const auto opens = [name](std::string_view opening) { return name.starts_with(opening); };
+  return looks_like_value(name) || (is_first && std::ranges::any_of(kOpenings, opens));
+}
+
+void spell_header(std::span<const Field> fields, CsvSyntax& syntax) {
+  std::size_t bare_at = std::string::npos;
+  std::size_t bare_size = 0;
   for (const Field& field : fields) {
-    file.write(CsvSyntax::lead(field, &field == fields.data()));
-    file.commit(syntax.put_text(file.reserve(escape_room(field.name.size())), field.name));
+    const bool is_first = &field == fields.data();
+    const std::string name = syntax.terminal ? printable(field.name) : field.name;
+    std::string cell(escape_room(name.size()), '\0');
+    cell.resize(put_csv_cell(cell.data(), name, syntax.escape_formulas, misleads(name, is_first)) -
+                cell.data());
+    syntax.header += CsvSyntax::lead(field, is_first);
+    if (bare_at == std::string::npos && !cell.starts_with('"')) {
+      bare_at = syntax.header.size();
+      bare_size = cell.size();
+    }
+    syntax.header += cell;
   }
-  file.write(CsvSyntax::kEnd);
+  if (fields.size() == 1 || bare_at == std::string::npos) return;  // Then no row is taken for the header.
+  syntax.row_like_header = syntax.header;
+  syntax.row_like_header.insert(bare_at + bare_size, 1, '"').insert(bare_at, 1, '"');
 }
 
 }  // namespace
 
 std::unique_ptr<RowWriter> make_csv_writer(OutputFile& file, std::span<const Field> fields,
                                            const OutputStyle& style) {
-  const CsvSyntax syntax{file.is_terminal(), style.escape_formulas};
-  if (style.header) write_header(file, fields, syntax);
-  return std::make_unique<LineWriter<CsvSyntax>>(file, fields, style.time, syntax);
+  CsvSyntax syntax{file.is_terminal(), style.escape_formulas};
+  spell_header(fields, syntax);
+  if (style.header) file.write(syntax.header + '\n');
+  return std::make_unique<LineWriter<CsvSyntax>>(file, fields, style.time, std::move(syntax));
 }
 
 std::unique_ptr<RowWriter> make_jsonl_writer(OutputFile& file, std::span<const Field> fields,

@@ -33,6 +33,8 @@ class RowWriter {
   virtual void flush() {}
   /// As `flush`, when no more rows will come.
   virtual void finish() {}
+  /// How many rows held only nulls, in a format where readers skip those as blank.
+  [[nodiscard]] virtual std::uint64_t blank_rows() const { return 0; }
 };
 
 /// `file` must outlive the writer.

@@ -88,7 +88,7 @@ TEST(Csv, QuotesHoldDelimitersQuotesAndLineFeeds) {
   const std::string text = "a,b\n\"x,y\",\"say \"\"hi\"\"\"\n\"two\nlines\",\" kept \"\n5\" nail,\"\"\n";
   const Lines expected{"a string, b string", "'x,y' 'say \"hi\"' in:2 \"x,y\",\"say \"\"hi\"\"\"",
                        "'two\nlines' ' kept ' in:3 \"two\nlines\",\" kept \"",
-                       "'5\" nail' null in:5 5\" nail,\"\""};
+                       "'5\" nail' '' in:5 5\" nail,\"\""};
   for (const std::size_t piece : {1, 2, 7, 100})
     EXPECT_EQ(read_all({file_of(text, "in", piece)}, {}, true), expected);
   expect_lines("a\tb\n\"Hi\" she said\t1\n", {"a string, b long", "'\"Hi\" she said' 1"});
@@ -98,6 +98,24 @@ TEST(Csv, AStrayQuoteCostsOneRow) {
   const std::string objection = "bad line 3: a quote is not closed at the end of its cell";
   expect_lines("n,s\n1,a\n2,\"b\n3,\"c\"\n", {"n long, s string", "1 'a'", objection, "3 'c'"});
   expect_lines("n,s\n1,a\n2,\"b\n3,c\n", {"n long, s string", "1 'a'", objection, "3 'c'"});
+}
+
+TEST(Csv, AQuoteThatNeverClosesCostsOneRowHoweverMuchFollows) {
+  const std::size_t rows = 20'000;
+  const std::string rest = repeated("3," + std::string(1'000, 'c') + "\n", rows);
+  for (const std::string first : {"", "1,a\n"}) {
+    const Lines lines = read_text("n,s\n" + first + "2,\"b\n" + rest + "4,\"d\"\n");
+    ASSERT_EQ(lines.size(), rows + (first.empty() ? 3 : 4));
+    EXPECT_THAT(lines.at(first.empty() ? 1 : 2), HasSubstr("a quote is not closed"));
+    EXPECT_EQ(lines.back(), "4 'd'");
+  }
+}
+
+TEST(Csv, TwoQuotesAreTheEmptyTextUnlessTheFileQuotesEverything) {
+  expect_lines("s\na\n\"\"\n\" \"\n", {"s string", "'a'", "''", "' '"});
+  expect_lines("n,s\n1,a\n,\"\"\n\"\",b\n", {"n long, s string", "1 'a'", "null ''", "null 'b'"});
+  expect_lines("\"n\",\"s\"\n1,a\n2,\"\"\n\"\",\"\"\n", {"n long, s string", "1 'a'", "2 null"});
+  expect_lines("n,s\n\"1\",\"a\"\n\"2\",\"\"\n", {"n long, s string", "1 'a'", "2 null"});
 }
 
 TEST(Csv, OneColumn) {
@@ -358,9 +376,8 @@ TEST(Limits, AreStatedWhenPassed) {
   expect_last("{\"" + repeated("k", 2000) + "\":1}", "over the limit of 1024 bytes");
   expect_last(repeated("a,", kMaxColumns) + "a\n", "more than the limit of 4096 columns");
   expect_last("a,b\n1,2\n" + repeated("1,", 5000) + "\n", "the row has over 4096 cells instead of 2");
-  expect_last(
-      "a\nx\n" + std::string(kMaxRecordBytes + 1, 'x') + "\n",
-      "a row is longer than the limit of 16 MiB, or a quote is never closed; reading stopped at line 3");
+  expect_last("a\nx\n" + std::string(kMaxRecordBytes + 1, 'x') + "\n",
+              "a row is longer than the limit of 16 MiB; reading stopped at line 3");
 
   std::string keys;
   for (std::size_t i = 0; i < 5 * kMaxColumns; ++i) keys += "{\"k" + std::to_string(i) + "\":7}\n";

@@ -286,6 +286,31 @@ TEST_F(Live, EachRowComesAsItArrives) {
   EXPECT_EQ(next(), "end");
 }
 
+TEST_F(Live, AQuoteThatNeverClosesHoldsUpRowsOnlyForAWhile) {
+  open("n,s\n1,a\n");
+  EXPECT_EQ(next(), "1 'a'");
+  pipe_.write("2,\"b\n3,c\n");
+  EXPECT_EQ(next(), "bad line 3: a quote is not closed at the end of its cell");
+  EXPECT_EQ(next(), "3 'c'");
+}
+
+TEST_F(Live, NorDoesOneInTheFirstRow) {
+  open("n,s\n2,\"b\n3,c\n");
+  EXPECT_EQ(next(), "bad line 2: a quote is not closed at the end of its cell");
+  EXPECT_EQ(next(), "3 'c'");
+}
+
+TEST_F(Live, TheFirstKeyThatComesTooLateIsNamed) {
+  SourceOptions options;
+  options.every_column = true;
+  open("{\"n\":1}\n", options);
+  EXPECT_EQ(next(), "1");
+  EXPECT_EQ(source_->omissions().key, std::nullopt);
+  pipe_.write("{\"n\":2,\"o\":{\"a\":1},\"b\":2}\n");
+  EXPECT_EQ(next(), "2");
+  EXPECT_EQ(source_->omissions().key, "o.a");
+}
+
 TEST_F(Live, AJsonKeyThatHasNotComeIsTakenOnTrust) {
   open("{\"n\":1}\n", With().summing("px"));
   EXPECT_EQ(source_->info().notes, Lines{"no row so far has 'px'; it is null until one does"});

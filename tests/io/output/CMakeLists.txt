@@ -1,1 +1,1 @@
-weir_test(output_test SOURCES output_test.cpp LIBRARIES weir_output)
+weir_test(output_test SOURCES output_test.cpp round_trip_test.cpp LIBRARIES weir_capture)
