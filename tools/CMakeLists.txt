@@ -9,7 +9,7 @@ target_link_libraries(weir_cli PRIVATE weir_planner weir_capture weir_input weir
 
 # Few files here see every row, and optimising the rest fully would only slow the build.
 set(cold_sources ${sources})
-list(FILTER cold_sources EXCLUDE REGEX "/(run/run|run/late_rows|run/row_counter|run/sent_rows|input/jump_limit|latency/measure)\\.cpp$")
+list(FILTER cold_sources EXCLUDE REGEX "/(run/run|run/late_rows|run/row_counter|run/sent_rows|input/jump_limit|input/recorder|latency/measure)\\.cpp$")
 if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
   set_source_files_properties(${cold_sources} PROPERTIES COMPILE_OPTIONS -O1)
 endif()

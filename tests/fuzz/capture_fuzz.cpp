@@ -1,5 +1,5 @@
-// Any bytes either replay or end in InputError. Random changes would all stop at a checksum, so each
-// input is also tried with its checksums mended.
+// Any bytes either replay or end in InputError or OptionError. Random changes would all stop at a checksum,
+// so each input is also tried with its checksums mended.
 #include <cstdint>
 #include <cstdlib>
 #include <string>
@@ -8,6 +8,7 @@
 #include "io/capture/bytes.hpp"
 #include "io/capture/capture_reader.hpp"
 #include "io/capture/capture_source.hpp"
+#include "io/input/stored_input.hpp"
 #include "io/time/epoch.hpp"
 #include "support/memory_stream.hpp"
 
@@ -41,8 +42,8 @@ void check_row(const std::vector<Column>& columns, const InputLayout& layout, co
 
 void replay(const std::string& bytes, const SourceOptions& options) {
   try {
-    const auto source =
-        capture_opener()(std::make_unique<PiecewiseStream>(bytes, 1 + bytes.size() % 97), "fuzz", options);
+    const auto open = [&] { return std::make_unique<PiecewiseStream>(bytes, 1 + bytes.size() % 97); };
+    const auto source = open_stored(std::vector<StoredInput>{{"fuzz", open, bytes.size() % 3 == 0}}, options);
     const SourceInfo& info = source->info();
     InputLayout layout = whole_layout(info.columns.size(), info.has_clock);
     if (!info.columns.empty() && bytes.size() % 2 == 0)
@@ -54,8 +55,11 @@ void replay(const std::string& bytes, const SourceOptions& options) {
       for (std::size_t i = 0; i < batch.count; ++i)
         check_row(info.columns, layout, batch.rows + i * layout.width);
       if (!std::exchange(shown, true) && !source->raw(batch.count - 1).starts_with('{')) std::abort();
+      if (info.spelling && !source->spelled(0)) std::abort();
     }
   } catch (const InputError&) {
+    return;
+  } catch (const OptionError&) {
     return;
   }
 }
@@ -68,10 +72,14 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const std::string bytes(reinterpret_cast<const char*>(data), size);
   const std::string mended = with_good_checksums(bytes);
   SourceOptions options;
+  options.format = InputFormat::capture;
+  options.open_capture = capture_opener();
   options.parse_threads = 0;
+  options.keeps_spelling = size % 4 == 1;
+  if (size % 4 == 2) options.query = "select * from T";  // That of a seed.
   replay(bytes, options);
   replay(mended, options);
-  constexpr const char* kColumns[] = {"ts", "sym", "px", "buy", "sent"};  // Those of the seed.
+  constexpr const char* kColumns[] = {"ts", "sym", "px", "buy", "sent"};  // Those of the seeds.
   options.time_column = kColumns[size % std::size(kColumns)];
   replay(mended, options);
   return 0;

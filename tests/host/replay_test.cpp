@@ -2,6 +2,12 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+#include <csignal>
+#include <filesystem>
 #include <weir/query.hpp>
 
 #include "io/output/scratch_file.hpp"
@@ -88,6 +94,73 @@ TEST_F(Replay, AFieldThatCannotBeSetIsNamedBeforeAnythingIsFed) {
                 ThrowsMessage<std::invalid_argument>(HasSubstr("the field " + unsettable.second)));
     EXPECT_EQ(engine.stop().accepted, 0U);
   }
+}
+
+TEST_F(Replay, ACaptureOfTextTakesItsTypesFromTheFields) {
+  const auto fields = weir::fields<Quote>().time("at", &Quote::at).add("px", &Quote::sym);
+  auto engine =
+      weir::query("select px from T", fields)
+          .sink([this](const weir::QueryRow& row) { rows_.emplace_back(row.get<std::string_view>(0)); })
+          .start();
+  weir::replay(engine, fields, WEIR_GOLDEN_FOLDER "/golden-v2.weir");
+  EXPECT_THAT(rows_, ElementsAre("9", "-0.50", "1,25"));
+}
+
+/// Each runs in a process of its own, with the signals at their defaults, and exits with 0 if all went well.
+class RecorderDeathTest : public Replay {
+ protected:
+  /// `sabotage` comes after the header is written.
+  [[noreturn]] void expect_error(std::errc cause, const std::function<void()>& sabotage) {
+    std::signal(SIGPIPE, SIG_DFL);
+    std::signal(SIGXFSZ, SIG_DFL);
+    auto engine = start(fields_);
+    try {
+      weir::record(engine, fields_, capture_.path);
+      sabotage();
+      for (std::int64_t cents = 0; cents < 10'000; ++cents) engine.push({1ms, cents});
+      engine.stop();
+    } catch (const std::system_error& error) {
+      std::_Exit(error.code() == cause ? 0 : 1);
+    }
+    std::_Exit(2);
+  }
+
+  const weir::Fields<Quote> fields_ = quote_fields().time("at", &Quote::at);
+};
+
+TEST_F(RecorderDeathTest, AClosedFifoIsAnError) {
+  ASSERT_TRUE(std::filesystem::remove(capture_.path) && ::mkfifo(capture_.path.c_str(), 0600) == 0);
+  const auto run = [&] {
+    const int reader = ::open(capture_.path.c_str(), O_RDONLY | O_NONBLOCK);
+    expect_error(std::errc::broken_pipe, [reader] { ::close(reader); });
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
+}
+
+TEST_F(RecorderDeathTest, ALimitOnFileSizeIsAnErrorEvenInTheHeader) {
+  for (const rlim_t bytes : {0, 1'000}) {
+    const auto run = [&] {
+      const rlimit limit{bytes, bytes};
+      ::setrlimit(RLIMIT_FSIZE, &limit);
+      expect_error(std::errc::file_too_large, [] {});
+    };
+    EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
+  }
+}
+
+TEST_F(RecorderDeathTest, ASignalThatTheHostWaitsForIsLeftToIt) {
+  const auto run = [&] {
+    auto engine = start(fields_);
+    weir::record(engine, fields_, capture_.path);
+    sigset_t awaited;
+    ::sigemptyset(&awaited);
+    ::sigaddset(&awaited, SIGTERM);
+    ::pthread_sigmask(SIG_BLOCK, &awaited, nullptr);  // Only now, so the recorder did not inherit it.
+    ::kill(::getpid(), SIGTERM);
+    int signal = 0;
+    std::_Exit(::sigwait(&awaited, &signal) == 0 && signal == SIGTERM ? 0 : 1);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
 }
 
 }  // namespace

@@ -82,10 +82,18 @@ class Replay(CommandTest):
         live = self.weir("run", ALL, events, "--record", "day.weir").out
         self.assertTrue(self.weir("run", ALL, "day.weir").out == live)
 
-    def test_schema_can_only_widen_a_recorded_long(self):
-        self.weir("record", "--output", "day.weir", stdin="n\n1\n")
-        self.assertEqual(self.weir("run", ALL, "day.weir", "--schema", "n double").out, "n\n1.0\n")
-        self.refused("run", ALL, "day.weir", "--schema", "n bool", saying=["CAST"])
+    def test_schema_can_only_widen_a_typed_long(self):
+        done = self.weir("run", "select ts from T(px < 0)", GOLDEN, "--time", "sent", "--schema", "ts double")
+        self.assertEqual(done.out, "ts\n2500.0\n")
+        self.refused("run", ALL, GOLDEN, "--schema", "ts bool", saying=["CAST"])
+
+    def test_typed_captures_are_recorded_again_and_mix_with_those_of_text(self):
+        self.weir("record", GOLDEN, "--output", "again.weir")
+        self.assertEqual(self.weir("run", ALL, "again.weir").out, self.weir("run", ALL, GOLDEN).out)
+        self.weir("record", "--time", "ts", "--time-unit", "ms", "--output", "day.weir",
+                  stdin="ts,sym,px,buy,sent\n1100,B,2,,\n")
+        self.assertEqual(self.weir("run", "select ts, px from T(ts < 2000)", GOLDEN, "day.weir").out,
+                         "ts,px\n1000,189.5\n1100,2.0\n1250,\n")
 
     def test_the_golden_file(self):
         self.assertEqual(self.weir("run", "select ts, sym, px from T", GOLDEN).out,

@@ -8,9 +8,9 @@
 
 namespace weir::detail {
 
-inline constexpr std::uint32_t kCaptureVersion = 1;
+inline constexpr std::uint32_t kCaptureVersion = 2;  ///< What is written. Every earlier one is read too.
 
-enum class BlockKind : std::uint32_t { header = 1, events = 2, stop = 3 };
+enum class BlockKind : std::uint32_t { header = 1, events = 2, stop = 3, columns = 4 };
 
 struct BlockFrame {
   std::uint64_t checksum;  ///< Of the rest of the frame, and the payload.
@@ -22,6 +22,10 @@ static_assert(sizeof(BlockFrame) == 24, "the frame is stored as it is, so it has
 
 inline constexpr std::size_t kMostBlockBytes = std::size_t{1} << 30U;
 inline constexpr std::size_t kMostBlockEvents = 4096;
+/// A block ends near this size, so that it stays in cache and damage to it costs little.
+inline constexpr std::size_t kUsualBlockBytes = std::size_t{1} << 20U;
+/// The format can hold several inputs. Their blocks begin with the input's number, which so far is this.
+inline constexpr std::uint16_t kOnlyInput = 0;
 
 /// Leaves only room for a frame in `block`. Append the payload, then seal it.
 void begin_block(std::string& block);

@@ -3,10 +3,12 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "io/capture/block.hpp"
 #include "io/capture/event_encoder.hpp"
+#include "io/capture/spelled_encoder.hpp"
 #include "io/output/output_file.hpp"
 
 namespace weir::detail {
@@ -20,6 +22,8 @@ class BlockWriter {
     encoder_.add_event(row);
     if (encoder_.full()) flush();
   }
+  /// In place of `add_event`, if the header has a spelling.
+  void add_spelled(std::string_view row, Time time);
   void add_move(Time time) {
     encoder_.add_move(time);
     if (encoder_.full()) flush();
@@ -30,10 +34,12 @@ class BlockWriter {
   void finish(Incomplete incomplete);
 
  private:
+  void begin_input_block();
   void write_block(BlockKind kind);
 
   std::unique_ptr<OutputFile> file_;
   EventEncoder encoder_;
+  std::optional<SpelledEncoder> spelled_;
   std::string block_;
   std::uint64_t blocks_ = 0;
 };

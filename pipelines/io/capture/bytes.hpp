@@ -63,8 +63,9 @@ class ByteCursor {
 
   std::string_view take_string() { return take_bytes(take<std::uint32_t>()); }
 
+  [[nodiscard]] bool at_end() const noexcept { return rest_.empty(); }
   void expect_end() const {
-    if (!rest_.empty()) throw Damage("it is longer than its contents");
+    if (!at_end()) throw Damage("it is longer than its contents");
   }
 
  private:

@@ -14,16 +14,17 @@ constexpr std::size_t kBatchWords = 2048;
 constexpr std::size_t kLeastBatchRows = 64;
 constexpr std::size_t kPreambleBytes = kCaptureMagic.size() + sizeof(kCaptureVersion);
 
-void check_preamble(BlockReader& blocks, const std::string& name) {
+std::uint32_t read_version(BlockReader& blocks, const std::string& name) {
   std::string_view preamble;
   const Flow flow = blocks.read_preamble(kPreambleBytes, preamble);
   if (!preamble.starts_with(kCaptureMagic)) throw InputError(name + ": this is not a weir capture");
   if (flow != Flow::data) throw InputError(name + ": the capture is cut short before its header");
   const auto version = load<std::uint32_t>(&preamble[kCaptureMagic.size()]);
-  if (version != kCaptureVersion) {
+  if (version == 0 || version > kCaptureVersion) {
     throw InputError(name + ": the capture is of version " + std::to_string(version) +
-                     ", and this weir reads version " + std::to_string(kCaptureVersion));
+                     ", and this weir reads versions 1 to " + std::to_string(kCaptureVersion));
   }
+  return version;
 }
 
 }  // namespace
@@ -38,14 +39,15 @@ InputLayout whole_layout(std::size_t columns, bool has_clock) {
 CaptureReader::CaptureReader(std::unique_ptr<ByteStream> bytes, std::string name, bool reads_ahead)
     : name_(std::move(name)), bytes_opened_(kPreambleBytes) {
   auto blocks = std::make_unique<BlockReader>(std::move(bytes));
-  check_preamble(*blocks, name_);
+  version_ = read_version(*blocks, name_);
   blocks_ = std::move(blocks);
   if (next_block(kForever) != Flow::data) fail("is cut short");
   if (reads_ahead) blocks_ = read_ahead(std::move(blocks_));
 }
 
 void CaptureReader::bind(const InputLayout& layout) {
-  if (layout.columns.size() != header_.columns.size() || (layout.time != kNoSlot && !header_.has_clock)) {
+  if ((layout.columns.size() != header_.columns.size() && !spelled_) ||
+      (layout.time != kNoSlot && !header_.has_clock)) {
     throw std::invalid_argument("the layout does not suit the capture");
   }
   decoder_.emplace(header_, layout);
@@ -107,13 +109,15 @@ Flow CaptureReader::next_block(Deadline deadline) {
 void CaptureReader::open_block() {
   const bool is_first = blocks_opened_ == 0;
   if (is_first && block_.kind == BlockKind::header) {
-    header_ = decode_header(block_.payload());
+    header_ = decode_header(block_.payload(), version_);
+    if (header_.spelling) spelled_.emplace(*header_.spelling);
   } else if (is_first || stop_mode_) {
     throw Damage("it is out of place");
   } else if (block_.kind == BlockKind::events) {
-    decoder_->open(block_.payload());
-    events_ = decoder_->events();
-    moves_ = decoder_->moves().size();
+    open_events();
+  } else if (block_.kind == BlockKind::columns && spelled_) {
+    ByteCursor cursor = input_payload();
+    spelled_->add_columns(cursor);
   } else if (block_.kind == BlockKind::stop) {
     ByteCursor cursor(block_.payload());
     const bool discards = cursor.take<std::uint8_t>() != 0;
@@ -126,14 +130,25 @@ void CaptureReader::open_block() {
   bytes_opened_ += block_.size;
 }
 
-/// Other columns may be decoded this time, and show a flaw that the first ones did not.
+void CaptureReader::open_events() {
+  ByteCursor cursor = input_payload();
+  decoder_->open(cursor);
+  if (spelled_) spelled_->open(cursor, decoder_->events(), decoder_->times());
+  cursor.expect_end();
+  events_ = decoder_->events();
+  moves_ = decoder_->moves().size();
+}
+
+ByteCursor CaptureReader::input_payload() const {
+  ByteCursor cursor(block_.payload());
+  if (version_ > 1 && cursor.take<std::uint16_t>() != kOnlyInput) throw Damage("its input is unknown");
+  return cursor;
+}
+
+/// What is checked does not depend on the layout, so this finds no damage.
 void CaptureReader::reopen_block(EventDecoder& decoder) const {
-  try {
-    decoder.open(block_.payload());
-  } catch (const Damage& damage) {
-    throw InputError(name_ + ": the capture has a damaged block " + std::to_string(blocks_opened_ - 1) +
-                     ": " + damage.what());
-  }
+  ByteCursor cursor = input_payload();
+  decoder.open(cursor);
 }
 
 void CaptureReader::fail(std::string_view problem) const {

@@ -12,6 +12,7 @@
 #include "io/capture/block_reader.hpp"
 #include "io/capture/event_decoder.hpp"
 #include "io/capture/header.hpp"
+#include "io/capture/spelled_block.hpp"
 #include "io/input/source.hpp"
 
 namespace weir::detail {
@@ -24,6 +25,7 @@ class CaptureReader {
 
   [[nodiscard]] const std::string& name() const noexcept { return name_; }
   [[nodiscard]] const CaptureHeader& header() const noexcept { return header_; }
+  [[nodiscard]] std::uint32_t version() const noexcept { return version_; }
 
   /// Before `read`. Columns with no slot are not decoded, and a time slot needs a capture with a clock.
   /// Binding again goes back to the start of the block that is being read.
@@ -31,6 +33,17 @@ class CaptureReader {
 
   /// Any step but `bad_row`. After the last whole block before any damage, throws InputError.
   Batch read(Deadline deadline);
+
+  /// In place of `read`, for a caller that takes whole blocks. It may be one with no events.
+  Flow next_block(Deadline deadline);
+  [[nodiscard]] std::size_t block_events() const noexcept { return events_; }
+  [[nodiscard]] std::uint64_t bytes_read() const noexcept { return bytes_opened_; }
+
+  /// If the header has a spelling, `read` fills in only the times, and the values are here.
+  [[nodiscard]] const SpelledBlock& spelled() const noexcept { return *spelled_; }
+  /// Where in its block the last batch starts.
+  [[nodiscard]] std::size_t batch_start() const noexcept { return batch_start_; }
+  [[nodiscard]] std::uint64_t blocks_read() const noexcept { return blocks_opened_; }
 
   /// A row of the last batch with every column, laid out by `whole_layout`. Slow; it is for messages.
   [[nodiscard]] std::vector<Word> whole_row(std::size_t index) const;
@@ -43,14 +56,17 @@ class CaptureReader {
   [[nodiscard]] std::optional<Incomplete> stop_mode() const noexcept { return stop_mode_; }
 
  private:
-  Flow next_block(Deadline deadline);
   void open_block();
+  void open_events();
+  [[nodiscard]] ByteCursor input_payload() const;
   void reopen_block(EventDecoder& decoder) const;
   [[noreturn]] void fail(std::string_view problem) const;
 
   std::string name_;
   std::unique_ptr<BlockSupply> blocks_;
+  std::uint32_t version_ = 0;
   CaptureHeader header_;
+  std::optional<SpelledBlock> spelled_;
   std::optional<Incomplete> stop_mode_;
 
   CaptureBlock block_;

@@ -1,220 +1,228 @@
 #include "io/capture/capture_source.hpp"
 
-#include <cmath>
+#include <algorithm>
 #include <utility>
 
-#include "io/capture/capture_reader.hpp"
-#include "io/output/escape.hpp"
-#include "io/output/numbers.hpp"
-#include "io/time/epoch.hpp"
-#include "io/time/time_parser.hpp"
+#include "io/capture/spelled_source.hpp"
+#include "io/capture/spelled_survey.hpp"
+#include "io/capture/typed_source.hpp"
+#include "io/input/content.hpp"
+#include "io/input/file_stream.hpp"
+#include "io/input/stored_input.hpp"
 
 namespace weir::detail {
 namespace {
 
-class CaptureSource final : public Source {
+class BorrowedStream final : public ByteStream {
  public:
-  CaptureSource(CaptureReader reader, bool live, const SourceOptions& options) : reader_(std::move(reader)) {
-    const CaptureHeader& header = reader_.header();
-    info_.format = InputFormat::capture;
-    info_.dialect = "version " + std::to_string(kCaptureVersion);
-    info_.columns = header.columns;
-    info_.has_clock = header.has_clock;
-    info_.time_column = header.time_column;
-    info_.time_unit = header.time_unit;
-    info_.live = live;
-    info_.can_reopen = !live;
+  explicit BorrowedStream(ByteStream& bytes) noexcept : bytes_(bytes) {}
 
-    if (options.time_column) choose_clock(*options.time_column, options.time);
-    if (!info_.time_unit) info_.time_unit = options.time.unit;
-    if (!info_.time_unit && options.time_hint) {
-      if (const auto hint = find_column(info_.columns, *options.time_hint))
-        info_.time_unit = infer_unit(*hint);
-    }
-    for (const Column& column : options.schema) declare(column);
-    for (const Column& column : options.widened) declare(column);
-  }
-
-  [[nodiscard]] const SourceInfo& info() const override { return info_; }
-
-  void bind(const InputLayout& layout) override {
-    layout_ = layout;
-    InputLayout recorded = layout;
-    if (parser_ && layout.time != kNoSlot) {
-      Slot& slot = recorded.columns[*info_.time_column];
-      if (slot == kNoSlot) slot = layout.time;  // It is converted in place.
-      clock_slot_ = slot;
-      recorded.time = kNoSlot;
-    } else if (parser_) {
-      clock_slot_ = layout.columns[*info_.time_column];
-    }
-    for (std::size_t i = 0; i < layout.columns.size(); ++i) {
-      const bool widened = info_.columns[i].type == Type::real && recorded_type(i) == Type::integer;
-      if (widened && layout.columns[i] != kNoSlot) widened_slots_.push_back(layout.columns[i]);
-    }
-    reader_.bind(recorded);
-  }
-
-  Batch read(Deadline deadline) override {
-    while (next_ == batch_.count) {
-      batch_ = reader_.read(deadline);
-      next_ = 0;
-      if (batch_.step != Step::rows && !(batch_.step == Step::clock && parser_)) return batch_;
-    }
-    first_ = next_;
-    if (clock_slot_ == kNoSlot) next_ = batch_.count;
-    while (next_ < batch_.count && retime(row(next_))) ++next_;
-    if (next_ == first_) return {Step::bad_row, row(next_++), 1};
-    for (const Slot slot : widened_slots_) {
-      for (std::size_t i = first_; i < next_; ++i)
-        row(i)[slot] = word_of(static_cast<double>(integer_of(row(i)[slot])));
-    }
-    return {Step::rows, row(first_), next_ - first_};
-  }
-
-  [[nodiscard]] Origin origin(std::size_t index) const override {
-    return {reader_.name(), reader_.position() + first_ + index + 1};
-  }
-
-  [[nodiscard]] std::string raw(std::size_t index) const override {
-    const std::vector<Column>& columns = reader_.header().columns;
-    const InputLayout layout = whole_layout(columns.size(), false);
-    const std::vector<Word> words = reader_.whole_row(first_ + index);
-    std::string json;
-    for (std::size_t i = 0; i < columns.size(); ++i) {
-      const Slot slot = layout.columns[i];
-      json += (i == 0 ? "" : ",") + json_string(columns[i].name) + ":";
-      json += is_null(words.data(), slot) ? "null" : json_value(columns[i].type, words[slot]);
-    }
-    return "{" + json + "}";
-  }
-
-  [[nodiscard]] const Fault& fault() const override { return fault_; }
-  [[nodiscard]] Progress progress() const override { return reader_.progress(); }
-  [[nodiscard]] std::optional<Incomplete> stop_mode() const override { return reader_.stop_mode(); }
+  Received read(std::span<char> into, Deadline deadline) override { return bytes_.read(into, deadline); }
+  [[nodiscard]] Progress progress() const override { return bytes_.progress(); }
 
  private:
-  static std::string json_value(Type type, Word word) {
-    const std::string text = value_text(type, word, {});
-    const bool bare = type == Type::integer || type == Type::boolean ||
-                      (type == Type::real && std::isfinite(real_of(word)));
-    return bare ? text : json_string(text);
-  }
-
-  [[nodiscard]] Type recorded_type(std::size_t column) const { return reader_.header().columns[column].type; }
-  [[nodiscard]] Word* row(std::size_t index) const noexcept { return batch_.rows + index * layout_.width; }
-
-  void declare(const Column& declared) {
-    const auto index = find_column(info_.columns, declared.name);
-    if (!index) return;
-    Column& column = info_.columns[*index];
-    if (column.type == Type::integer && declared.type == Type::real) column.type = Type::real;
-    if (column.type == declared.type) return;
-    throw OptionError(reader_.name() + " holds " + printable(column.name) + " as " +
-                      std::string(name_of(column.type)) + ", not " + std::string(name_of(declared.type)) +
-                      ": use CAST, or record it again with --schema");
-  }
-
-  void choose_clock(const std::string& name, TimeOptions time) {
-    const auto column = find_column(info_.columns, name);
-    if (column && column == info_.time_column) return;
-    // A unit that was recorded with another clock may not be this column's.
-    const std::optional<Time> others_unit =
-        info_.time_column ? std::exchange(info_.time_unit, {}) : std::nullopt;
-    info_.time_column = column;
-    info_.has_clock = column.has_value();
-    if (!column) return;
-
-    const Type type = recorded_type(*column);
-    if (type == Type::real) {
-      info_.notes.push_back(
-          printable(name) +
-          " was recorded as a double, which keeps 15 digits; for exact times, record with --time " +
-          printable(name));
-    }
-    if (!time.unit) time.unit = info_.time_unit;
-    if (!time.unit && time.format.empty()) time.unit = infer_unit(*column);
-    const bool numeric = time.format.empty() && (type == Type::integer || type == Type::real);
-    if (!time.unit && numeric) time.unit = others_unit;
-    info_.time_unit = time.unit;
-    if (!numeric) info_.columns[*column].type = Type::timestamp;
-    if (numeric && type == Type::integer) integer_unit_ = time.unit.value_or(0);
-    parser_.emplace(time);
-  }
-
-  /// From the first value. Nothing is consumed, since `bind` goes back to the start of the block.
-  std::optional<Time> infer_unit(std::size_t column) {
-    const InputLayout layout = whole_layout(info_.columns.size(), false);
-    const Slot slot = layout.columns[column];
-    reader_.bind(layout);
-    Batch batch = reader_.read(kForever);
-    while (batch.step == Step::clock && reader_.block_has_more()) batch = reader_.read(kForever);
-    for (const Word* row = batch.rows; batch.count > 0; --batch.count, row += layout.width) {
-      if (is_null(row, slot)) continue;
-      const auto unit = evident_unit(value_text(recorded_type(column), row[slot], {}));
-      if (unit) {
-        info_.notes.push_back("reading '" + printable(info_.columns[column].name) + "' as " +
-                              std::string(name_of_time_unit(*unit)) +
-                              " since 1970; --time-unit overrides this");
-      }
-      return unit;
-    }
-    return std::nullopt;
-  }
-
-  /// False, with the fault set and the row unchanged, if the row has no usable time.
-  bool retime(Word* row) {
-    const Column& column = info_.columns[*info_.time_column];
-    const std::optional<Time> time = is_null(row, clock_slot_) ? std::nullopt : time_in(row[clock_slot_]);
-    if (!time) {
-      const std::string text = value_text(recorded_type(*info_.time_column), row[clock_slot_], {});
-      fault_ = {column.name,
-                is_null(row, clock_slot_) ? "the time is missing"
-                                          : "'" + printable(text) + "' " + parser_->objection(text),
-                {}};
-      return false;
-    }
-    if (column.type == Type::timestamp) row[clock_slot_] = word_of(*time);
-    if (layout_.time != kNoSlot) row[layout_.time] = word_of(*time);
-    return true;
-  }
-
-  [[nodiscard]] std::optional<Time> time_in(const Word& word) const {
-    const Type type = recorded_type(*info_.time_column);
-    if (type == Type::timestamp && is_event_time(integer_of(word))) return integer_of(word);
-    if (type == Type::text) return parser_->parse(text_of(word));
-    if (const Int128 time = Int128{integer_of(word)} * integer_unit_;
-        integer_unit_ != 0 && is_event_time(time)) {
-      return static_cast<Time>(time);
-    }
-    // By way of its digits: multiplying a double would not give the decimal that was written.
-    return parser_->parse(value_text(type, word, {}));
-  }
-
-  CaptureReader reader_;
-  SourceInfo info_;
-  InputLayout layout_;
-  std::vector<Slot> widened_slots_;
-
-  std::optional<TimeParser> parser_;  // Set if times come from a column, and not from the recorded clock.
-  Slot clock_slot_ = kNoSlot;
-  Time integer_unit_ = 0;
-  Fault fault_;
-
-  Batch batch_;  // A bad row splits it: rows `first_` to `next_` are the part that was last given out.
-  std::size_t first_ = 0;
-  std::size_t next_ = 0;
+  ByteStream& bytes_;
 };
+
+/// A capture that can be looked into, and then read from its start.
+class Capture {
+ public:
+  explicit Capture(OpenedCapture opened)
+      : stored_(std::move(opened.stored)), bytes_(std::move(opened.bytes)) {
+    bytes_->mark();
+    header_ = borrow().header();
+    bytes_->rewind();
+  }
+
+  [[nodiscard]] const std::string& name() const noexcept { return stored_.name; }
+  [[nodiscard]] bool is_live() const noexcept { return stored_.live; }
+  [[nodiscard]] const CaptureHeader& header() const noexcept { return header_; }
+
+  Survey survey(const SourceOptions& options) {
+    if (is_live()) bytes_->mark();
+    CaptureReader reader = borrow();
+    Survey survey = survey_spelled(reader, is_live(), options);
+    if (is_live()) {
+      bytes_->rewind();
+    } else {
+      bytes_ = open_content(stored_.open(), name(), InputFormat::capture).bytes;
+    }
+    return survey;
+  }
+
+  /// Last of all.
+  CaptureReader reader(const SourceOptions& options) {
+    return {std::move(bytes_), name(), !is_live() && options.parse_threads != 0U};
+  }
+
+ private:
+  CaptureReader borrow() { return {std::make_unique<BorrowedStream>(*bytes_), name()}; }
+
+  StoredInput stored_;
+  std::unique_ptr<Lookahead> bytes_;
+  CaptureHeader header_;
+};
+
+[[noreturn]] void refuse_as_unlike(const Capture& capture) {
+  throw InputError(capture.name() + " has other columns or another clock than the first capture");
+}
+
+bool are_alike(const SourceInfo& left, const SourceInfo& right) {
+  const auto same_column = [](const Column& a, const Column& b) {
+    return a.name == b.name && a.type == b.type;
+  };
+  return std::ranges::equal(left.columns, right.columns, same_column) && left.has_clock == right.has_clock &&
+         left.time_column == right.time_column && left.time_unit == right.time_unit;
+}
+
+std::optional<std::string> clock_name(const CaptureHeader& header) {
+  return header.time_column ? std::optional(header.columns[*header.time_column].name) : std::nullopt;
+}
+
+/// Captures of text. They share one table of columns, as the files of text would.
+class SpelledCaptures {
+ public:
+  SpelledCaptures(std::vector<Capture*> captures, const SourceOptions& options)
+      : captures_(std::move(captures)),
+        header_(captures_.front()->header()),
+        options_(options),
+        keeps_clock_(!options.time_column ||
+                     (header_.time_column &&
+                      find_column(header_.columns, *options.time_column) == header_.time_column)) {
+    info_.format = InputFormat::capture;
+    info_.dialect = "version " + std::to_string(kCaptureVersion);
+    info_.live = std::ranges::any_of(captures_, &Capture::is_live);
+    info_.can_reopen = !info_.live;
+    for (const Capture* capture : captures_) recall_types(capture->header());
+    recall_time_options();
+    if (keeps_clock_) recall_clock();
+  }
+
+  std::vector<std::unique_ptr<Source>> open() && {
+    const std::shared_ptr<InputTable> table = is_recorded_run() ? recorded_table() : inferred_table();
+    std::vector<std::unique_ptr<Source>> sources(captures_.size());
+    for (std::size_t i = 0; i < captures_.size(); ++i)
+      sources[i] = std::make_unique<SpelledSource>(captures_[i]->reader(options_), table, i, keeps_clock_);
+    return sources;
+  }
+
+ private:
+  void recall_types(const CaptureHeader& header) {
+    for (std::size_t i = 0; i < header.columns.size(); ++i) {
+      const Column& column = header.columns[i];
+      const bool is_overridden = std::ranges::count(options_.schema, column.name, &Column::name) > 0;
+      if (header.spelling->readings[i].is_declared && !is_overridden)
+        options_.schema.insert(options_.schema.begin() + recalled_++, column);
+    }
+    // That column holds the times themselves, and not how they were spelled.
+    if (header.time_column && header.columns[*header.time_column].type == Type::timestamp)
+      options_.widened.push_back(header.columns[*header.time_column]);
+  }
+
+  void recall_time_options() {
+    TimeOptions& time = options_.time;
+    if (time.zone.empty()) time.zone = header_.spelling->time_zone;
+    // A format or a unit that was recorded with another clock may not be this column's.
+    const bool changes_clock = !keeps_clock_ && header_.time_column;
+    const auto clock = changes_clock ? find_column(header_.columns, *options_.time_column) : std::nullopt;
+    const bool was_read_as_times = clock && header_.columns[*clock].type == Type::timestamp;
+    if (time.format.empty() && (!changes_clock || was_read_as_times))
+      time.format = header_.spelling->time_format;
+    if (header_.time_unit && !changes_clock && (keeps_clock_ || !time.unit)) time.unit = header_.time_unit;
+  }
+
+  void recall_clock() {
+    for (const Capture* capture : captures_) {
+      const CaptureHeader& other = capture->header();
+      if (other.has_clock != header_.has_clock || clock_name(other) != clock_name(header_) ||
+          other.time_unit != header_.time_unit)
+        refuse_as_unlike(*capture);
+    }
+    // Times that were numbers stay numbers.
+    if (header_.time_column) options_.time.format = header_.spelling->time_format;
+    info_.has_clock = header_.has_clock;
+    options_.time_column = clock_name(header_);
+    if (header_.has_clock) options_.guess_time_column = false;
+    if (options_.guess_time_column) keeps_clock_ = false;
+  }
+
+  [[nodiscard]] bool is_recorded_run() const {
+    return captures_.size() == 1 && keeps_clock_ && !options_.keeps_spelling && !options_.query.empty() &&
+           options_.query == header_.spelling->query;
+  }
+
+  /// A run on a pipe had to choose its columns from the first rows, and its replay must give the same bytes.
+  std::shared_ptr<InputTable> recorded_table() {
+    options_.widened.insert(options_.widened.begin(), header_.columns.begin(), header_.columns.end());
+    std::vector<SurveyedInput> inputs{
+        {captures_.front()->name(), {options_, Decimals::point, header_.spelling->is_open_ended}}};
+    for (const Column& column : header_.columns) inputs.front().survey.add_field(column.name);
+    info_.can_reopen = false;
+    auto table = std::make_shared<InputTable>(info_, inputs, options_);
+    table->settle_as(header_.spelling->readings);
+    return table;
+  }
+
+  std::shared_ptr<InputTable> inferred_table() {
+    std::vector<SurveyedInput> inputs;
+    for (Capture* capture : captures_) {
+      inputs.push_back({capture->name(), capture->survey(options_)});
+      info_.interrupted |=
+          !capture->is_live() && !inputs.back().survey.is_complete() && is_interrupted(options_.interrupt_fd);
+    }
+    try {
+      return std::make_shared<InputTable>(info_, inputs, options_);
+    } catch (const OptionError&) {
+      if (options_.time.unit || !header_.time_unit) throw;
+      options_.time.unit = header_.time_unit;  // The new clock's own is not evident.
+      return std::make_shared<InputTable>(info_, inputs, options_);
+    }
+  }
+
+  std::vector<Capture*> captures_;
+  const CaptureHeader& header_;
+  SourceOptions options_;
+  bool keeps_clock_;
+  std::ptrdiff_t recalled_ = 0;  // Entries of the schema. They come first, so that those given override them.
+  SourceInfo info_;
+};
+
+std::vector<std::unique_ptr<Source>> open_captures(std::span<Capture> captures, SourceOptions options) {
+  std::vector<std::unique_ptr<Source>> sources(captures.size());
+  std::vector<Capture*> spelled;
+  const Source* typed = nullptr;
+  for (std::size_t i = 0; i < captures.size(); ++i) {
+    if (captures[i].header().spelling) {
+      spelled.push_back(&captures[i]);
+    } else {
+      sources[i] = open_typed(captures[i].reader(options), captures[i].is_live(), options);
+      typed = sources[i].get();
+    }
+  }
+  if (!spelled.empty()) {
+    if (typed != nullptr) options.schema = typed->info().columns;
+    auto place = sources.begin();
+    for (std::unique_ptr<Source>& source : SpelledCaptures(std::move(spelled), options).open()) {
+      place = std::find(place, sources.end(), nullptr);
+      *place = std::move(source);
+    }
+  }
+  for (std::size_t i = 0; i < captures.size(); ++i) {
+    if (!are_alike(sources.front()->info(), sources[i]->info())) refuse_as_unlike(captures[i]);
+  }
+  return sources;
+}
 
 }  // namespace
 
 CaptureOpener capture_opener(std::function<void(const CaptureHeader&)> on_header) {
-  return [on_header = std::move(on_header)](std::unique_ptr<ByteStream> bytes, const std::string& name,
-                                            const SourceOptions& options) -> std::unique_ptr<Source> {
-    const bool live = bytes->progress().total == 0;
-    CaptureReader reader(std::move(bytes), name, !live && options.parse_threads != 0U);
-    if (on_header) on_header(reader.header());
-    return std::make_unique<CaptureSource>(std::move(reader), live, options);
+  return [on_header = std::move(on_header)](std::vector<OpenedCapture> opened, const SourceOptions& options) {
+    std::vector<Capture> captures;
+    for (OpenedCapture& capture : opened) {
+      captures.emplace_back(std::move(capture));
+      if (on_header) on_header(captures.back().header());
+    }
+    return open_captures(captures, options);
   };
 }
 

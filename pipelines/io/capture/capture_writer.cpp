@@ -6,6 +6,7 @@
 #include <condition_variable>
 #include <cstdint>
 #include <exception>
+#include <future>
 #include <mutex>
 #include <span>
 #include <stdexcept>
@@ -16,6 +17,8 @@
 
 #include "io/capture/block_writer.hpp"
 #include "io/capture/byte_pipe.hpp"
+#include "weir/base/assert.hpp"
+#include "weir/queue/thread.hpp"
 
 namespace weir::detail {
 namespace {
@@ -31,17 +34,20 @@ constexpr auto kFullNap = 100us;
 
 constexpr std::size_t kWordsInRecord = 4096;
 
-/// Heads each record in the pipe. Events follow as whole rows, then each long text with its size.
+/// Heads each record in the pipe. Events follow as whole rows, then each long text with its size. A
+/// spelled row follows its size.
 struct Record {
-  enum class Kind : std::uint64_t { events, move, stop, abandon };
+  enum class Kind : std::uint64_t { events, spelled, move, stop, abandon };
   Kind kind;
   std::int64_t value;  // A count, a time or a stop mode.
 };
 
 const InputLayout& checked(const InputLayout& layout, const CaptureHeader& header,
                            const CaptureOptions& options) {
-  if (layout.columns.size() != header.columns.size() || std::ranges::count(layout.columns, kNoSlot) > 0 ||
-      (header.has_clock && layout.time == kNoSlot) || layout.width == 0) {
+  const bool lacks_slots = layout.columns.size() != header.columns.size() ||
+                           std::ranges::count(layout.columns, kNoSlot) > 0 ||
+                           (header.has_clock && layout.time == kNoSlot);
+  if ((lacks_slots && !header.spelling) || layout.width == 0) {
     throw std::invalid_argument("a capture needs a slot for every column and for the time");
   }
   if (!std::has_single_bit(options.buffer_bytes))
@@ -59,20 +65,24 @@ class CaptureWriter::Impl {
         width_(layout.width),
         rows_in_record_(std::max<std::size_t>(1, kWordsInRecord / width_)),
         has_clock_(header.has_clock),
+        is_spelled_(header.spelling.has_value()),
         flush_after_(options.flush_after),
-        blocks_(std::move(file), header, layout),
         rows_(rows_in_record_ * width_) {
-    for (std::size_t i = 0; i < header.columns.size(); ++i) {
+    for (std::size_t i = 0; i < header.columns.size() && !is_spelled_; ++i) {
       if (header.columns[i].type == Type::text) text_slots_.push_back(layout.columns[i]);
     }
-    thread_ = std::thread([this] { write_records(); });
+    // Even the header is written over there, where a closed pipe or a size limit raises no signal.
+    std::future<void> opened = opened_.get_future();
+    thread_.emplace("weir-record", [&, this] { write_records(std::move(file), header, layout); });
+    opened.get();
   }
 
   ~Impl() {
-    if (thread_.joinable()) end_with({Record::Kind::abandon, 0});
+    if (thread_) end_with({Record::Kind::abandon, 0});
   }
 
   void append(const Word* rows, std::size_t count) {
+    WEIR_ASSERT(!is_spelled_);
     check_open();
     while (count > 0) {
       const std::size_t part = std::min(count, rows_in_record_);
@@ -81,6 +91,15 @@ class CaptureWriter::Impl {
       for (std::size_t i = 0; i < part; ++i, rows += width_) send_long_text(rows);
       count -= part;
     }
+    pipe_.publish();
+  }
+
+  void append_spelled(std::string_view row, Time time) {
+    WEIR_ASSERT(is_spelled_);
+    check_open();
+    send(Record{Record::Kind::spelled, time});
+    send(row.size());
+    send_bytes(row.data(), row.size());
     pipe_.publish();
   }
 
@@ -109,7 +128,7 @@ class CaptureWriter::Impl {
 
   void check_open() const {
     check();
-    if (!thread_.joinable()) throw std::logic_error("the capture is finished");
+    if (!thread_) throw std::logic_error("the capture is finished");
   }
 
   void send_bytes(const void* data, std::size_t size) noexcept {
@@ -145,21 +164,30 @@ class CaptureWriter::Impl {
   void end_with(const Record& last) {
     send(last);
     wake_writer();
-    thread_.join();
+    thread_.reset();
   }
 
   // The writing thread.
 
-  void write_records() noexcept {
+  /// The arguments last only until `opened_` is set.
+  void write_records(std::unique_ptr<OutputFile> file, const CaptureHeader& header,
+                     const InputLayout& layout) noexcept {
+    try {
+      blocks_.emplace(std::move(file), header, layout);
+    } catch (...) {
+      return opened_.set_exception(std::current_exception());
+    }
+    opened_.set_value();
     try {
       for (;;) {
         await_record();
         const auto record = receive<Record>();
         switch (record.kind) {
           case Record::Kind::events: write_events(static_cast<std::size_t>(record.value)); break;
-          case Record::Kind::move: blocks_.add_move(record.value); break;
-          case Record::Kind::stop: return blocks_.finish(static_cast<Incomplete>(record.value));
-          case Record::Kind::abandon: return blocks_.flush();
+          case Record::Kind::spelled: write_spelled(record.value); break;
+          case Record::Kind::move: blocks_->add_move(record.value); break;
+          case Record::Kind::stop: return blocks_->finish(static_cast<Incomplete>(record.value));
+          case Record::Kind::abandon: return blocks_->flush();
         }
       }
     } catch (...) {
@@ -171,8 +199,8 @@ class CaptureWriter::Impl {
   /// A writer that never runs dry fills its blocks, so only here can one be kept waiting.
   void await_record() {
     for (auto pause = kBusyNap; !pipe_.readable(); pause = std::min(2 * pause, kQuietNap)) {
-      if (flush_after_ && blocks_.has_unwritten() && Clock::now() - flushed_at_ >= *flush_after_) {
-        blocks_.flush();
+      if (flush_after_ && blocks_->has_unwritten() && Clock::now() - flushed_at_ >= *flush_after_) {
+        blocks_->flush();
         flushed_at_ = Clock::now();
       }
       nap(pause);
@@ -198,17 +226,30 @@ class CaptureWriter::Impl {
     return value;
   }
 
+  std::string_view receive_text() {
+    scratch_.resize(receive<std::size_t>());
+    receive_bytes(scratch_.data(), scratch_.size());
+    return scratch_;
+  }
+
+  void write_spelled(Time time) {
+    try {
+      blocks_->add_spelled(receive_text(), time);
+    } catch (const std::length_error&) {
+      blocks_->flush();  // The events before it are sound.
+      throw;
+    }
+  }
+
   void write_events(std::size_t count) {
     receive_bytes(rows_.data(), count * width_ * sizeof(Word));
     for (Word* row = rows_.data(); count > 0; --count, row += width_) {
       text_.clear();
       for (const Slot slot : text_slots_) {
         if (!is_long_text(row[slot])) continue;  // Otherwise it is the feeder's address, and stale.
-        scratch_.resize(receive<std::size_t>());
-        receive_bytes(scratch_.data(), scratch_.size());
-        row[slot] = text_.add(scratch_);
+        row[slot] = text_.add(receive_text());
       }
-      blocks_.add_event(row);
+      blocks_->add_event(row);
     }
   }
 
@@ -216,20 +257,22 @@ class CaptureWriter::Impl {
   const std::size_t width_;
   const std::size_t rows_in_record_;
   const bool has_clock_;
+  const bool is_spelled_;
   const std::optional<std::chrono::milliseconds> flush_after_;
   std::vector<Slot> text_slots_;
   std::atomic<bool> failed_{false};
   std::exception_ptr failure_;
-  std::thread thread_;
+  std::promise<void> opened_;
 
   // What the writing thread changes stays off the cache lines that the feeder reads.
-  alignas(BytePipe) BlockWriter blocks_;
+  alignas(BytePipe) std::optional<BlockWriter> blocks_;
   std::vector<Word> rows_;
   TextBuffer text_;
   std::string scratch_;
   Clock::time_point flushed_at_ = Clock::now();
   std::mutex alarm_mutex_;
   std::condition_variable alarm_;
+  std::optional<Thread> thread_;  // Last, so that it is joined first.
 };
 
 CaptureWriter::CaptureWriter(std::unique_ptr<OutputFile> file, const CaptureHeader& header,
@@ -239,6 +282,7 @@ CaptureWriter::CaptureWriter(std::unique_ptr<OutputFile> file, const CaptureHead
 CaptureWriter::~CaptureWriter() = default;
 
 void CaptureWriter::append(const Word* rows, std::size_t count) { impl_->append(rows, count); }
+void CaptureWriter::append_spelled(std::string_view row, Time time) { impl_->append_spelled(row, time); }
 void CaptureWriter::advance_to(Time time) { impl_->advance_to(time); }
 void CaptureWriter::check() const { impl_->check(); }
 void CaptureWriter::finish(Incomplete incomplete) { impl_->finish(incomplete); }

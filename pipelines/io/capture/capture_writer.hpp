@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <memory>
 #include <optional>
+#include <string_view>
 
 #include "io/capture/header.hpp"
 #include "io/output/output_file.hpp"
@@ -25,8 +26,8 @@ struct CaptureOptions {
 /// failed, every operation throws the cause, usually a WriteError.
 class CaptureWriter {
  public:
-  /// `layout` gives a slot to every column, and to the time if there is a clock; otherwise this throws
-  /// std::invalid_argument. The header is in the file on return.
+  /// Unless the header has a spelling, `layout` gives a slot to every column, and to the time if there is a
+  /// clock; otherwise this throws std::invalid_argument. The header is in the file on return.
   CaptureWriter(std::unique_ptr<OutputFile> file, const CaptureHeader& header, const InputLayout& layout,
                 const CaptureOptions& options = {});
   CaptureWriter(const CaptureWriter&) = delete;
@@ -36,6 +37,8 @@ class CaptureWriter {
 
   /// `count` rows back to back. Neither they nor their text are needed after the call.
   void append(const Word* rows, std::size_t count);
+  /// In place of `append`, if the header has a spelling. `row` is from `Source::spelled`.
+  void append_spelled(std::string_view row, Time time);
   void advance_to(Time time);
   /// Lets a caller with nothing to append learn of a failure.
   void check() const;

@@ -1,44 +1,26 @@
 #include "io/capture/event_decoder.hpp"
 
-#include <algorithm>
-#include <bit>
 #include <cstdint>
 #include <utility>
 
-#include "io/capture/block.hpp"
+#include "io/capture/dictionary.hpp"
 #include "io/time/epoch.hpp"
 
 namespace weir::detail {
-namespace {
-
-std::size_t take_count(ByteCursor& cursor) {
-  const auto count = cursor.take<std::uint32_t>();
-  if (count > kMostBlockEvents) throw Damage("a count is over the limit");
-  return count;
-}
-
-/// `short_text` without its loop. There must be a whole word to read at `bytes`.
-Word load_short_text(const char* bytes, std::size_t size) noexcept {
-  return (load<Word>(bytes) & ((Word{1} << 8 * size) - 1)) << 8U | size << 1U | 1U;
-}
-
-}  // namespace
 
 EventDecoder::EventDecoder(const CaptureHeader& header, InputLayout layout)
     : layout_(std::move(layout)), has_clock_(header.has_clock) {
-  for (std::size_t i = 0; i < header.columns.size(); ++i) {
+  for (std::size_t i = 0; i < header.columns.size() && !header.spelling; ++i) {
     columns_.push_back({header.columns[i].type, header.columns[i].nullable, layout_.columns[i]});
   }
 }
 
-void EventDecoder::open(std::string_view payload) {
-  ByteCursor cursor(payload);
+void EventDecoder::open(ByteCursor& cursor) {
   text_.clear();
   events_ = take_count(cursor);
   open_moves(cursor);
   if (has_clock_) open_times(cursor);
   for (ColumnView& column : columns_) open_column(column, cursor);
-  cursor.expect_end();
 }
 
 void EventDecoder::open_moves(ByteCursor& cursor) {
@@ -67,27 +49,11 @@ void EventDecoder::open_column(ColumnView& column, ByteCursor& cursor) {
   const int allowed = (column.nullable ? kHasNulls : 0) | (has_clock_ && !is_text ? kSameAsTimes : 0);
   if ((flags & ~allowed) != 0) throw Damage("a column's flags do not suit it");
   column.nulls = cursor.take_bytes((flags & kHasNulls) != 0 ? (events_ + 7) / 8 : 0);
-  if (is_text) open_dictionary(column, cursor);
+  if (is_text) {
+    const DictionaryView dictionary(cursor);
+    if (column.slot != kNoSlot) dictionary.load(column.dictionary, text_);
+  }
   column.words = (flags & kSameAsTimes) != 0 ? times_ : Packed(cursor, events_);
-}
-
-void EventDecoder::open_dictionary(ColumnView& column, ByteCursor& cursor) {
-  const std::size_t entries = take_count(cursor);
-  const Packed ends(cursor, entries);
-  const std::string_view bytes = cursor.take_string();
-  if (column.slot == kNoSlot) return;
-
-  // Padded to a power of two, so that a mask makes any index safe to follow.
-  column.dictionary.assign(std::bit_ceil(entries), short_text({}));
-  Word start = 0;
-  ends.for_each(0, entries, [&](std::size_t entry, Word end) {
-    if (end < start || end > bytes.size()) throw Damage("a text runs past its dictionary");
-    const std::size_t size = end - start;
-    const bool loadable = size <= kShortText && start + sizeof(Word) <= bytes.size();
-    column.dictionary[entry] =
-        loadable ? load_short_text(&bytes[start], size) : text_.add(bytes.substr(start, size));
-    start = end;
-  });
 }
 
 void EventDecoder::unpack(std::size_t first, std::size_t count, Word* rows) const noexcept {

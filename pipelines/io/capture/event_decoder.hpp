@@ -18,14 +18,17 @@ struct ClockMove {
 
 class EventDecoder {
  public:
-  /// `layout` has a time slot only if the capture has a clock.
+  /// `layout` has a time slot only if the capture has a clock. Of a capture of text, this decodes just the
+  /// times and the moves.
   EventDecoder(const CaptureHeader& header, InputLayout layout);
 
-  /// Checks all that `unpack` will rely on, and throws Damage. `payload` must last until the next call.
-  void open(std::string_view payload);
+  /// Checks all that `unpack` will rely on, and throws Damage. The bytes must last until the next call.
+  void open(ByteCursor& cursor);
 
   [[nodiscard]] std::size_t events() const noexcept { return events_; }
   [[nodiscard]] const std::vector<ClockMove>& moves() const noexcept { return moves_; }
+
+  [[nodiscard]] const Packed& times() const noexcept { return times_; }
 
   /// Fills `count` rows from event `first` on. Their text lasts until the next `open`.
   void unpack(std::size_t first, std::size_t count, Word* rows) const noexcept;
@@ -43,7 +46,6 @@ class EventDecoder {
   void open_moves(ByteCursor& cursor);
   void open_times(ByteCursor& cursor);
   void open_column(ColumnView& column, ByteCursor& cursor);
-  void open_dictionary(ColumnView& column, ByteCursor& cursor);
   void unpack_column(const ColumnView& column, std::size_t first, std::size_t count,
                      Word* rows) const noexcept;
 

@@ -3,11 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "io/capture/header.hpp"
+#include "io/capture/dictionary.hpp"
 #include "rows/layout.hpp"
 
 namespace weir::detail {
@@ -15,8 +16,8 @@ namespace weir::detail {
 /// Its memory is kept from block to block, and grows only for more text than any block has had.
 class EventEncoder {
  public:
-  /// `layout` gives every column a slot.
-  EventEncoder(const CaptureHeader& header, const InputLayout& layout);
+  /// `layout` gives every column a slot. Without columns, this encodes just the times and the moves.
+  EventEncoder(std::span<const Column> columns, bool has_clock, const InputLayout& layout);
 
   // Neither may be called while `full`.
   void add_event(const Word* row);
@@ -24,25 +25,15 @@ class EventEncoder {
 
   [[nodiscard]] bool empty() const noexcept { return events_ == 0 && moves_ == 0; }
   [[nodiscard]] bool full() const noexcept;
+  /// Of the events so far; none without a clock.
+  [[nodiscard]] std::span<const Word> times() const noexcept {
+    return {times_.data(), time_slot_ == kNoSlot ? 0 : events_};
+  }
 
   /// Appends what was gathered, and starts afresh.
   void encode(std::string& payload);
 
  private:
-  /// The distinct texts of one column of one block, in order of first appearance.
-  class Dictionary {
-   public:
-    explicit Dictionary(std::size_t capacity);
-    Word index_of(const Word& text);
-    void encode(std::string& payload);
-
-   private:
-    std::vector<std::uint16_t> table_;  // Open addressing: an index plus one, or 0.
-    std::vector<Word> keys_;            // Short text itself, or an even hash of long text.
-    std::vector<Word> ends_;
-    std::string bytes_;
-  };
-
   struct ColumnData {
     Slot slot;
     bool is_text;

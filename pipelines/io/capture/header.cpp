@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <stdexcept>
 
-#include "io/capture/bytes.hpp"
+#include "io/capture/form.hpp"
 
 namespace weir::detail {
 namespace {
@@ -13,6 +13,8 @@ constexpr std::uint16_t kNoColumn = kMostCaptureColumns;
 /// Null if there is none.
 const char* flaw_in(const CaptureHeader& header) noexcept {
   if (header.columns.size() > kMostCaptureColumns) return "there are too many columns";
+  if (header.spelling && header.spelling->columns.size() > kMostCaptureColumns)
+    return "there are too many columns";
   for (const Column& column : header.columns) {
     if (column.type > Type::timestamp) return "a column's type is unknown";
   }
@@ -27,19 +29,89 @@ const char* flaw_in(const CaptureHeader& header) noexcept {
   return nullptr;
 }
 
-}  // namespace
+constexpr unsigned flag(bool is_set, unsigned bit) { return is_set ? bit : 0; }
 
-void encode_header(const CaptureHeader& header, std::string& payload) {
-  if (const char* flaw = flaw_in(header)) throw std::invalid_argument(std::string("cannot record: ") + flaw);
+// Of a column.
+constexpr unsigned kNullable = 1;
+constexpr unsigned kDeclared = 2;
+constexpr unsigned kMayBeText = 4;
+// Of an input.
+constexpr unsigned kSpelled = 1;
+constexpr unsigned kOpenEnded = 2;
+constexpr unsigned kComplete = 4;
+
+void append_spelling(std::string& payload, const Spelling& spelling) {
+  append_string(payload, spelling.time_format);
+  append_string(payload, spelling.time_zone);
+  append_string(payload, spelling.query);
+  append<std::uint16_t>(payload, spelling.columns.size());
+  for (const SpelledColumn& column : spelling.columns) append_spelled_column(payload, column);
+}
+
+void append_input(std::string& payload, const CaptureHeader& header) {
+  const std::optional<Spelling>& spelling = header.spelling;
+  append_string(payload, "");  // Its name.
   append<std::uint8_t>(payload, header.has_clock);
   append<std::uint16_t>(payload, header.time_column.value_or(kNoColumn));
   append<std::uint32_t>(payload, header.time_unit.value_or(0));
   append<std::uint16_t>(payload, header.columns.size());
-  for (const Column& column : header.columns) {
+  for (std::size_t i = 0; i < header.columns.size(); ++i) {
+    const Column& column = header.columns[i];
+    const ColumnReading reading =
+        spelling && i < spelling->readings.size() ? spelling->readings[i] : ColumnReading{};
     append_string(payload, column.name);
     append<std::uint8_t>(payload, column.type);
-    append<std::uint8_t>(payload, column.nullable);
+    append<std::uint16_t>(payload, 0);  // Its digits and scale.
+    append<std::uint8_t>(payload, flag(column.nullable, kNullable) | flag(reading.is_declared, kDeclared) |
+                                      flag(reading.may_be_text, kMayBeText));
   }
+  append<std::uint8_t>(payload, !spelling ? 0
+                                          : kSpelled | flag(spelling->is_open_ended, kOpenEnded) |
+                                                flag(spelling->is_complete, kComplete));
+  if (spelling) append_spelling(payload, *spelling);
+}
+
+std::vector<ColumnReading> take_clock_and_columns(ByteCursor& cursor, std::uint32_t version,
+                                                  CaptureHeader& header) {
+  header.has_clock = cursor.take<std::uint8_t>() != 0;
+  if (const auto column = cursor.take<std::uint16_t>(); column != kNoColumn) header.time_column = column;
+  if (const auto unit = cursor.take<std::uint32_t>(); unit != 0) header.time_unit = unit;
+  std::vector<ColumnReading> readings;
+  for (auto left = cursor.take<std::uint16_t>(); left > 0; --left) {
+    Column& column = header.columns.emplace_back();
+    column.name = cursor.take_string();
+    column.type = cursor.take<Type>();
+    if (version > 1 && cursor.take<std::uint16_t>() != 0) throw Damage("a column's type is unknown");
+    const auto flags = cursor.take<std::uint8_t>();
+    column.nullable = (flags & kNullable) != 0;
+    readings.push_back({(flags & kDeclared) != 0, (flags & kMayBeText) != 0});
+  }
+  return readings;
+}
+
+void take_input(ByteCursor& cursor, std::uint32_t version, CaptureHeader& header) {
+  cursor.take_string();
+  std::vector<ColumnReading> readings = take_clock_and_columns(cursor, version, header);
+  const auto flags = cursor.take<std::uint8_t>();
+  if ((flags & ~(kSpelled | kOpenEnded | kComplete)) != 0) throw Damage("an input's flags are unknown");
+  if ((flags & kSpelled) == 0) return;
+  Spelling& spelling = header.spelling.emplace();
+  spelling.is_open_ended = (flags & kOpenEnded) != 0;
+  spelling.is_complete = (flags & kComplete) != 0;
+  spelling.readings = std::move(readings);
+  spelling.time_format = cursor.take_string();
+  spelling.time_zone = cursor.take_string();
+  spelling.query = cursor.take_string();
+  for (auto left = cursor.take<std::uint16_t>(); left > 0; --left)
+    spelling.columns.push_back(take_spelled_column(cursor));
+}
+
+}  // namespace
+
+void encode_header(const CaptureHeader& header, std::string& payload) {
+  if (const char* flaw = flaw_in(header)) throw std::invalid_argument(std::string("cannot record: ") + flaw);
+  append<std::uint16_t>(payload, 1);
+  append_input(payload, header);
   append<std::uint32_t>(payload, header.settings.size());
   for (const auto& [name, value] : header.settings) {
     append_string(payload, name);
@@ -47,17 +119,15 @@ void encode_header(const CaptureHeader& header, std::string& payload) {
   }
 }
 
-CaptureHeader decode_header(std::string_view payload) {
+CaptureHeader decode_header(std::string_view payload, std::uint32_t version) {
   ByteCursor cursor(payload);
   CaptureHeader header;
-  header.has_clock = cursor.take<std::uint8_t>() != 0;
-  if (const auto column = cursor.take<std::uint16_t>(); column != kNoColumn) header.time_column = column;
-  if (const auto unit = cursor.take<std::uint32_t>(); unit != 0) header.time_unit = unit;
-  for (auto left = cursor.take<std::uint16_t>(); left > 0; --left) {
-    Column& column = header.columns.emplace_back();
-    column.name = cursor.take_string();
-    column.type = cursor.take<Type>();
-    column.nullable = cursor.take<std::uint8_t>() != 0;
+  if (version == 1) {
+    take_clock_and_columns(cursor, version, header);
+  } else if (cursor.take<std::uint16_t>() == 1) {
+    take_input(cursor, version, header);
+  } else {
+    throw Damage("it does not have exactly one input");
   }
   for (auto left = cursor.take<std::uint32_t>(); left > 0; --left) {
     const std::string name{cursor.take_string()};
@@ -66,6 +136,28 @@ CaptureHeader decode_header(std::string_view payload) {
   cursor.expect_end();
   if (const char* flaw = flaw_in(header)) throw Damage(flaw);
   return header;
+}
+
+void append_spelled_column(std::string& payload, const SpelledColumn& column) {
+  append_string(payload, column.name);
+  append<std::uint8_t>(payload, column.is_object);
+  append<std::uint16_t>(payload, column.specimens.size());
+  for (const Specimen& specimen : column.specimens) {
+    append<std::uint16_t>(payload, Form(Form::kText, specimen.style).bits());
+    append_string(payload, specimen.text);
+    append<std::uint64_t>(payload, specimen.count);
+  }
+}
+
+SpelledColumn take_spelled_column(ByteCursor& cursor) {
+  SpelledColumn column{std::string(cursor.take_string())};
+  column.is_object = cursor.take<std::uint8_t>() != 0;
+  for (auto left = cursor.take<std::uint16_t>(); left > 0; --left) {
+    const Form form(cursor.take<std::uint16_t>());
+    column.specimens.push_back(
+        {std::string(cursor.take_string()), form.style(), cursor.take<std::uint64_t>()});
+  }
+  return column;
 }
 
 }  // namespace weir::detail

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "io/capture/bytes.hpp"
+#include "io/input/spelling.hpp"
 #include "rows/layout.hpp"
 
 namespace weir::detail {
@@ -16,7 +18,7 @@ namespace weir::detail {
 struct CaptureHeader {
   using Settings = std::map<std::string, std::string, std::less<>>;
 
-  std::vector<Column> columns{};
+  std::vector<Column> columns{};  ///< As the recorded run had them.
   /// Whether events carry a time. Under the system clock they do, with no time column.
   bool has_clock = false;
   std::optional<std::size_t> time_column{};
@@ -24,6 +26,8 @@ struct CaptureHeader {
   std::optional<Time> time_unit{};
   /// Whatever else a replay needs, by the name and in the spelling of the command's options.
   Settings settings{};
+  /// If set, events are stored as their text spelled them, and not as values of `columns`.
+  std::optional<Spelling> spelling{};
 };
 
 inline constexpr std::size_t kMostCaptureColumns = 65535;
@@ -32,6 +36,10 @@ inline constexpr std::size_t kMostCaptureColumns = 65535;
 void encode_header(const CaptureHeader& header, std::string& payload);
 
 /// Throws Damage.
-CaptureHeader decode_header(std::string_view payload);
+CaptureHeader decode_header(std::string_view payload, std::uint32_t version);
+
+/// As in a header, and in a block of columns. The second throws Damage.
+void append_spelled_column(std::string& payload, const SpelledColumn& column);
+SpelledColumn take_spelled_column(ByteCursor& cursor);
 
 }  // namespace weir::detail

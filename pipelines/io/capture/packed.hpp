@@ -8,6 +8,7 @@
 #include <span>
 #include <string>
 
+#include "io/capture/block.hpp"
 #include "io/capture/bytes.hpp"
 #include "weir/query/word.hpp"
 #include "weir/time.hpp"
@@ -33,10 +34,11 @@ inline void append_packed(std::string& bytes, std::span<const Word> words) {
     greatest = std::max(greatest, integer_of(word));
   }
   const Word base = word_of(least);
-  const std::size_t width =
-      std::bit_ceil((static_cast<std::size_t>(std::bit_width(word_of(greatest) - base)) + 7) / 8);
+  const std::size_t needed = (static_cast<std::size_t>(std::bit_width(word_of(greatest) - base)) + 7) / 8;
+  const std::size_t width = needed == 0 ? 0 : std::bit_ceil(needed);
   append<std::uint8_t>(bytes, width);
   append<Word>(bytes, base);
+  if (width == 0) return;
   const std::size_t start = bytes.size();
   bytes.resize(start + words.size() * width);
   with_width(width, [words, base, out = bytes.data() + start]<class Narrow>(Narrow) {
@@ -50,20 +52,35 @@ inline void append_packed(std::string& bytes, std::span<const Word> words) {
 class Packed {
  public:
   Packed() = default;
+  /// Any number of `word`.
+  explicit Packed(Word word) noexcept : base_(word) {}
   Packed(ByteCursor& cursor, std::size_t count)
       : width_(cursor.take<std::uint8_t>()), base_(cursor.take<Word>()) {
-    if (!std::has_single_bit(width_) || width_ > sizeof(Word)) throw Damage("a width is not 1, 2, 4 or 8");
+    if (std::popcount(width_) > 1 || width_ > sizeof(Word)) throw Damage("a width is not 0, 1, 2, 4 or 8");
     bytes_ = cursor.take_bytes(count * width_).data();
   }
 
   /// Calls `visit(i, word)` for the `count` words from `first` on, with `i` from 0.
   template <class Visit>
   void for_each(std::size_t first, std::size_t count, Visit visit) const {
+    if (is_constant()) {
+      const Word base = base_;
+      for (std::size_t i = 0; i < count; ++i) visit(i, base);
+      return;
+    }
     with_width(width_, [count, visit, base = base_, from = bytes_ + first * width_]<class Narrow>(Narrow) {
 #pragma GCC unroll 4
       for (std::size_t i = 0; i < count; ++i) visit(i, base + load<Narrow>(from + i * sizeof(Narrow)));
     });
   }
+
+  [[nodiscard]] Word at(std::size_t index) const {
+    Word found = 0;
+    for_each(index, 1, [&found](std::size_t /*i*/, Word word) { found = word; });
+    return found;
+  }
+
+  [[nodiscard]] bool is_constant() const noexcept { return width_ == 0; }
 
   /// Judged by the base and the width alone.
   [[nodiscard]] bool surely_within(std::int64_t least, std::int64_t greatest) const noexcept {
@@ -71,10 +88,17 @@ class Packed {
   }
 
  private:
-  std::size_t width_ = 1;
+  std::size_t width_ = 0;
   Word base_ = 0;
   const char* bytes_ = nullptr;
 };
+
+/// Of events, or of something that each event adds one of at most.
+inline std::size_t take_count(ByteCursor& cursor) {
+  const auto count = cursor.take<std::uint32_t>();
+  if (count > kMostBlockEvents) throw Damage("a count is over the limit");
+  return count;
+}
 
 /// The flags that begin each column of a block of events.
 inline constexpr std::uint8_t kHasNulls = 1;

@@ -52,8 +52,9 @@ std::optional<Fault> store_boolean(const ColumnBinding& binding, std::string_vie
 
 }  // namespace
 
-std::optional<Fault> CellConverter::store(const ColumnBinding& binding, Cell cell, Word* row,
-                                          TextBuffer& long_text) {
+std::optional<Fault> CellConverter::store(const ColumnBinding& binding, Cell cell, Decimals decimals,
+                                          Word* row, TextBuffer& long_text) {
+  if (binding.is_clock) row[plan_.time_slot] = word_of(kDawn);
   const std::string_view text = decode_cell(cell, decoded_);
   if (binding.type == Type::text && (!text.empty() || cell.quoting != Quoting::none)) {
     row[binding.slot] = long_text.add(text);
@@ -67,24 +68,25 @@ std::optional<Fault> CellConverter::store(const ColumnBinding& binding, Cell cel
   }
   if (binding.type == Type::boolean) return store_boolean(binding, value, row);
   if (binding.type == Type::timestamp) return store_timestamp(binding, value, row);
-  return store_number(binding, value, row);
+  return store_number(binding, value, decimals, row);
 }
 
 std::optional<Fault> CellConverter::store_number(const ColumnBinding& binding, std::string_view text,
-                                                 Word* row) {
-  const ParsedNumber number = parse_number(text, plan_.decimals, plain_);
+                                                 Decimals decimals, Word* row) {
+  const ParsedNumber number = parse_number(text, decimals, plain_);
   if (number.kind == NumberKind::none) return misfit(binding, text, "is not a number", Type::text);
   if (number.kind == NumberKind::ambiguous) {
     return fault_in(binding, text,
                     "may have a decimal comma or a thousands comma; give --decimal-mark , or .");
   }
-  std::optional<Time> time;
   if (binding.is_clock) {
-    time = scale_decimal(number.plain, plan_.time_unit);
+    const std::optional<Time> time = scale_decimal(number.plain, plan_.time_unit);
     if (!time || !is_event_time(*time)) return fault_in(binding, text, plan_.times.objection(number.plain));
+    row[plan_.time_slot] = word_of(*time);
+    if (binding.is_only_clock) return std::nullopt;
   }
 
-  if (binding.type == Type::real || binding.is_only_clock) {
+  if (binding.type == Type::real) {
     row[binding.slot] = word_of(number.real);
   } else if (number.kind == NumberKind::padded && binding.may_be_text) {
     return misfit(binding, text, "would lose its leading zeros as a number", Type::text);
@@ -95,7 +97,6 @@ std::optional<Fault> CellConverter::store_number(const ColumnBinding& binding, s
   } else {
     return misfit(binding, text, "is not a long", Type::real);
   }
-  if (time) row[plan_.time_slot] = word_of(*time);
   return std::nullopt;
 }
 

@@ -31,6 +31,9 @@ struct InputConversion {
   std::vector<ColumnBinding> bindings;
   std::vector<Slot> always_null;  ///< Columns that only other inputs have.
   bool wants_every_key = false;
+  bool keeps_spelling = false;
+  std::vector<std::uint32_t>
+      spelled_columns;  ///< Then, the `SpelledValue::column` of each field that was seen.
   std::size_t width = 0;
   Slot time_slot = kNoSlot;
   Time time_unit = 1;
@@ -42,11 +45,13 @@ class CellConverter {
  public:
   explicit CellConverter(const InputConversion& conversion) : plan_(conversion) {}
 
-  /// Returns the fault, if there is one.
-  std::optional<Fault> store(const ColumnBinding& binding, Cell cell, Word* row, TextBuffer& long_text);
+  /// Returns the fault, if there is one. The clock's cell sets the row's time even so: kDawn if it has none.
+  std::optional<Fault> store(const ColumnBinding& binding, Cell cell, Decimals decimals, Word* row,
+                             TextBuffer& long_text);
 
  private:
-  std::optional<Fault> store_number(const ColumnBinding& binding, std::string_view text, Word* row);
+  std::optional<Fault> store_number(const ColumnBinding& binding, std::string_view text, Decimals decimals,
+                                    Word* row);
   std::optional<Fault> store_timestamp(const ColumnBinding& binding, std::string_view text, Word* row) const;
 
   const InputConversion& plan_;

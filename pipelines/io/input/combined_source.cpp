@@ -14,6 +14,7 @@ class CombinedSource final : public Source {
     for (std::unique_ptr<Source>& source : sources) {
       info_.live = info_.live || source->info().live;
       info_.can_reopen = info_.can_reopen && source->info().can_reopen;
+      if (!source->info().spelling) info_.spelling.reset();
       lanes_.push_back({std::move(source), {}, 0});
     }
     for (std::size_t lane = lanes_.size(); lane-- > 0;) spent_.push_back(lane);
@@ -26,6 +27,7 @@ class CombinedSource final : public Source {
     lanes_.front().source->settle(suits);
     info_.columns = lanes_.front().source->info().columns;
     info_.notes = lanes_.front().source->info().notes;
+    if (info_.spelling) info_.spelling = lanes_.front().source->info().spelling;
   }
 
   void bind(const InputLayout& layout) override {
@@ -58,6 +60,11 @@ class CombinedSource final : public Source {
   [[nodiscard]] std::string raw(std::size_t index) const override {
     const Place place = place_of(index);
     return lanes_[place.lane].source->raw(place.index);
+  }
+
+  [[nodiscard]] std::optional<std::string_view> spelled(std::size_t index) const override {
+    const Place place = place_of(index);
+    return lanes_[place.lane].source->spelled(place.index);
   }
 
   [[nodiscard]] const Fault& fault() const override { return lanes_[current_].source->fault(); }

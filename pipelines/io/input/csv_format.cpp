@@ -35,7 +35,10 @@ RecordKind kind_of(const CsvRecord& record, std::string_view text, const CsvDial
 class CsvParser final : public ChunkParser {
  public:
   CsvParser(const CsvDialect& dialect, const InputConversion& conversion)
-      : dialect_(dialect), splitter_(dialect.delimiter, dialect.quotes_nulls), builder_(conversion) {}
+      : dialect_(dialect),
+        plan_(conversion),
+        splitter_(dialect.delimiter, dialect.quotes_nulls),
+        builder_(conversion) {}
 
   void parse(Chunk& chunk) override {
     builder_.start(chunk);
@@ -44,11 +47,15 @@ class CsvParser final : public ChunkParser {
           splitter_.take_plain(dialect_.names.size(), dialect_.header, RowBuilder::kMostRecords);
       if (plain.count > 0) {
         builder_.add(plain);
+        if (plan_.keeps_spelling) spell(plain, chunk.spelled);
         continue;
       }
       const CsvRecord record = splitter_.take_record();
       switch (kind_of(record, chunk.text(), dialect_)) {
-        case RecordKind::row: builder_.add(record.cells, record.extent); break;
+        case RecordKind::row:
+          builder_.add(record.cells, record.extent);
+          if (plan_.keeps_spelling) spell(record, chunk.spelled);
+          break;
         case RecordKind::bad: builder_.reject(record.extent, {{}, objection(record), std::nullopt}); break;
         case RecordKind::blank: ++chunk.omissions.blank_rows; break;
         case RecordKind::filler: break;
@@ -60,6 +67,28 @@ class CsvParser final : public ChunkParser {
   }
 
  private:
+  void spell(std::size_t field, Cell cell, SpelledRecords& spelled) const {
+    spelled.add_value(
+        {.column = plan_.spelled_columns[field], .style = {ValueStyle::scalar, false, plan_.decimals}}, cell);
+  }
+
+  void spell(const CsvRecord& record, SpelledRecords& spelled) const {
+    spelled.add_record(record.extent);
+    for (std::size_t field = 0; field < dialect_.names.size(); ++field)
+      spell(field, record.cells[field], spelled);
+  }
+
+  void spell(const PlainRecords& records, SpelledRecords& spelled) const {
+    const std::uint32_t* end = records.ends;
+    for (std::size_t i = 0; i < records.count; ++i) {
+      spelled.add_record({end[-1] + 1, end[records.width - 1]});
+      for (std::size_t field = 0; field < records.width; ++field, ++end) {
+        const std::uint32_t start = end[-1] + 1;
+        spell(field, {records.text + start, *end - start}, spelled);
+      }
+    }
+  }
+
   [[nodiscard]] std::string objection(const CsvRecord& record) const {
     if (record.has_stray_quote) return "a quote is not closed at the end of its cell";
     const std::string count =
@@ -69,6 +98,7 @@ class CsvParser final : public ChunkParser {
   }
 
   const CsvDialect& dialect_;
+  const InputConversion& plan_;
   CsvSplitter splitter_;
   RowBuilder builder_;
 };

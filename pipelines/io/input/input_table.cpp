@@ -31,6 +31,7 @@ InputTable::InputTable(SourceInfo info, std::span<const SurveyedInput> inputs, c
   choose_clock(options);
   choose_time_unit(inputs, options);
   check_coverage(inputs);
+  if (options.keeps_spelling) describe_spelling(inputs, options);
 }
 
 std::size_t InputTable::add_column(std::string_view name) {
@@ -145,10 +146,10 @@ void InputTable::choose_clock(const SourceOptions& options) {
     const auto found = std::ranges::find_if(columns_, holds_times, &ColumnFacts::evidence);
     if (found != columns_.end()) info_.time_column = found - columns_.begin();
   }
-  info_.has_clock = info_.time_column.has_value();
+  info_.has_clock = info_.has_clock || info_.time_column;
   if (info_.time_column) read_as_times(*info_.time_column);
   if (const auto hint = options.time_hint ? find_column(info_.columns, *options.time_hint) : std::nullopt) {
-    if (!columns_[*hint].is_given && (!info_.has_clock || !is_numeric(info_.columns[*hint].type)))
+    if (!columns_[*hint].is_given && (!info_.time_column || !is_numeric(info_.columns[*hint].type)))
       read_as_times(*hint);
   }
 }
@@ -201,7 +202,47 @@ void InputTable::check_coverage(std::span<const SurveyedInput> inputs) {
   }
 }
 
+void InputTable::describe_spelling(std::span<const SurveyedInput> inputs, const SourceOptions& options) {
+  Spelling& spelling = info_.spelling.emplace();
+  spelling.is_open_ended = std::ranges::any_of(inputs_, &InputFacts::is_open_ended);
+  spelling.is_complete = std::ranges::all_of(inputs, [](const SurveyedInput& input) {
+    return input.survey.is_complete() && !input.survey.is_narrowed();
+  });
+  spelling.time_format = options.time.format;
+  spelling.time_zone = options.time.zone;
+  spelling.query = options.query;
+
+  // The columns that the options and the query added are left out, since another query would not have them.
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    bool is_seen = false;
+    for (std::size_t input = 0; input < inputs.size(); ++input) {
+      const std::size_t field = inputs_[input].field_of(i);
+      is_seen = is_seen || (field != kAbsent && !inputs[input].survey.fields()[field].is_object);
+    }
+    if (!is_seen) continue;
+    columns_[i].spelled_column = static_cast<std::uint32_t>(spelling.columns.size());
+    spelling.columns.push_back({info_.columns[i].name});
+    for (const auto& [sort, specimen] : columns_[i].evidence.specimens)
+      spelling.columns.back().specimens.push_back(specimen);
+  }
+  describe_readings();
+}
+
+void InputTable::describe_readings() {
+  if (!info_.spelling) return;
+  info_.spelling->readings.clear();
+  for (const ColumnFacts& column : columns_)
+    info_.spelling->readings.push_back({column.is_given, column.may_be_text});
+}
+
+void InputTable::settle_as(std::span<const ColumnReading> readings) {
+  for (std::size_t i = 0; i < std::min(readings.size(), columns_.size()); ++i)
+    columns_[i].may_be_text = readings[i].may_be_text && !columns_[i].is_given;
+  is_settled_ = true;
+}
+
 void InputTable::settle(const Source::Suits& suits) {
+  if (is_settled_) return;
   std::vector<std::size_t> doubtful;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     if (columns_[i].is_named && columns_[i].types.size() > 1) doubtful.push_back(i);
@@ -219,6 +260,7 @@ void InputTable::settle(const Source::Suits& suits) {
     columns_[i].may_be_text = suits(info_.columns);
     info_.columns[i].type = type;
   }
+  describe_readings();
   for (const std::size_t i : doubtful) {
     const Evidence& seen = columns_[i].evidence;
     if (info_.columns[i].type != Type::text || seen.numbers() * 2 < seen.values || seen.first_word.empty())
@@ -250,18 +292,23 @@ bool InputTable::try_types(std::span<const std::size_t> doubtful, std::size_t ch
 
 InputConversion InputTable::conversion(std::size_t input, const InputLayout& layout) const {
   const InputFacts& facts = inputs_[input];
-  InputConversion plan{.fields = facts.fields,
-                       .fields_seen = facts.fields.size(),
-                       .bindings = {},
-                       .always_null = {},
-                       .wants_every_key = wants_every_key_,
-                       .width = layout.width,
-                       .time_slot = layout.time,
-                       .time_unit = time_.unit.value_or(1),
-                       .decimals = facts.decimals,
-                       .times = TimeParser(time_)};
+  InputConversion plan{
+      .fields = facts.fields,
+      .fields_seen = facts.fields.size(),
+      .bindings = {},
+      .always_null = {},
+      .wants_every_key = wants_every_key_,
+      .keeps_spelling = info_.spelling.has_value(),
+      .spelled_columns = std::vector<std::uint32_t>(info_.spelling ? facts.fields.size() : 0),
+      .width = layout.width,
+      .time_slot = layout.time,
+      .time_unit = time_.unit.value_or(1),
+      .decimals = facts.decimals,
+      .times = TimeParser(time_)};
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     const Column& column = info_.columns[i];
+    if (plan.keeps_spelling && facts.field_of(i) != kAbsent)
+      plan.spelled_columns[facts.field_of(i)] = columns_[i].spelled_column;
     const bool is_clock = i == info_.time_column && layout.time != kNoSlot;
     Slot slot = i < layout.columns.size() ? layout.columns[i] : kNoSlot;
     const bool is_only_clock = is_clock && slot == kNoSlot;

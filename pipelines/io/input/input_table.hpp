@@ -24,6 +24,8 @@ class InputTable {
 
   [[nodiscard]] const SourceInfo& info() const noexcept { return info_; }
   void settle(const Source::Suits& suits);
+  /// In place of `settle`: takes what it found in an earlier run with the same columns.
+  void settle_as(std::span<const ColumnReading> readings);
   [[nodiscard]] InputConversion conversion(std::size_t input, const InputLayout& layout) const;
 
  private:
@@ -36,6 +38,7 @@ class InputTable {
     bool is_named = false;
     bool is_amount = false;
     bool may_be_text = false;
+    std::uint32_t spelled_column = SpelledValue::kByName;
   };
 
   struct InputFacts {
@@ -56,6 +59,8 @@ class InputTable {
   void choose_clock(const SourceOptions& options);
   void choose_time_unit(std::span<const SurveyedInput> inputs, const SourceOptions& options);
   void check_coverage(std::span<const SurveyedInput> inputs);
+  void describe_spelling(std::span<const SurveyedInput> inputs, const SourceOptions& options);
+  void describe_readings();
   bool try_types(std::span<const std::size_t> doubtful, std::size_t changes, const Source::Suits& suits,
                  std::size_t& tries_left);
 
@@ -64,6 +69,7 @@ class InputTable {
   std::vector<InputFacts> inputs_;
   TimeOptions time_;
   bool wants_every_key_;
+  bool is_settled_ = false;
 };
 
 }  // namespace weir::detail

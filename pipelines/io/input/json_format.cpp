@@ -26,6 +26,10 @@ class KeyIndex {
     std::size_t field = kNoField;
     bool is_exact = true;  // Otherwise it matches its field only in another letter case.
     bool is_column = true;
+    bool has_held_scalar = false;
+    std::uint64_t* objects = nullptr;  // Counted here while it has no field.
+    std::uint32_t spelled_column = SpelledValue::kByName;
+    std::string spelled_name{};
   };
 
   /// Calls `resolve(Key&, member)` for a key that is new, and `use(Key&, member)` for each.
@@ -71,6 +75,8 @@ class JsonParser final : public ChunkParser {
       : framing_(framing), plan_(conversion), builder_(conversion), cells_(conversion.fields.size()) {
     for (std::size_t field = 0; field < plan_.fields.size(); ++field)
       exact_.emplace(plan_.fields[field], kNoField);
+    for (std::size_t field = 0; field < plan_.spelled_columns.size(); ++field)
+      spelled_columns_.emplace(plan_.fields[field], plan_.spelled_columns[field]);
     for (const ColumnBinding& binding : plan_.bindings) {
       const std::string& name = plan_.fields[binding.field];
       exact_[name] = binding.field;
@@ -82,7 +88,8 @@ class JsonParser final : public ChunkParser {
     builder_.start(chunk);
     chunk.line_feeds = split_json(chunk.text(), framing_, [&](Extent extent) {
       const std::string_view record = text_at(chunk, extent);
-      if (read_by_shape(record) || read_by_keys(record)) {
+      if (plan_.keeps_spelling ? read_and_spell(record, extent, chunk.spelled)
+                               : read_by_shape(record) || read_by_keys(record)) {
         builder_.add(cells_.data(), extent);
       } else {
         builder_.reject(extent, {{}, walker_.objection(), std::nullopt});
@@ -116,11 +123,7 @@ class JsonParser final : public ChunkParser {
     auto hole = new_shape_.holes.begin();
     bool fits_holes = true;
     const auto use = [&](const KeyIndex::Key& key, const JsonMember& member) {
-      Cell* cell = key.field == kNoField ? &unused_ : &cells_[key.field];
-      if (!key.is_column && !member.is_object && plan_.wants_every_key && !left_out_)
-        left_out_ = walker_.name_of(member);
-      if (!key.is_exact && cell->data != nullptr) cell = &unused_;
-      *cell = member.value;
+      Cell* cell = store(key, member);
       if (!member.is_object) (hole++)->cell = cell;
       fits_holes = fits_holes && (!member.is_object || cell == &unused_);
     };
@@ -133,8 +136,34 @@ class JsonParser final : public ChunkParser {
     return true;
   }
 
+  bool read_and_spell(std::string_view record, Extent extent, SpelledRecords& spelled) {
+    if (!walker_.walk(record)) return false;
+    clear_cells();
+    spelled.add_record(extent);
+    const auto use = [&](const KeyIndex::Key& key, const JsonMember& member) {
+      store(key, member);
+      const ValueStyle style{member.is_object ? ValueStyle::object : ValueStyle::scalar};
+      spelled.add_value({key.spelled_column, key.spelled_name, style}, member.value);
+    };
+    keys_.for_each(
+        walker_.members(), [&](KeyIndex::Key& key, const JsonMember& member) { resolve(key, member); }, use);
+    return true;
+  }
+
+  Cell* store(const KeyIndex::Key& key, const JsonMember& member) {
+    if (!key.is_column && !member.is_object && plan_.wants_every_key && !left_out_)
+      left_out_ = walker_.name_of(member);
+    Cell* cell = key.field == kNoField ? &unused_ : &cells_[key.field];
+    if (!key.is_exact && cell->data != nullptr) cell = &unused_;
+    *cell = member.value;
+    return cell;
+  }
+
   void resolve(KeyIndex::Key& key, const JsonMember& member) const {
     const std::string name = walker_.name_of(member);
+    if (const auto seen = spelled_columns_.find(name); seen != spelled_columns_.end())
+      key.spelled_column = seen->second;
+    if (plan_.keeps_spelling && key.spelled_column == SpelledValue::kByName) key.spelled_name = name;
     if (const auto exact = exact_.find(name); exact != exact_.end()) {
       key.field = exact->second;
     } else if (const auto alike = unseen_.find(lowered(name)); alike != unseen_.end()) {
@@ -152,6 +181,7 @@ class JsonParser final : public ChunkParser {
   KeyIndex keys_;
   std::unordered_map<std::string, std::size_t> exact_;   // kNoField if it is not bound.
   std::unordered_map<std::string, std::size_t> unseen_;  // In lower case.
+  std::unordered_map<std::string, std::uint32_t> spelled_columns_;
   std::vector<Cell> cells_;
   Cell unused_;
   std::optional<std::string> left_out_;
@@ -179,28 +209,23 @@ class JsonFormat final : public TextFormat {
     JsonWalker walker;
     KeyIndex keys;
     const auto resolve = [&](KeyIndex::Key& key, const JsonMember& member) {
-      key.field = field_for(walker.name_of(member), member.is_object, survey);
+      const std::string name = walker.name_of(member);
+      key.field = survey.field_for_key(name, member.is_object).value_or(kNoField);
+      key.objects = key.field == kNoField && member.is_object ? &survey.objects_under(name) : nullptr;
+      key.has_held_scalar = !member.is_object;
     };
     split_json(chunk.text(), framing_, [&](Extent extent) {
       survey.add_record();
       if (!walker.walk(text_at(chunk, extent))) return;
       keys.for_each(walker.members(), resolve, [&](KeyIndex::Key& key, const JsonMember& member) {
-        if (key.field == kNoField && !member.is_object) resolve(key, member);
+        if (!key.has_held_scalar && !member.is_object) resolve(key, member);
         if (key.field != kNoField) survey.add_value(key.field, member.value);
+        if (key.objects != nullptr) ++*key.objects;
       });
     });
   }
 
  private:
-  /// An object is a column only if it is asked for. So is any key past the limit.
-  static std::size_t field_for(const std::string& name, bool is_object, Survey& survey) {
-    if (const auto field = survey.find_field(name)) return *field;
-    const bool has_room = survey.fields().size() < kMaxColumns;
-    if ((has_room && !is_object) || survey.is_wanted(name)) return survey.add_field(name);
-    if (!is_object) survey.overflow();
-    return kNoField;
-  }
-
   JsonFraming framing_;
 };
 

@@ -128,6 +128,7 @@ void RowBuilder::start(Chunk& chunk) {
   chunk.long_text.clear();
   chunk.rejected.clear();
   chunk.omissions = {};
+  chunk.spelled.clear();
 }
 
 void RowBuilder::add(const PlainRecords& records) {
@@ -214,7 +215,7 @@ template <class Cells, class Shortcut>
 
 [[gnu::noinline]] void RowBuilder::convert_unusual(const ColumnBinding& binding, Cell cell, Word* row,
                                                    const Word* rows) {
-  std::optional<Fault> fault = converter_.store(binding, cell, row, chunk_->long_text);
+  std::optional<Fault> fault = converter_.store(binding, cell, plan_.decimals, row, chunk_->long_text);
   if (!fault) return;
   faults_.resize(kMostRecords);
   std::optional<Fault>& first = faults_[(row - rows) / plan_.width];
@@ -232,6 +233,8 @@ void RowBuilder::keep_good_rows(std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) {
     const Extent extent = chunk.extents[first + i];
     if (faults_[i]) {
+      const Time time = integer_of(chunk.rows[(first + i) * width + plan_.time_slot]);
+      if (plan_.time_slot != kNoSlot && time != kDawn) faults_[i]->time = time;
       chunk.rejected.push_back({chunk.count, extent, std::move(*faults_[i])});
       continue;
     }

@@ -20,14 +20,6 @@ void check(const SourceOptions& options) {
   }
 }
 
-bool are_alike(const SourceInfo& left, const SourceInfo& right) {
-  const auto same_column = [](const Column& a, const Column& b) {
-    return a.name == b.name && a.type == b.type;
-  };
-  return std::ranges::equal(left.columns, right.columns, same_column) && left.has_clock == right.has_clock &&
-         left.time_column == right.time_column && left.time_unit == right.time_unit;
-}
-
 /// Takes the inputs one at a time, and then makes one source of them.
 class SourceBuilder {
  public:
@@ -36,11 +28,12 @@ class SourceBuilder {
   void add(const StoredInput& stored) {
     Content content = open_content(stored.open(), stored.name, options_.format);
     const bool is_capture = content.format == InputFormat::capture;
-    if (is_capture ? !texts_.empty() : !sources_.empty()) {
+    if (is_capture ? !texts_.empty() : !captures_.empty()) {
       throw InputError(stored.name + ": captures and text cannot be read together; record the text first");
     }
     if (is_capture) {
-      add_capture(stored.name, std::move(content.bytes));
+      if (!options_.open_capture) throw InputError(stored.name + " is a capture, which cannot be read here");
+      captures_.push_back({stored, std::move(content.bytes)});
       return;
     }
     info_.live = info_.live || stored.live;
@@ -50,35 +43,27 @@ class SourceBuilder {
   }
 
   std::unique_ptr<Source> build() {
-    if (!texts_.empty()) {
-      info_.can_reopen = !info_.live;
-      const auto table = std::make_shared<InputTable>(info_, surveys_, options_);
-      // Inputs that are merged are all open at once, and each would have threads of its own.
-      const bool are_many = table->info().has_clock && texts_.size() > kMostParsedAhead;
-      const unsigned threads = options_.parse_threads.value_or(are_many ? 0 : ParsePool::spare_threads());
-      for (std::size_t i = 0; i < texts_.size(); ++i) {
-        sources_.push_back(std::make_unique<TextSource>(std::move(texts_[i]), table, i, threads));
-      }
+    if (!captures_.empty()) return combine_sources(options_.open_capture(std::move(captures_), options_));
+    info_.can_reopen = !info_.live;
+    const auto table = std::make_shared<InputTable>(info_, surveys_, options_);
+    // Inputs that are merged are all open at once, and each would have threads of its own.
+    const bool are_many = table->info().has_clock && texts_.size() > kMostParsedAhead;
+    const unsigned threads = options_.parse_threads.value_or(are_many ? 0 : ParsePool::spare_threads());
+    std::vector<std::unique_ptr<Source>> sources(texts_.size());
+    for (std::size_t i = 0; i < texts_.size(); ++i) {
+      sources[i] = std::make_unique<TextSource>(std::move(texts_[i]), table, i, threads);
     }
-    return combine_sources(std::move(sources_));
+    return combine_sources(std::move(sources));
   }
 
  private:
   static constexpr std::size_t kMostParsedAhead = 4;
 
-  void add_capture(const std::string& name, std::unique_ptr<ByteStream> bytes) {
-    if (!options_.open_capture) throw InputError(name + " is a capture, which cannot be read here");
-    sources_.push_back(options_.open_capture(std::move(bytes), name, options_));
-    if (!are_alike(sources_.front()->info(), sources_.back()->info())) {
-      throw InputError(name + " has other columns or another clock than the first capture");
-    }
-  }
-
   const SourceOptions& options_;
   SourceInfo info_;
   std::vector<TextInput> texts_;
   std::vector<SurveyedInput> surveys_;
-  std::vector<std::unique_ptr<Source>> sources_;
+  std::vector<OpenedCapture> captures_;
 };
 
 }  // namespace

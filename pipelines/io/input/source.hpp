@@ -18,6 +18,7 @@
 
 #include "io/input/byte_stream.hpp"
 #include "io/input/errors.hpp"
+#include "io/input/spelling.hpp"
 #include "io/time/time_options.hpp"
 #include "rows/layout.hpp"
 
@@ -30,10 +31,11 @@ inline constexpr std::string_view kOpColumn = "_op";
 
 class Source;
 struct SourceOptions;
+struct OpenedCapture;
 
-/// `bytes` is decompressed and at its start, so the magic is yet to be read. `name` is for messages.
-using CaptureOpener = std::function<std::unique_ptr<Source>(
-    std::unique_ptr<ByteStream> bytes, const std::string& name, const SourceOptions& options)>;
+/// Gives a source for each capture.
+using CaptureOpener = std::function<std::vector<std::unique_ptr<Source>>(std::vector<OpenedCapture> captures,
+                                                                         const SourceOptions& options)>;
 
 /// Every name here matches a column as `find_column` does.
 struct SourceOptions {
@@ -61,8 +63,11 @@ struct SourceOptions {
   std::optional<std::vector<std::string>> amounts;
   /// Finds every JSON key and every column's final type first, where the input can be read twice.
   bool scan_whole = false;
-  bool every_column = false;  ///< The query selects them all, so JSON is scanned whole for its keys.
-  bool retractions = false;   ///< JSON input has the text column `_op` even if no row shows it.
+  bool every_column = false;    ///< The query selects them all, so JSON is scanned whole for its keys.
+  bool keeps_spelling = false;  ///< For a capture: see `SourceInfo::spelling`.
+  /// The text of the query. A capture gives the one that recorded it the columns and types that it had then.
+  std::string query;
+  bool retractions = false;  ///< JSON input has the text column `_op` even if no row shows it.
 
   /// While this descriptor is readable, every wait ends with `interrupted`. It is polled and never
   /// read, so it suits the pipe that a signal handler writes to. Files never wait, so only the
@@ -91,6 +96,8 @@ struct SourceInfo {
   /// The search of a file was cut short, so the columns are those of its start, and every `read` gives
   /// `Step::interrupted`.
   bool interrupted = false;
+  /// With `SourceOptions::keeps_spelling`, if all the input is text or was recorded from text.
+  std::optional<Spelling> spelling;
 };
 
 /// Where a row starts. `file` lives as long as the source; `line` counts from 1.
@@ -105,6 +112,8 @@ struct Fault {
   std::string cause;   ///< With the option that mends it, if any. Control characters are escaped.
   /// Set if the row is bad only because an inferred type was too narrow. See `SourceOptions::widened`.
   std::optional<Column> wider;
+  /// The row's time, if it has one and the fault is in a value.
+  std::optional<Time> time{};
 };
 
 /// What reading has passed over that is no bad row, but that the user should hear of.
@@ -162,6 +171,8 @@ class Source {
   /// Of a row of the last batch. These are for messages, and cheapest with rising indices.
   [[nodiscard]] virtual Origin origin(std::size_t index) const = 0;
   [[nodiscard]] virtual std::string raw(std::size_t index) const = 0;  ///< UTF-8, with no line end.
+  /// With `SourceInfo::spelling`, all its values, bound or not. Absent for a bad row that has no cells.
+  [[nodiscard]] virtual std::optional<std::string_view> spelled(std::size_t /*index*/) const { return {}; }
   [[nodiscard]] virtual const Fault& fault() const = 0;
 
   [[nodiscard]] virtual Progress progress() const = 0;

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "io/input/lookahead.hpp"
 #include "io/input/source.hpp"
 
 namespace weir::detail {
@@ -15,6 +16,11 @@ struct StoredInput {
   std::function<std::unique_ptr<ByteStream>()> open;
   /// Live input may wait, and is opened once. Other input never waits, and gives the same bytes again.
   bool live = false;
+};
+
+struct OpenedCapture {
+  StoredInput stored;
+  std::unique_ptr<Lookahead> bytes;  ///< Decompressed and at its start, so the magic is yet to be read.
 };
 
 std::unique_ptr<Source> open_stored(std::span<const StoredInput> inputs, const SourceOptions& options);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/input/ascii.hpp"
+#include "io/input/limits.hpp"
 #include "io/time/civil.hpp"
 
 namespace weir::detail {
@@ -10,6 +11,11 @@ namespace {
 
 bool is_called(const std::optional<std::string>& option, std::string_view name) {
   return option && same_but_for_case(*option, name);
+}
+
+Specimen* find_specimen(Evidence& evidence, unsigned sort) {
+  const auto found = std::ranges::find(evidence.specimens, sort, &std::pair<unsigned, Specimen>::first);
+  return found == evidence.specimens.end() ? nullptr : &found->second;
 }
 
 }  // namespace
@@ -36,14 +42,45 @@ void Evidence::add(const Evidence& other) {
   numbers_in_strings += other.numbers_in_strings;
   for (std::size_t i = 0; i < kinds.size(); ++i) kinds[i] += other.kinds[i];
   for (std::size_t i = 0; i < epoch_times.size(); ++i) epoch_times[i] += other.epoch_times[i];
+  for (const auto& [sort, specimen] : other.specimens) {
+    if (Specimen* alike = find_specimen(*this, sort)) {
+      alike->count += specimen.count;
+    } else {
+      specimens.emplace_back(sort, specimen);
+    }
+  }
 }
 
 std::size_t Survey::add_field(const std::string& name) {
-  const bool may_be_time = options_->guess_time_column || is_called(options_->time_column, name) ||
-                           is_called(options_->time_hint, name);
+  const bool may_be_time = options_->guess_time_column || options_->keeps_spelling ||
+                           is_called(options_->time_column, name) || is_called(options_->time_hint, name);
   by_name_.emplace(name, fields_.size());
   fields_.push_back({name, {}, may_be_time});
   return fields_.size() - 1;
+}
+
+std::optional<std::size_t> Survey::field_for_key(const std::string& name, bool is_object) {
+  std::optional<std::size_t> field = find_field(name);
+  if (!field && ((fields_.size() < kMaxColumns && !is_object) || is_wanted(name))) {
+    field = add_field(name);
+    fields_[*field].is_object = true;
+    if (const auto objects = objects_.find(name); objects != objects_.end() && objects->second > 0)
+      add_values(*field, ValueStyle{ValueStyle::object}.cell("{}"), decimals_, objects->second);
+  }
+  if (field && !is_object) fields_[*field].is_object = false;
+  overflowed_ = overflowed_ || (!field && !is_object);
+  return field;
+}
+
+std::uint64_t& Survey::objects_under(const std::string& name) {
+  // Keys that are really data must not fill memory.
+  return objects_.size() < kMaxColumns || objects_.contains(name) ? objects_[name] : uncounted_;
+}
+
+void Survey::require_every_key(const std::string& name) const {
+  if (!overflowed_) return;
+  throw InputError(name + " has more than the limit of " + std::to_string(kMaxColumns) +
+                   " keys; name the ones to read");
 }
 
 std::optional<std::size_t> Survey::find_field(const std::string& name) const {
@@ -51,26 +88,39 @@ std::optional<std::size_t> Survey::find_field(const std::string& name) const {
   return found == by_name_.end() ? std::nullopt : std::optional(found->second);
 }
 
-void Survey::add_value(std::size_t field, Cell cell) {
+void Survey::add_values(std::size_t field, Cell cell, Decimals decimals, std::uint64_t count) {
   Evidence& evidence = fields_[field].evidence;
   if (narrow_ && evidence.values > 0) return;
   const std::string_view text = trimmed(decode_cell(cell, decoded_));
   if (spells_null(text)) return;
-  const Evidence::Kind kind = classify(text, fields_[field]);
-  ++evidence.kinds[kind];
-  if (cell.is_json_string() && kind <= Evidence::real) ++evidence.numbers_in_strings;
+  const ParsedNumber number = parse_number(text, decimals, plain_);
+  const Evidence::Kind kind = classify(text, number.kind);
+  const auto evident = fields_[field].may_be_time ? evident_unit(number.plain) : std::nullopt;
+  const std::size_t unit =
+      std::ranges::find(kTimeUnits, evident, &TimeUnit::nanoseconds) - kTimeUnits.begin();
+
   constexpr std::size_t kEnoughToCite = 100;
-  if (evidence.values++ == 0) evidence.first_value = text.substr(0, kEnoughToCite);
-  if (kind == Evidence::word && evidence[kind] == 1) evidence.first_word = text.substr(0, kEnoughToCite);
+  const std::string_view cited = text.substr(0, kEnoughToCite);
+  if (evidence.values == 0) evidence.first_value = cited;
+  if (kind == Evidence::word && evidence[kind] == 0) evidence.first_word = cited;
+  evidence.values += count;
+  evidence.kinds[kind] += count;
+  if (cell.is_json_string() && kind <= Evidence::real) evidence.numbers_in_strings += count;
+  if (evident) evidence.epoch_times[unit] += count;
+  if (!options_->keeps_spelling) return;
+
+  const auto sort =
+      static_cast<unsigned>(unit << 16U | std::size_t{kind} << 8U | (cell.is_json_string() ? 1U : 0U));
+  if (Specimen* alike = find_specimen(evidence, sort)) {
+    alike->count += count;
+  } else {
+    const ValueStyle style{ValueStyle::scalar, cell.is_json_string(), decimals};
+    evidence.specimens.emplace_back(sort, Specimen{std::string(text), style, count});
+  }
 }
 
-Evidence::Kind Survey::classify(std::string_view text, SurveyedField& field) {
-  const ParsedNumber number = parse_number(text, decimals_, plain_);
-  if (field.may_be_time) {
-    const auto* unit = std::ranges::find(kTimeUnits, evident_unit(number.plain), &TimeUnit::nanoseconds);
-    if (unit != kTimeUnits.end()) ++field.evidence.epoch_times[unit - kTimeUnits.begin()];
-  }
-  switch (number.kind) {
+Evidence::Kind Survey::classify(std::string_view text, NumberKind number) const {
+  switch (number) {
     case NumberKind::integer: return Evidence::integer;
     case NumberKind::padded: return Evidence::padded;
     case NumberKind::oversized: return Evidence::oversized;

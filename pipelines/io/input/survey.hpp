@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "io/input/cell.hpp"
@@ -36,6 +37,8 @@ struct Evidence {
   std::array<std::uint64_t, kTimeUnits.size()> epoch_times{};  ///< By the unit that makes them one.
   std::string first_value;
   std::string first_word;
+  /// Only with `SourceOptions::keeps_spelling`. The number tells each sort of value from the others.
+  std::vector<std::pair<unsigned, Specimen>> specimens;
 
   [[nodiscard]] std::uint64_t operator[](Kind kind) const noexcept { return kinds[kind]; }
   [[nodiscard]] std::uint64_t numbers() const noexcept {
@@ -51,6 +54,7 @@ struct SurveyedField {
   std::string name;
   Evidence evidence;
   bool may_be_time = false;  ///< Only then is `epoch_times` counted.
+  bool is_object = false;    ///< It has held nothing but JSON objects.
 };
 
 class Survey {
@@ -60,16 +64,21 @@ class Survey {
       : options_(&options), decimals_(decimals), open_ended_(open_ended) {}
 
   std::size_t add_field(const std::string& name);
+  /// For a JSON key, each time that it holds an object or anything else for the first time. An object is
+  /// a column only if it is asked for, and so is any key past the limit.
+  std::optional<std::size_t> field_for_key(const std::string& name, bool is_object);
+  /// For a key that has no field, where to count its objects. They are values of the field if it gets one.
+  std::uint64_t& objects_under(const std::string& name);
   [[nodiscard]] std::optional<std::size_t> find_field(const std::string& name) const;
-  void add_value(std::size_t field, Cell cell);
+  void add_value(std::size_t field, Cell cell) { add_values(field, cell, decimals_, 1); }
+  /// As if the cell came `count` times, from an input with these `decimals`.
+  void add_values(std::size_t field, Cell cell, Decimals decimals, std::uint64_t count);
   void add_record() noexcept { ++records_; }
 
   /// From now on, looks only at fields that have shown no value.
   void narrow() noexcept { narrow_ = true; }
   /// Says that the whole input was seen.
   void complete() noexcept { complete_ = true; }
-  /// Says that there were more fields than there is room for.
-  void overflow() noexcept { overflowed_ = true; }
 
   /// Whether the query or an option names it.
   [[nodiscard]] bool is_wanted(std::string_view name) const;
@@ -82,11 +91,13 @@ class Survey {
   [[nodiscard]] Decimals decimals() const noexcept { return decimals_; }
   [[nodiscard]] bool is_open_ended() const noexcept { return open_ended_; }
   [[nodiscard]] bool is_complete() const noexcept { return complete_; }
-  [[nodiscard]] bool has_overflowed() const noexcept { return overflowed_; }
+  [[nodiscard]] bool is_narrowed() const noexcept { return narrow_; }
+  /// Throws InputError if the input called `name` had more keys than there is room for.
+  void require_every_key(const std::string& name) const;
 
  private:
   [[nodiscard]] bool lacks(std::string_view name) const;
-  Evidence::Kind classify(std::string_view text, SurveyedField& field);
+  [[nodiscard]] Evidence::Kind classify(std::string_view text, NumberKind number) const;
 
   const SourceOptions* options_;
   Decimals decimals_;
@@ -97,6 +108,8 @@ class Survey {
   std::uint64_t records_ = 0;
   std::vector<SurveyedField> fields_;
   std::unordered_map<std::string, std::size_t> by_name_;
+  std::unordered_map<std::string, std::uint64_t> objects_;
+  std::uint64_t uncounted_ = 0;
   std::string decoded_;
   std::string plain_;
 };

@@ -96,6 +96,12 @@ Origin TextSource::origin(std::size_t index) const {
   return {input_.name(), chunk_line_ + counted_lines_};
 }
 
+std::optional<std::string_view> TextSource::spelled(std::size_t index) const {
+  if (!conversion_->keeps_spelling) return std::nullopt;
+  return chunk_->spelled.find(extent_of(index),
+                              rejected_ != nullptr ? rejected_->rows_before : batch_row_ + index);
+}
+
 std::string TextSource::raw(std::size_t index) const {
   const Extent extent = extent_of(index);
   std::string_view text = chunk_->text().substr(extent.begin, extent.end - extent.begin);

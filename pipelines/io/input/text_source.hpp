@@ -22,6 +22,7 @@ class TextSource final : public Source {
 
   [[nodiscard]] Origin origin(std::size_t index) const override;
   [[nodiscard]] std::string raw(std::size_t index) const override;
+  [[nodiscard]] std::optional<std::string_view> spelled(std::size_t index) const override;
   [[nodiscard]] const Fault& fault() const override { return rejected_->fault; }
   [[nodiscard]] Progress progress() const override { return progress_; }
   [[nodiscard]] Omissions omissions() const override { return omissions_; }

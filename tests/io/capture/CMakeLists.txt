@@ -1,5 +1,5 @@
-weir_test(capture_test SOURCES capture_test.cpp LIBRARIES weir_capture LABELS threads)
-target_compile_definitions(capture_test PRIVATE WEIR_GOLDEN_CAPTURE="${CMAKE_CURRENT_SOURCE_DIR}/golden-v1.weir")
+weir_test(capture_test SOURCES capture_test.cpp spelled_test.cpp LIBRARIES weir_capture LABELS threads)
+target_compile_definitions(capture_test PRIVATE WEIR_GOLDEN_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}")
 if(WEIR_SANITIZE)
   target_compile_definitions(capture_test PRIVATE WEIR_SANITIZED)
 endif()

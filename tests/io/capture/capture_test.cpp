@@ -1,7 +1,6 @@
 #include <gtest/gtest.h>
 
 #include <atomic>
-#include <csignal>
 #include <cstdlib>
 #include <limits>
 #include <new>
@@ -158,18 +157,22 @@ void add_golden_events(Recording& recording) {
   recording.add({2400, recording.text.add("AAPL"), word_of(190.0), 1, 2'400'000'000}, 2'400'000'000);
 }
 
-TEST(Capture, TheGoldenFileStillReadsAndIsStillWhatIsWritten) {
-  const std::string golden = contents_of(WEIR_GOLDEN_CAPTURE);
-  const Replay result = replay(golden);
-  EXPECT_EQ(result.lines, (Lines{"clock 500000000", "1000|AAPL|189.5|true|1000000000|1000000000",
-                                 "1250|a longer name|null|false|1250000000|1250000000", "clock 2000000000",
-                                 "2500|null|-0.25|null|2500000000|2500000000",
-                                 "2400|AAPL|190.0|true|2400000000|2400000000"}));
-  EXPECT_EQ(result.stop_mode, Incomplete::discard);
+constexpr const char* kGoldenV1 = WEIR_GOLDEN_FOLDER "/golden-v1.weir";
+constexpr const char* kGoldenV2 = WEIR_GOLDEN_FOLDER "/golden-v2-typed.weir";
 
+TEST(Capture, TheGoldenFilesStillReadAndTheLatestIsStillWhatIsWritten) {
   Recording recording(trades_header());
   add_golden_events(recording);
-  EXPECT_EQ(recording.finish(Incomplete::discard), golden);
+  EXPECT_EQ(recording.finish(Incomplete::discard), contents_of(kGoldenV2));
+
+  for (const char* golden : {kGoldenV1, kGoldenV2}) {
+    const Replay result = replay(contents_of(golden));
+    EXPECT_EQ(result.lines, (Lines{"clock 500000000", "1000|AAPL|189.5|true|1000000000|1000000000",
+                                   "1250|a longer name|null|false|1250000000|1250000000", "clock 2000000000",
+                                   "2500|null|-0.25|null|2500000000|2500000000",
+                                   "2400|AAPL|190.0|true|2400000000|2400000000"}));
+    EXPECT_EQ(result.stop_mode, Incomplete::discard);
+  }
 }
 
 TEST(Capture, TheHeaderComesBack) {
@@ -226,8 +229,7 @@ TEST(Capture, OnlyBoundColumnsAreFilled) {
             (Lines{"clock 500000000", "189.5|", "null|", "clock 2000000000", "-0.25|", "190.0|"}));
 }
 
-TEST(CaptureDamage, EveryCutAndEveryFlippedBitIsNoticed) {
-  const std::string golden = contents_of(WEIR_GOLDEN_CAPTURE);
+void expect_all_damage_noticed(const std::string& golden) {
   const Lines all = replay(golden).lines;
   const std::size_t events_end = block_starts(golden).at(2);
   const auto expect_noticed = [&](const std::string& damaged, std::size_t place) {
@@ -245,6 +247,11 @@ TEST(CaptureDamage, EveryCutAndEveryFlippedBitIsNoticed) {
   }
   expect_noticed(golden + golden, golden.size());
   expect_noticed(golden + "\n", golden.size());
+}
+
+TEST(CaptureDamage, EveryCutAndEveryFlippedBitIsNoticed) {
+  expect_all_damage_noticed(contents_of(kGoldenV1));
+  expect_all_damage_noticed(contents_of(kGoldenV2));
 }
 
 TEST(CaptureDamage, WholeBlocksBeforeItReplayAndThePlaceIsNamed) {
@@ -272,9 +279,10 @@ TEST(CaptureDamage, WholeBlocksBeforeItReplayAndThePlaceIsNamed) {
 }
 
 TEST(CaptureDamage, ALaterVersionIsRefusedByNumber) {
-  std::string bytes = contents_of(WEIR_GOLDEN_CAPTURE);
-  bytes.at(kCaptureMagic.size()) = 2;
-  EXPECT_EQ(replay(bytes).error, "day.weir: the capture is of version 2, and this weir reads version 1");
+  std::string bytes = contents_of(kGoldenV2);
+  bytes.at(kCaptureMagic.size()) = 3;
+  EXPECT_EQ(replay(bytes).error,
+            "day.weir: the capture is of version 3, and this weir reads versions 1 to 2");
 }
 
 TEST(CaptureReader, ReadingAheadEndsWithTheReader) {
@@ -309,7 +317,6 @@ TEST(CaptureWriter, AFailedWriteReachesTheFeederAndNothingHangs) {
   const InputLayout layout = whole_layout(1, false);
   EXPECT_THROW(CaptureWriter(std::make_unique<OutputFile>("/dev/full"), header, layout), WriteError);
 
-  std::signal(SIGPIPE, SIG_IGN);
   int ends[2];
   ASSERT_EQ(::pipe(ends), 0);
   {

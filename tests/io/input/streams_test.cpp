@@ -188,9 +188,11 @@ TEST(Captures, GoToTheirOpenerDecompressedAndFromTheStart) {
   std::string seen(100, '\0');
   SourceOptions options;
   EXPECT_THAT(read_text(capture, options).back(), HasSubstr("in is a capture"));
-  options.open_capture = [&](std::unique_ptr<ByteStream> bytes, const std::string&, const SourceOptions&) {
-    seen.resize(bytes->read(seen, kForever).size);
-    return open_stored(std::vector{file_of("n\n1\n")}, {});
+  options.open_capture = [&](std::vector<OpenedCapture> captures, const SourceOptions&) {
+    seen.resize(captures.at(0).bytes->read(seen, kForever).size);
+    std::vector<std::unique_ptr<Source>> sources;
+    sources.push_back(open_stored(std::vector{file_of("n\n1\n")}, {}));
+    return sources;
   };
   EXPECT_EQ(read_text(gzip(capture), options).back(), "1");
   EXPECT_EQ(seen, capture);

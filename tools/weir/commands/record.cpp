@@ -2,9 +2,9 @@
 #include "console.hpp"
 #include "failure.hpp"
 #include "input/feed.hpp"
+#include "input/recorder.hpp"
 #include "input/rejects.hpp"
 #include "io/capture/capture_reader.hpp"
-#include "io/capture/capture_writer.hpp"
 #include "outputs.hpp"
 #include "paths.hpp"
 #include "signals.hpp"
@@ -20,13 +20,25 @@ constexpr OptionSpec kCaptureOptions[] = {
 };
 
 constexpr std::string_view kRecordFooter =
-    R"help(A capture holds every column with its type, and replays several times faster than text.
+    R"help(A capture gives any query the answers of its source, and replays faster than text.
 
 Examples:
   weir record monday.csv.gz --time ts --output monday.weir
   weir run bars.sql monday.weir)help";
 
-void copy_events(const Input& input, CaptureWriter& capture, Rejects& rejects, std::uint64_t& events) {
+/// Text is recorded as it is spelled, so a column is converted only to report a value that breaks --schema.
+InputLayout layout_for(const Input& input) {
+  const SourceInfo& info = input.source->info();
+  if (!info.spelling) return whole_layout(info.columns.size(), info.has_clock);
+  InputLayout layout{1, std::vector<Slot>(info.columns.size(), kNoSlot)};
+  for (const Column& declared : input.settings.source.schema) {
+    layout.columns[input.column(declared.name, "--schema")] = add_slot(layout.width);
+  }
+  if (info.has_clock) layout.time = add_slot(layout.width);
+  return layout;
+}
+
+void copy_events(const Input& input, Recorder& capture, Rejects& rejects, std::uint64_t& events) {
   Feed feed(input, [&] {
     capture.check();
     rejects.flush();
@@ -34,12 +46,13 @@ void copy_events(const Input& input, CaptureWriter& capture, Rejects& rejects, s
   for (;;) {
     const Batch batch = feed.next();
     if (batch.step == Step::rows) {
-      capture.append(batch.rows, batch.count);
+      capture.add(batch, 0, batch.count);
       events += batch.count;
     } else if (batch.step == Step::clock) {
       capture.advance_to(batch.clock);
     } else if (batch.step == Step::bad_row) {
       rejects.add_bad(input, 0, input.source->fault());
+      capture.add_bad_row();
     } else {
       return;
     }
@@ -52,15 +65,14 @@ int record(const Arguments& arguments) {
   refuse_overwrites(arguments, "output");
   catch_stop_signals();
 
-  const Input input = open_input(arguments, {.scan_whole = true});
+  const Input input = open_input(arguments, {.records = true});
   if (input.settings.id) static_cast<void>(input.column(*input.settings.id, "--id"));
-  const CaptureHeader header = input.capture_header();
-  const InputLayout layout = whole_layout(header.columns.size(), header.has_clock);
+  const InputLayout layout = layout_for(input);
   input.source->bind(layout);
   input.show_notes();
 
   Outputs outputs(arguments, "output");
-  CaptureWriter capture(outputs.take("output"), header, layout, input.capture_options());
+  Recorder capture(outputs.take("output"), input, layout);
   Rejects rejects(outputs.take("rejects"));
   outputs.keep();
   std::uint64_t events = 0;
@@ -71,6 +83,7 @@ int record(const Arguments& arguments) {
   failures.attempt([&] { rejects.close(); });
 
   input.show_notes();
+  input.show_omissions();
   rejects.warn();
   if (!failures.any() && (console::is_terminal() || caught_signal() != 0))
     console::note("recorded " + counted(events, "event") + " in " + *path);

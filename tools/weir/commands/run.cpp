@@ -26,8 +26,9 @@ SIGHUP end the input and release the open windows, and then weir dies of the sig
 int run(const Arguments& arguments) {
   const std::string query = load_query(*arguments.query);
   InputNeeds needs = needs_of(query);
-  // Starting again would repeat the waiting of a paced run, and a capture has one set of columns and types.
-  needs.scan_whole = arguments.find("speed") || arguments.find("record");
+  // Starting again would repeat the waiting of a paced run.
+  needs.scan_whole = arguments.find("speed").has_value();
+  needs.records = arguments.find("record").has_value();
   refuse_overwrites(arguments, "record");
   catch_stop_signals();
 

@@ -41,7 +41,9 @@ SourceOptions source_options(const Settings& settings, const InputNeeds& needs) 
   }
   options.retractions = settings.id.has_value();
   options.widened = needs.widened;
-  options.scan_whole = needs.scan_whole;
+  options.scan_whole = needs.scan_whole || needs.records;
+  options.keeps_spelling = needs.records;
+  options.query = needs.query_text;
   options.every_column = query.selects_all;
   options.guess_time_column = needs.guess_time_column && !settings.system_time;
   options.interrupt_fd = signal_descriptor();
@@ -117,7 +119,7 @@ TimeStyle Input::time_style() const {
 
 CaptureHeader Input::capture_header() const {
   const SourceInfo& info = source->info();
-  CaptureHeader header{info.columns, info.has_clock, info.time_column, info.time_unit};
+  CaptureHeader header{info.columns, info.has_clock, info.time_column, info.time_unit, {}, info.spelling};
   for (const std::string_view name : kRecordedOptions) {
     if (const auto value = arguments.find(name)) header.settings.emplace(name, *value);
   }
@@ -125,12 +127,6 @@ CaptureHeader Input::capture_header() const {
   if (settings.format == OutputFormat::none) header.settings.erase("format");
   if (settings.system_time) header.settings.emplace("time", "system");
   return header;
-}
-
-CaptureOptions Input::capture_options() const {
-  CaptureOptions options;
-  if (!is_live()) options.flush_after.reset();
-  return options;
 }
 
 std::size_t Input::column(std::string_view name, std::string_view option) const {
@@ -156,6 +152,19 @@ std::string Input::place(const Origin& origin) const {
 void Input::show_notes() const {
   for (const std::string& note : source->info().notes) console::note(note);
   if (!recalled.empty()) console::note("as recorded: " + recalled);
+}
+
+void Input::warn_of_late_key() const {
+  const std::optional<std::string> key = source->omissions().key;
+  if (!key || std::exchange(warned_of_late_key, true)) return;
+  console::warning("select * leaves out the key " + in_quotes(*key) +
+                   ", and any other that the first rows of the pipe lacked; name such keys in --schema");
+}
+
+void Input::show_omissions() const {
+  warn_of_late_key();
+  if (const std::uint64_t rows = source->omissions().blank_rows; rows > 0)
+    console::note("skipped " + counted(rows, "blank row") + "; in CSV, a row of only nulls is blank too");
 }
 
 }  // namespace weir::cli

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "io/capture/capture_writer.hpp"
+#include "io/capture/header.hpp"
 #include "io/input/source.hpp"
 #include "query/compile.hpp"
 #include "settings.hpp"
@@ -20,6 +20,8 @@ struct InputNeeds {
   std::vector<Column> widened{};  ///< As in SourceOptions, like the next two.
   bool scan_whole = false;
   bool guess_time_column = false;
+  bool records = false;  ///< The input goes to a Recorder.
+  std::string query_text{};
 };
 
 struct Input {
@@ -27,6 +29,7 @@ struct Input {
   Settings settings;    ///< From those.
   std::unique_ptr<Source> source{};
   std::string recalled{};  ///< The options that came from a capture, as a command line would spell them.
+  mutable bool warned_of_late_key = false;
 
   /// Whether reading may have to wait.
   [[nodiscard]] bool is_live() const { return source->info().live || settings.speed; }
@@ -37,7 +40,6 @@ struct Input {
   }
   /// For a capture of this input, with the options that a replay needs.
   [[nodiscard]] CaptureHeader capture_header() const;
-  [[nodiscard]] CaptureOptions capture_options() const;
 
   /// Throws OptionError, naming `option` and the columns that there are.
   [[nodiscard]] std::size_t column(std::string_view name, std::string_view option) const;
@@ -47,6 +49,10 @@ struct Input {
   [[nodiscard]] std::string place(const Origin& origin) const;
   /// What the readers inferred, and what a capture recalled.
   void show_notes() const;
+  /// Once, as soon as `select *` has left out a key.
+  void warn_of_late_key() const;
+  /// What reading passed over, besides bad rows. Ask once it is over.
+  void show_omissions() const;
 };
 
 /// Throws InputError and OptionError.

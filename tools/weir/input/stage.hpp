@@ -22,8 +22,12 @@ class Stage : public Source {
   }
   [[nodiscard]] Origin origin(std::size_t index) const override { return inner_->origin(first_ + index); }
   [[nodiscard]] std::string raw(std::size_t index) const override { return inner_->raw(first_ + index); }
+  [[nodiscard]] std::optional<std::string_view> spelled(std::size_t index) const override {
+    return inner_->spelled(first_ + index);
+  }
   [[nodiscard]] const Fault& fault() const override { return inner_->fault(); }
   [[nodiscard]] Progress progress() const override { return inner_->progress(); }
+  [[nodiscard]] Omissions omissions() const override { return inner_->omissions(); }
   [[nodiscard]] std::optional<Incomplete> stop_mode() const override { return inner_->stop_mode(); }
 
  protected:

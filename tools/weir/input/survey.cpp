@@ -90,6 +90,7 @@ std::optional<std::string> Survey::fullest_time_column() const {
 
 int Survey::report() {
   for (const std::string& note : info().notes) console::note(note);
+  input_.show_omissions();
   failures_.attempt([this] {
     const auto out = standard_output();
     write(*out);

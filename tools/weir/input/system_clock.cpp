@@ -42,8 +42,14 @@ class SystemClock final : public Stage {
       for (std::size_t i = 0; i < batch.count; ++i)
         batch.rows[i * layout_.width + column_slot_] = word_of(time_at(batch, i));
     }
+    if (batch.step == Step::bad_row) {
+      fault_ = inner_->fault();
+      if (!options_.recorded) fault_.time = now();
+    }
     return batch;
   }
+
+  [[nodiscard]] const Fault& fault() const override { return fault_; }
 
  private:
   [[nodiscard]] std::vector<Column> with_time_column(std::vector<Column> columns) const {
@@ -84,6 +90,7 @@ class SystemClock final : public Stage {
 
   SystemClockOptions options_;
   SourceInfo info_;
+  Fault fault_;
   Slot column_slot_ = kNoSlot;
   Time latest_ = kDawn;
   Deadline next_tick_ = steady_clock::now() + kTick;

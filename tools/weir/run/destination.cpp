@@ -46,6 +46,12 @@ void Destination::close() {
   file_->close();
 }
 
+void Destination::show_blank_rows() const {
+  if (!writer_ || writer_->blank_rows() == 0) return;
+  console::note("wrote " + counted(writer_->blank_rows(), "row") +
+                " of only nulls, which readers of CSV skip as blank; --format jsonl has no such rows");
+}
+
 std::uint64_t Destination::rows_written() const noexcept {
   return style_.format == OutputFormat::none ? rows_ : written_.rows();
 }

@@ -34,6 +34,7 @@ class Destination {
   void flush();
   void check_complete() const { sent_.check_complete(); }
   void close();
+  void show_blank_rows() const;
 
   [[nodiscard]] bool is_retracing() const noexcept { return sent_.is_retracing(); }
   /// Those that this run has given.

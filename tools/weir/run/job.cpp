@@ -56,7 +56,7 @@ QueryInput query_input(const Job& job, const QueryOutline& outline, const std::v
     query.op_column = input.column(kOpColumn, "--id");
   }
   query.snapshots = input.arguments.find("held").has_value();
-  if (input.arguments.find("record")) {
+  if (input.arguments.find("record") && !info.spelling) {
     query.carried.resize(columns.size());
     std::iota(query.carried.begin(), query.carried.end(), 0);
   }

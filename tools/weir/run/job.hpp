@@ -25,7 +25,9 @@ struct Job {
 std::string load_query(const std::string& argument);
 
 /// Throws QueryError for bad syntax.
-inline InputNeeds needs_of(const std::string& text) { return {outline_query(text), true}; }
+inline InputNeeds needs_of(const std::string& text) {
+  return {.query = outline_query(text), .knows_amounts = true, .query_text = text};
+}
 
 /// `needs` began as `needs_of(text)`. Shows notes and hints. Throws QueryError, OptionError and
 /// InputError.

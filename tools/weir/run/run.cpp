@@ -88,7 +88,7 @@ RunFiles& Run::open(std::optional<RunFiles>& files) {
 
 void Run::start_capture(std::unique_ptr<OutputFile> file) {
   can_start_again_ = can_start_again_ && file->can_rewind();
-  capture_.emplace(std::move(file), job_.input.capture_header(), job_.layout, job_.input.capture_options());
+  capture_.emplace(std::move(file), job_.input, job_.layout);
 }
 
 template <class Step>
@@ -136,6 +136,10 @@ std::optional<Column> Run::read_input() {
           console::note(files_.misfit + ", so the run starts again; --schema saves that time");
           return fault.wider;
         }
+        if (capture_) {
+          record_clock();
+          capture_->add_bad_row();
+        }
         reject(0, source.fault());
         break;
       case Step::end:
@@ -157,12 +161,12 @@ void Run::push(const Batch& batch) {
       // A signal can cut a batch short, and the rest of it is then no part of the run.
       const std::size_t taken =
           stop_limit_.is_reached() ? engine_.report().accepted - pushed_ : batch.count - first;
-      record(rows, taken);
+      record(batch, first, taken);
       pushed_ += taken;
       first = batch.count;
     } catch (const BadRow& bad) {
       // The row is bad for this query only, so a capture keeps it.
-      record(rows, bad.index() + 1);
+      record(batch, first, bad.index() + 1);
       pushed_ += bad.index();
       late_.take_back(batch, first, first + bad.index());
       reject(first + bad.index(), {"", bad.what(), {}});
@@ -198,15 +202,16 @@ void Run::catch_up() {
   files_.rows.flush();
   files_.rejects.flush();
   if (capture_) capture_->check();
+  job_.input.warn_of_late_key();
   if (late_.count() > 0 && !std::exchange(warned_of_late_, true)) late_.warn();  // A live run may never end.
   // Pushing nothing asks whether a worker has failed.
   if (engine_.push(nullptr, 0) == Push::closed) engine_.stop(Incomplete::discard);
 }
 
-void Run::record(const Word* rows, std::size_t count) {
+void Run::record(const Batch& batch, std::size_t first, std::size_t count) {
   if (!capture_) return;
   record_clock();
-  capture_->append(rows, count);
+  capture_->add(batch, first, count);
 }
 
 void Run::record_clock() {
@@ -254,6 +259,8 @@ void Run::summarize() {
                         .signal = caught_signal()};
   if (!failures_.reader_left()) {
     job_.input.show_notes();
+    job_.input.show_omissions();
+    files_.rows.show_blank_rows();
     if (console::is_terminal()) {
       show_stages(summary);
     } else if (summary.report.discarded > 0) {

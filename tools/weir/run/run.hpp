@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "failure.hpp"
-#include "io/capture/capture_writer.hpp"
+#include "input/recorder.hpp"
 #include "outputs.hpp"
 #include "query/row_engine.hpp"
 #include "run/destination.hpp"
@@ -61,7 +61,7 @@ class Run {
   void reject(std::size_t index, const Fault& fault);
   void drain();
   void catch_up();
-  void record(const Word* rows, std::size_t count);
+  void record(const Batch& batch, std::size_t first, std::size_t count);
   void record_clock();
   void write_held();
   void summarize();
@@ -70,7 +70,7 @@ class Run {
   bool can_start_again_ = job_.input.source->info().can_reopen;
   StopLimit stop_limit_;
   RowEngine engine_;  // No sink is called before the first push, nor after `stop`, which `~Run` sees to.
-  std::optional<CaptureWriter> capture_;
+  std::optional<Recorder> capture_;
   RunFiles& files_;
   LateRows late_;
   std::unique_ptr<RowWriter> held_;

@@ -1,0 +1,34 @@
+// Copies the rows of an input into a capture: text as it was spelled, and typed captures as they are.
+#pragma once
+
+#include <memory>
+
+#include "input/input.hpp"
+#include "io/capture/capture_writer.hpp"
+
+namespace weir::cli {
+
+/// The operations throw what CaptureWriter's do.
+class Recorder {
+ public:
+  /// `input` was opened with `InputNeeds::records`, and outlives this. Unless it has a spelling, `layout`
+  /// has every column.
+  Recorder(std::unique_ptr<OutputFile> file, const Input& input, const InputLayout& layout);
+
+  /// Of the input's last batch.
+  void add(const Batch& batch, std::size_t first, std::size_t count);
+  /// The last batch was a bad row. It is kept if only a value is at fault, which another query may not use.
+  void add_bad_row();
+
+  void advance_to(Time time) { writer_.advance_to(time); }
+  void check() const { writer_.check(); }
+  void finish(Incomplete incomplete) { writer_.finish(incomplete); }
+
+ private:
+  const Input& input_;
+  std::size_t width_;
+  Slot time_slot_;
+  CaptureWriter writer_;
+};
+
+}  // namespace weir::cli
