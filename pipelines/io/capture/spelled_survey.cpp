@@ -96,40 +96,39 @@ class Surveyor {
     });
   }
 
-  /// One value stands for all of its sort: the same text, or numbers of one form and of about one size.
+  /// One value stands for all of its sort.
   void add_values(const SpelledValues& values) {
-    sorts_.clear();
-    sort_of_text_.assign(kMostBlockEvents, 0);
-    std::size_t last = 0;
-    values.words.for_each(0, reader_.block_events(), [&](std::size_t event, Word word) {
-      const StoredValue value{Form(values.forms.at(event)), word};
-      if (value.form.shape() == Form::kNull) return;
-      std::size_t& guess = value.form.is_in_dictionary() ? sort_of_text_[word % kMostBlockEvents] : last;
-      if (guess >= sorts_.size() || !are_alike(sorts_[guess].value, value)) {
-        const auto is_alike = [value](const Sort& sort) { return are_alike(sort.value, value); };
-        const std::size_t recent =
-            value.form.is_in_dictionary() ? 0 : std::min(sorts_.size(), kSortsSearched);
-        guess = std::find_if(sorts_.end() - static_cast<std::ptrdiff_t>(recent), sorts_.end(), is_alike) -
-                sorts_.begin();
-        if (guess == sorts_.size()) sorts_.push_back({value});
+    const std::size_t events = reader_.block_events();
+    forms_.resize(events);
+    places_.resize(2 * kTextSorts);
+    values.forms.for_each(0, events, [this](std::size_t event, Word form) { forms_[event] = Form(form); });
+    values.words.for_each(0, events, [this](std::size_t event, Word word) {
+      const StoredValue value{forms_[event], word};
+      std::uint16_t& place = places_[sort_of(value)];
+      if (place == 0) [[unlikely]] {
+        sorts_.push_back({value});
+        place = static_cast<std::uint16_t>(sorts_.size());
       }
-      ++sorts_[guess].count;
+      ++sorts_[place - 1].count;
     });
     for (const auto& [value, count] : sorts_) {
       const ValueStyle style = value.form.style();
       survey_.add_values(*fields_[values.column], style.cell(values.text_of(value, scratch_)), style.decimals,
                          count);
+      places_[sort_of(value)] = 0;
     }
+    sorts_.clear();
   }
 
-  /// Size matters since it tells the unit of a time.
-  static bool are_alike(StoredValue left, StoredValue right) noexcept {
-    if (left.form.bits() != right.form.bits()) return false;
-    if (left.form.is_in_dictionary()) return left.word == right.word;
-    return std::bit_width(left.word >> 24U) == std::bit_width(right.word >> 24U);
+  /// The same text, or numbers of one form and about one size, which is what tells the unit of a time.
+  static std::size_t sort_of(StoredValue value) noexcept {
+    if (value.form.is_in_dictionary())
+      return value.form.bits() / 64 * kMostBlockEvents + value.word % kMostBlockEvents;
+    return kTextSorts + value.form.bits() * 64 + static_cast<std::size_t>(std::bit_width(value.word >> 24U));
   }
 
-  static constexpr std::size_t kSortsSearched = 32;
+  static constexpr std::size_t kTextSorts =
+      8 * kMostBlockEvents;  // As many are kept for the 512 forms of others.
 
   struct Sort {
     StoredValue value;
@@ -147,7 +146,8 @@ class Surveyor {
   std::size_t announced_ = 0;
 
   std::vector<Sort> sorts_;
-  std::vector<std::size_t> sort_of_text_;
+  std::vector<std::uint16_t> places_;  // In `sorts_`, plus one, by sort; or 0.
+  std::vector<Form> forms_;
   std::string scratch_;
 };
 
