@@ -1,18 +1,14 @@
 // What a query says about its input, so that the input can be opened knowing what to look for.
 #include <algorithm>
 
+#include "query/aggregates/functions.hpp"
 #include "query/compile.hpp"
+#include "query/expression/scalars.hpp"
 #include "query/plan/member_planner.hpp"
 #include "query/plan/select_planner.hpp"
 
 namespace weir::detail {
 namespace {
-
-constexpr std::string_view kOnAmounts[] = {
-    "+",       "-",          "*",      "/",           "%",          "negate",   "sum",      "avg",
-    "min",     "max",        "stddev", "stddev_samp", "stddev_pop", "variance", "var_samp", "var_pop",
-    "median",  "percentile", "vwap",   "ema",         "abs",        "round",    "floor",    "ceil",
-    "ceiling", "mod",        "sqrt",   "ln",          "log10",      "exp",      "power"};
 
 bool is_number(const Syntax& syntax) {
   return syntax.kind == Syntax::Kind::integer || syntax.kind == Syntax::Kind::real;
@@ -20,10 +16,14 @@ bool is_number(const Syntax& syntax) {
 
 bool takes_amounts(const Syntax& syntax) {
   if (syntax.kind != Syntax::Kind::operation && syntax.kind != Syntax::Kind::call) return false;
+  const expr::Scalar* scalar =
+      syntax.kind == Syntax::Kind::call ? expr::find_function(syntax.text) : expr::find_operator(syntax.text);
+  if (scalar != nullptr && scalar->takes_amounts()) return true;
+  const AggregateFunction* aggregate = find_aggregate(syntax.text);
+  if (aggregate != nullptr && aggregate->takes_amounts()) return true;
   const bool bounds =
       syntax.text.starts_with('<') || syntax.text.starts_with('>') || syntax.text.ends_with("between");
-  return std::ranges::count(kOnAmounts, syntax.text) != 0 ||
-         (bounds && std::ranges::any_of(syntax.args, is_number));
+  return bounds && std::ranges::any_of(syntax.args, is_number);
 }
 
 class Outliner {

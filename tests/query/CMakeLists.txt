@@ -13,3 +13,5 @@ set_tests_properties(query_property PROPERTIES TIMEOUT 1200 LABELS slow)
 add_test(NAME query_digest COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/digest_test.py
   $<TARGET_FILE:weir_cli>)
 set_tests_properties(query_digest PROPERTIES TIMEOUT 1200 LABELS slow)
+
+weir_test(expression_test SOURCES expression_test.cpp LIBRARIES weir_planner)

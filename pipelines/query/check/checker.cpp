@@ -5,24 +5,17 @@
 #include <utility>
 
 #include "query/aggregates/functions.hpp"
-#include "query/check/functions.hpp"
+#include "query/expression/scalars.hpp"
 #include "query/parse/tokens.hpp"
 
 namespace weir::detail {
 namespace {
 
+using expr::find_function;
+using expr::find_operator;
+using expr::Scalar;
+using expr::Takes;
 using Kind = Syntax::Kind;
-
-constexpr std::pair<std::string_view, Code> kArithmetic[] = {
-    {"negate", Code::negate}, {"+", Code::add},    {"-", Code::subtract},
-    {"*", Code::multiply},    {"/", Code::divide}, {"%", Code::remainder}};
-
-constexpr std::pair<std::string_view, Code> kComparisons[] = {
-    {"=", Code::equal},    {"!=", Code::unequal}, {"<", Code::less}, {">", Code::less},
-    {"<=", Code::at_most}, {">=", Code::at_most}, {"is", Code::is},  {"in", Code::in}};
-
-constexpr std::pair<std::string_view, Code> kLogic[] = {
-    {"not", Code::logical_not}, {"and", Code::logical_and}, {"or", Code::logical_or}};
 
 constexpr std::pair<std::string_view, Type> kTypeNames[] = {
     {"long", Type::integer},       {"bigint", Type::integer},   {"int", Type::integer},
@@ -72,8 +65,7 @@ void require(Expression& value, Type type, const std::string& rule) {
 bool may_be_null(const Expression& e) {
   if (e.code == Code::is || (e.code == Code::range && (e.detail & kSqlRange) == 0)) return false;
   if (e.code == Code::coalesce) return std::ranges::all_of(e.args, &Expression::nullable);
-  if (e.code == Code::remainder && e.type == Type::integer) return true;
-  if (e.code == Code::from_units && e.args[0].type == Type::real) return true;
+  if (e.kernel != nullptr && e.kernel->gives_null) return true;
   return std::ranges::any_of(e.args, &Expression::nullable);
 }
 
@@ -90,7 +82,7 @@ Word number_of(const Syntax& syntax, const char* limit) {
   if (const auto feature = look_up(kMissingFunctions, call.text)) unsupported(name, *feature);
   std::vector<std::string> names;
   for (const auto& function : aggregate_functions()) names.emplace_back(function.name);
-  for (const auto& function : kScalarFunctions) {
+  for (const auto& function : expr::scalar_functions()) {
     if (std::ranges::count(names, function.name) == 0) names.emplace_back(function.name);
   }
   name.fail("unknown function " + in_quotes(call.text) + suggest(call.text, names, "functions"));
@@ -123,17 +115,32 @@ Expression ExpressionChecker::condition(const Syntax& syntax, Names& names) cons
 
 Expression ExpressionChecker::make(Code code, Type type, std::vector<Expression> args, const Excerpt& place,
                                    Word detail) const {
-  Expression node{.code = code, .type = type, .detail = detail, .args = std::move(args), .place = place};
-  node.nullable = may_be_null(node);
-  // Folding a chain of joins would keep every partial result.
-  if (code == Code::join ||
-      std::ranges::count(node.args, Code::constant, &Expression::code) != std::ssize(node.args))
-    return node;
+  if (code == Code::subtract || code == Code::canonical)
+    return make(*find_operator(code == Code::subtract ? "-" : "canonical"), type, std::move(args), place);
+  return folded({.code = code, .type = type, .detail = detail, .args = std::move(args), .place = place});
+}
+
+Expression ExpressionChecker::make(const Scalar& scalar, Type type, std::vector<Expression> args,
+                                   const Excerpt& place) const {
+  Expression node{.code = scalar.code, .type = type, .args = std::move(args), .place = place};
   try {
-    const Value value = evaluate(node, {{}, constants_});
-    return {.type = type, .nullable = value.null, .detail = value.word, .place = place};
+    if (node.code == Code::call) expr::bind_kernel(node, scalar);
   } catch (const EvaluationError& error) {
     place.fail(error.what());
+  }
+  if (scalar.name != "||") return folded(std::move(node));
+  node.nullable = may_be_null(node);  // Folding a chain of joins would keep every partial result.
+  return node;
+}
+
+Expression ExpressionChecker::folded(Expression node) const {
+  node.nullable = may_be_null(node);
+  if (std::ranges::count(node.args, Code::constant, &Expression::code) != std::ssize(node.args)) return node;
+  try {
+    const Value value = evaluate(node, {{}, constants_});
+    return {.type = node.type, .nullable = value.null, .detail = value.word, .place = node.place};
+  } catch (const EvaluationError& error) {
+    node.place.fail(error.what());
   }
 }
 
@@ -146,11 +153,9 @@ Expression ExpressionChecker::literal(const Syntax& syntax) const {
       return constant(Type::real, number_of<double>(syntax, "this does not fit in a double"), place);
     case Kind::text: return constant(Type::text, constants_.add(syntax.text), place);
     case Kind::boolean: return constant(Type::boolean, syntax.text == "true" ? 1 : 0, place);
-    case Kind::duration: {
-      const Time unit = time_unit(place);
-      return make(Code::to_units, syntax.span % unit == 0 ? Type::integer : Type::real,
-                  just(constant(Type::timestamp, word_of(syntax.span), place)), place, word_of(unit));
-    }
+    case Kind::duration:
+      return with_unit("to units", syntax.span % time_unit(place) == 0 ? Type::integer : Type::real,
+                       constant(Type::timestamp, word_of(syntax.span), place));
     default: return {.nullable = true, .place = place};
   }
 }
@@ -162,25 +167,44 @@ std::vector<Expression> ExpressionChecker::check_all(const Syntax& syntax, Names
   return args;
 }
 
+Expression ExpressionChecker::apply(const Scalar& scalar, std::vector<Expression> args,
+                                    const std::string& user, const Excerpt& place) const {
+  Operands alike;
+  for (std::size_t i = 0; i < args.size(); ++i) {
+    Expression& arg = args[i];
+    switch (scalar.signature.takes_at(i)) {
+      case Takes::number: arg = as_number(std::move(arg), user); [[fallthrough]];
+      case Takes::as_before:
+      case Takes::alike: alike.push_back(&arg); break;
+      case Takes::real: arg = as_real(std::move(arg), user); break;
+      case Takes::digits:
+        arg = as_number(std::move(arg), user);
+        require(arg, Type::integer, user + " needs a whole number of digits");
+        break;
+      case Takes::text: require(arg, Type::text, user + " needs strings"); break;
+      case Takes::boolean: require(arg, Type::boolean, user + " needs true or false"); break;
+    }
+  }
+  if (!alike.empty()) unify(alike);
+  const Type type = scalar.signature.gives(args);
+  return make(scalar, type, std::move(args), place);
+}
+
 Expression ExpressionChecker::operation(const Syntax& syntax, Names& names) const {
   const std::string& name = syntax.text;
-  if (const auto code = look_up(kArithmetic, name)) return arithmetic(syntax, *code, names);
+  if (name == "+" || name == "-") return shift(syntax, *find_operator(name), names);
   std::vector<Expression> args = check_all(syntax, names);
   if (name.starts_with("case")) return choice(syntax, std::move(args));
-  if (const auto code = look_up(kLogic, name)) {
-    for (Expression& arg : args) require(arg, Type::boolean, in_quotes(name) + " needs true or false");
-    return make(*code, Type::boolean, std::move(args), syntax.place);
-  }
-  if (name == "||" || name == "like") {
-    for (Expression& arg : args) require(arg, Type::text, in_quotes(name) + " needs strings");
-    return name == "like" ? make(Code::like, Type::boolean, std::move(args), syntax.place)
-                          : make(Code::join, Type::text, std::move(args), syntax.place);
-  }
+  if (const Scalar* scalar = find_operator(name))
+    return apply(*scalar, std::move(args), in_quotes(name == "negate" ? "-" : name), syntax.place);
   unify(args);
-  if (const auto code = look_up(kComparisons, name)) {
-    if (name.starts_with('>')) std::swap(args[0], args[1]);
-    return make(*code, Type::boolean, std::move(args), syntax.place);
-  }
+  if (!name.starts_with('>')) return range(syntax, std::move(args));
+  std::swap(args[0], args[1]);
+  return make(*find_operator(name == ">" ? "<" : "<="), Type::boolean, std::move(args), syntax.place);
+}
+
+Expression ExpressionChecker::range(const Syntax& syntax, std::vector<Expression> args) const {
+  const std::string& name = syntax.text;
   Word flags = 0;
   if (name.starts_with("not")) flags |= kNegated;
   if (name.find('(') != std::string::npos) flags |= kOpenLow;
@@ -189,26 +213,18 @@ Expression ExpressionChecker::operation(const Syntax& syntax, Names& names) cons
   return make(Code::range, Type::boolean, std::move(args), syntax.place, flags);
 }
 
-Expression ExpressionChecker::arithmetic(const Syntax& syntax, Code code, Names& names) const {
-  const bool shifts = code == Code::add || code == Code::subtract;
+// Under + and -, times stay exact for as long as they can.
+Expression ExpressionChecker::shift(const Syntax& syntax, const Scalar& scalar, Names& names) const {
   std::vector<Expression> args = just(check(syntax.args[0], names));
-  if (syntax.args.size() == 2) {
-    // Times stay exact for as long as they can.
-    const Syntax& right = syntax.args[1];
-    if (shifts && args[0].type == Type::timestamp && right.kind == Kind::duration) {
-      args.push_back(constant(Type::timestamp, word_of(right.span), right.place));
-      return make(code, Type::timestamp, std::move(args), syntax.place);
-    }
-    args.push_back(check(right, names));
-    if (code == Code::subtract && args[0].type == Type::timestamp && args[1].type == Type::timestamp) {
-      return as_number(make(code, Type::timestamp, std::move(args), syntax.place), "'-'");
-    }
+  const Syntax& right = syntax.args[1];
+  if (args[0].type == Type::timestamp && right.kind == Kind::duration) {
+    args.push_back(constant(Type::timestamp, word_of(right.span), right.place));
+    return make(scalar, Type::timestamp, std::move(args), syntax.place);
   }
-  const std::string user = in_quotes(code == Code::negate ? "-" : syntax.text);
-  for (Expression& arg : args)
-    arg = code == Code::divide ? as_real(std::move(arg), user) : as_number(std::move(arg), user);
-  const Type type = unify(args);
-  return make(code, type, std::move(args), syntax.place);
+  args.push_back(check(right, names));
+  if (scalar.name == "-" && args[0].type == Type::timestamp && args[1].type == Type::timestamp)
+    return as_number(make(scalar, Type::timestamp, std::move(args), syntax.place), "'-'");
+  return apply(scalar, std::move(args), in_quotes(scalar.name), syntax.place);
 }
 
 Expression ExpressionChecker::choice(const Syntax& syntax, std::vector<Expression> args) const {
@@ -229,28 +245,21 @@ Expression ExpressionChecker::choice(const Syntax& syntax, std::vector<Expressio
 }
 
 Expression ExpressionChecker::function(const Syntax& syntax, Names& names) const {
-  const auto* function = std::ranges::find(kScalarFunctions, syntax.text, &ScalarFunction::name);
-  if (function == std::end(kScalarFunctions)) unknown_function(syntax);
+  const Scalar* function = find_function(syntax.text);
+  if (function == nullptr) unknown_function(syntax);
+  const expr::Signature& signature = function->signature;
   if (syntax.distinct || !syntax.filter.empty())
     syntax.place.fail("only aggregates take DISTINCT and FILTER");
-  if (syntax.args.size() < function->fewest || syntax.args.size() > function->most) {
-    const bool few = syntax.args.size() < function->fewest;
-    const std::size_t bound = few ? function->fewest : function->most;
+  if (syntax.args.size() < signature.fewest || syntax.args.size() > signature.most) {
+    const bool few = syntax.args.size() < signature.fewest;
+    const std::size_t bound = few ? signature.fewest : signature.most;
     syntax.place.fail(syntax.text + " takes " +
-                      (function->fewest == function->most ? ""
+                      (signature.fewest == signature.most ? ""
                        : few                              ? "at least "
                                                           : "at most ") +
                       std::to_string(bound) + (bound == 1 ? " argument" : " arguments"));
   }
-  std::vector<Expression> args = check_all(syntax, names);
-  for (Expression& arg : args) {
-    if (function->takes == ScalarFunction::Takes::numbers) arg = as_number(std::move(arg), syntax.text);
-    if (function->takes == ScalarFunction::Takes::reals) arg = as_real(std::move(arg), syntax.text);
-  }
-  if (function->code == Code::round && args.size() == 2)
-    require(args[1], Type::integer, "round needs a whole number of digits");
-  const Type type = function->code == Code::round ? args[0].type : unify(args);
-  return make(function->code, type, std::move(args), syntax.place);
+  return apply(*function, check_all(syntax, names), syntax.text, syntax.place);
 }
 
 Expression ExpressionChecker::cast(const Syntax& syntax, Names& names) const {
@@ -267,24 +276,28 @@ Expression ExpressionChecker::cast(const Syntax& syntax, Names& names) const {
   // A decimal is a double, rounded to its scale.
   args = {std::move(value), args.size() == 3 ? args[2] : constant(Type::integer, 0, syntax.place)};
   require(args[1], Type::integer, "a scale is a whole number");
-  return make(Code::round, Type::real, std::move(args), syntax.place);
+  return make(*find_function("round"), Type::real, std::move(args), syntax.place);
 }
 
 Expression ExpressionChecker::converted(Expression value, Type type) const {
   const Excerpt place = value.place;
   if (value.is_null_constant()) value.type = type;
   if (value.type == type) return value;
-  if (value.type == Type::timestamp && is_numeric(type)) {
-    return make(Code::to_units, type, just(std::move(value)), place, word_of(time_unit(place)));
-  }
-  if (type == Type::timestamp && is_numeric(value.type)) {
-    return make(Code::from_units, type, just(std::move(value)), place, word_of(time_unit(place)));
-  }
+  if (value.type == Type::timestamp && is_numeric(type)) return with_unit("to units", type, std::move(value));
+  if (type == Type::timestamp && is_numeric(value.type))
+    return with_unit("from units", type, std::move(value));
   if ((type == Type::timestamp && value.type == Type::boolean) ||
       (type == Type::boolean && value.type == Type::timestamp)) {
     place.fail("a bool and a timestamp cannot be converted to each other");
   }
-  return make(Code::convert, type, just(std::move(value)), place);
+  return make(*find_operator("convert"), type, just(std::move(value)), place);
+}
+
+Expression ExpressionChecker::with_unit(std::string_view conversion, Type type, Expression value) const {
+  const Excerpt place = value.place;
+  std::vector<Expression> args = just(std::move(value));
+  args.push_back(constant(Type::integer, word_of(time_unit(place)), place));
+  return make(*find_operator(conversion), type, std::move(args), place);
 }
 
 Expression ExpressionChecker::as_number(Expression value, std::string_view user) const {

@@ -8,6 +8,10 @@
 
 namespace weir::detail {
 
+namespace expr {
+struct Scalar;
+}
+
 /// What names and aggregates mean in one part of a query.
 class Names {
  public:
@@ -46,16 +50,26 @@ class ExpressionChecker {
   /// Makes a node, or the constant that it comes to.
   [[nodiscard]] Expression make(Code code, Type type, std::vector<Expression> args, const Excerpt& place,
                                 Word detail = 0) const;
+  /// Likewise, for a row of the table of scalars. The arguments must have types that it has a kernel for.
+  [[nodiscard]] Expression make(const expr::Scalar& scalar, Type type, std::vector<Expression> args,
+                                const Excerpt& place) const;
 
  private:
   using Operands = std::vector<Expression*>;
 
   [[nodiscard]] Expression literal(const Syntax& syntax) const;
   [[nodiscard]] Expression operation(const Syntax& syntax, Names& names) const;
-  [[nodiscard]] Expression arithmetic(const Syntax& syntax, Code code, Names& names) const;
+  [[nodiscard]] Expression shift(const Syntax& syntax, const expr::Scalar& scalar, Names& names) const;
+  [[nodiscard]] Expression range(const Syntax& syntax, std::vector<Expression> args) const;
   [[nodiscard]] Expression choice(const Syntax& syntax, std::vector<Expression> args) const;
   [[nodiscard]] Expression function(const Syntax& syntax, Names& names) const;
   [[nodiscard]] Expression cast(const Syntax& syntax, Names& names) const;
+
+  /// Converts the arguments as the scalar's signature asks. `user` names it in errors.
+  [[nodiscard]] Expression apply(const expr::Scalar& scalar, std::vector<Expression> args,
+                                 const std::string& user, const Excerpt& place) const;
+  [[nodiscard]] Expression folded(Expression node) const;
+  [[nodiscard]] Expression with_unit(std::string_view conversion, Type type, Expression value) const;
 
   [[nodiscard]] std::vector<Expression> check_all(const Syntax& syntax, Names& names) const;
   /// Converts the operands to one type, which it returns.

@@ -1,8 +1,9 @@
-// An expression whose names and types are settled, and how to work out its value.
+// An expression whose names and types are settled. To run, it is compiled: see bytecode.hpp.
 #pragma once
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <stdexcept>
 #include <vector>
 
@@ -15,17 +16,18 @@ namespace weir::detail {
 /// Which row a value is read from. The frame holds keys, aggregates and other values of a window.
 enum class RowOf : std::uint8_t { event, frame, oldest, newest };
 
+/// Whatever is null as soon as one argument is, is a `call` of a kernel. The rest steer evaluation.
 // clang-format off
 enum class Code : std::uint8_t {
-  constant, read,
-  negate, add, subtract, multiply, divide, remainder,
-  equal, unequal, less, at_most, is, in, range, like,
-  logical_not, logical_and, logical_or,
-  choose, choose_by_value, coalesce, least, greatest, join,
-  abs, round, floor, ceil, sqrt, ln, log10, exp, power,
-  convert, to_units, from_units, canonical,
+  constant, read, call,
+  is, in, range, logical_not, logical_and, logical_or, choose, choose_by_value, coalesce,
+  subtract, canonical,  // A planner may ask ExpressionChecker::make for these, which gives a `call`.
 };
 // clang-format on
+
+namespace expr {
+struct Kernel;
+}
 
 /// The `detail` of a range.
 enum RangeFlags : Word { kOpenLow = 1, kOpenHigh = 2, kNegated = 4, kSqlRange = 8 };
@@ -35,10 +37,12 @@ struct Expression {
   Type type = Type::integer;
   bool nullable = false;  ///< A constant that is nullable is null.
   RowOf row = RowOf::event;
-  /// A constant's value, a read's slot, a range's flags, nanoseconds per unit, or whether null matches null.
+  /// A constant's value, a read's slot, a range's flags, or whether null matches null.
   Word detail = 0;
   std::vector<Expression> args{};
   Excerpt place{};
+  const expr::Kernel* kernel = nullptr;
+  std::shared_ptr<const void> state{};  ///< What the kernel compiled from a constant argument.
 
   [[nodiscard]] bool is_null_constant() const noexcept { return code == Code::constant && nullable; }
   [[nodiscard]] Slot slot() const noexcept { return static_cast<Slot>(detail); }
@@ -69,6 +73,7 @@ class EvaluationError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+/// Compiles the expression and runs it, so it is for a value that is needed once. Throws EvaluationError.
 Value evaluate(const Expression& expression, const Scope& scope);
 
 /// Negative, zero or positive. NaN equals itself, and is above every number.

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "query/expression/expression.hpp"
+#include "query/expression/interpreter.hpp"
 
 namespace weir::detail {
 
@@ -24,10 +24,10 @@ struct Preparation {
   Slot selected = kNoSlot;  ///< Likewise, for `where`.
 };
 
-/// Text that a call makes lasts until the next. The Preparation must outlive this.
+/// Text that a call makes lasts until the next. Rows may be reused, but only this may flag its slots as null.
 class Preparer {
  public:
-  static constexpr std::size_t kMostRows = 128;
+  static constexpr std::size_t kMostRows = expr::kMostRowsAtOnce;
 
   Preparer(const Preparation& steps, std::size_t width, const TextReserve& reserve);
 
@@ -35,7 +35,10 @@ class Preparer {
   [[nodiscard]] bool has_work() const noexcept { return has_work_; }
 
   /// Throws EvaluationError.
-  void prepare(Word* row);
+  WEIR_INLINE void prepare(Word* row) {
+    interpreter_.forget_text();
+    fill(row);
+  }
 
   /// For at most kMostRows, back to back. Returns how many are ready, which is fewer than `count` only
   /// if the next one fails, for the cause in `fault`.
@@ -43,12 +46,18 @@ class Preparer {
   [[nodiscard]] const std::string& fault() const noexcept { return fault_; }
 
  private:
-  void fill(Word* row);
+  WEIR_INLINE void fill(Word* row) {
+    interpreter_.bind(row);
+    const bool passes = interpreter_.run();
+    if (passes_ != kNoSlot) row[passes_] = passes ? 1 : 0;
+  }
+  bool fill_by_column(Word* rows, std::size_t count);
+  std::size_t fill_by_row(Word* rows, std::size_t count);
 
-  const Preparation& steps_;
-  std::size_t width_;
+  expr::Interpreter interpreter_;
+  Slot passes_;
   bool has_work_;
-  TextBuffer text_;
+  bool has_just_failed_ = false;
   std::string fault_;
 };
 

@@ -4,33 +4,27 @@
 #include <optional>
 #include <span>
 
-#include "query/expression/expression.hpp"
+#include "query/expression/interpreter.hpp"
 
 namespace weir::detail {
 
-/// It has scratch, so each thread needs its own. The expressions must outlive it.
+/// It has scratch, so each thread needs its own, and a copy is cheap. It keeps nothing of the expressions
+/// but the text that they point to: the query's, and their constants'.
 class Routine {
  public:
   Routine(const std::optional<Expression>& test, std::span<const Assignment> assignments,
-          const TextReserve& reserve)
-      : test_(&test), assignments_(assignments) {
-    text_.reserve(reserve);
-  }
+          const TextReserve& reserve);
 
-  /// False, with nothing assigned, unless the test is true. Text that is made lasts until the next call.
-  /// Throws EvaluationError.
-  bool run(const Rows& rows, Word* target) {
-    text_.clear();
-    const Scope scope{rows, text_};
-    if (*test_ && !evaluate(**test_, scope).is_true()) return false;
-    for (const Assignment& one : assignments_) write_value(target, one.slot, evaluate(one.value, scope));
-    return true;
+  /// False, with nothing assigned, unless the test is true. Any row but the frame may be absent, and only
+  /// this may flag its slots as null. Text that is made lasts until the next call. Throws EvaluationError.
+  WEIR_INLINE bool run(const Rows& rows, Word* target) {
+    interpreter_.forget_text();
+    interpreter_.bind(rows, target);
+    return interpreter_.run();
   }
 
  private:
-  const std::optional<Expression>* test_;
-  std::span<const Assignment> assignments_;
-  TextBuffer text_;
+  expr::Interpreter interpreter_;
 };
 
 }  // namespace weir::detail

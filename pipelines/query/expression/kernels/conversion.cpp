@@ -1,4 +1,4 @@
-#include "query/expression/conversion.hpp"
+#include "query/expression/kernels/conversion.hpp"
 
 #include <charconv>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include "io/time/time_parser.hpp"
 #include "query/parse/diagnostics.hpp"
 
-namespace weir::detail {
+namespace weir::detail::expr::kernels {
 namespace {
 
 template <class Number>
@@ -54,16 +54,37 @@ Word to_text(Word value, Type from, TextBuffer& text) {
   return text.add({room, static_cast<std::size_t>(end - room)});
 }
 
-}  // namespace
-
 std::optional<Word> convert_value(Word value, Type from, Type to, TextBuffer& text) {
   if (from == Type::text) return from_text(text_of(value), to);
   switch (to) {
     case Type::text: return to_text(value, from, text);
-    case Type::real: return word_of(static_cast<double>(integer_of(value)));
+    case Type::real: return word_of(integer_to_real(integer_of(value)));
     case Type::boolean: return from == Type::real ? real_of(value) != 0 : value != 0;
-    default: return from == Type::real ? truncated(real_of(value)) : value;
+    case Type::integer: return from == Type::real ? truncated(real_of(value)) : value;
+    case Type::timestamp: break;
   }
+  return std::nullopt;
 }
 
-}  // namespace weir::detail
+}  // namespace
+
+Word convert(Call call, Word value) {
+  const CallSite& site = call.site();
+  if (const std::optional<Word> converted = convert_value(value, site.from, site.to, call.text()))
+    return *converted;
+  const std::string cause =
+      ": " + in_quotes(value_text(site.from, value, {})) + " is not a " + std::string(name_of(site.to));
+  fail_at(site, cause.c_str());
+}
+
+double time_to_real(Time time, Time unit) {
+  const Time whole = time / unit;
+  return static_cast<double>(whole) + static_cast<double>(time % unit) / static_cast<double>(unit);
+}
+
+std::optional<Time> real_to_time(double count, Time unit) {
+  if (std::isnan(count)) return std::nullopt;
+  return to_time(std::chrono::duration<long double, std::nano>(static_cast<long double>(count) * unit));
+}
+
+}  // namespace weir::detail::expr::kernels
