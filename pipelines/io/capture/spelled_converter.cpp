@@ -1,5 +1,7 @@
 #include "io/capture/spelled_converter.hpp"
 
+#include <array>
+#include <charconv>
 #include <utility>
 
 #include "io/input/ascii.hpp"
@@ -21,12 +23,28 @@ struct IntegerShortcut {
   }
 };
 
+/// Correctly rounded, for more digits than a double holds. Programs that print doubles in full write many.
+[[gnu::noinline]] double real_of_many_digits(StoredValue number) noexcept {
+  std::array<char, 32> text{};
+  constexpr std::size_t kLongestInteger = 20;
+  char* end = std::to_chars(text.data(), text.data() + kLongestInteger, integer_of(number.word)).ptr;
+  *end++ = 'e';
+  end = std::to_chars(end, text.data() + text.size(), -integer_of(number.form.shape())).ptr;
+  double real = 0;
+  std::from_chars(text.data(), end, real);
+  return real;
+}
+
 struct RealShortcut {
   Slot slot;
 
   bool operator()(StoredValue value, Word* row) const noexcept {
     constexpr Word kExactBelow = Word{1} << 53U;
-    if (!value.form.is_number() || value.word + kExactBelow >= 2 * kExactBelow) return false;
+    if (!value.form.is_number()) return false;
+    if (value.word + kExactBelow >= 2 * kExactBelow) [[unlikely]] {
+      row[slot] = word_of(real_of_many_digits(value));
+      return true;
+    }
     // Correctly rounded: both numbers are exact as doubles, so only the division rounds.
     const auto power = static_cast<double>(integer_of(swar::kPowersOfTen[value.form.shape()]));
     row[slot] = word_of(static_cast<double>(integer_of(value.word)) / power);

@@ -101,6 +101,20 @@ TEST(Spelled, ANumberIsStoredOnlyIfItCanBeSpelledAgain) {
   EXPECT_GT(stored, 10'000U);
 }
 
+TEST(Spelled, DecimalsOfAnyLengthRoundAsTheirTextDoes) {
+  std::mt19937_64 random(1);
+  Recording recording;
+  std::string text = "px\n";
+  for (int round = 0; round < 20'000; ++round) {
+    std::string number;
+    spell_number({Form(random() % (Form::kMostDecimals + 1)), word_of(integer_of(random()) >> random() % 24)},
+                 number);
+    recording.writer.append_spelled(row_of({named("px", number)}), 0);
+    text += number + "\n";
+  }
+  EXPECT_TRUE(replay(recording.finish()) == read_text(text));
+}
+
 TEST(Spelled, KeysThatComeAndGoTakeLittleRoomAndStopAtTheLimit) {
   Recording recording;
   const auto record = [&] {
