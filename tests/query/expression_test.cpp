@@ -208,7 +208,7 @@ std::vector<std::string> in_batches(const Preparation& steps, std::size_t width,
 
 Preparation random_preparation(Dice& dice, Table& table, std::string& log) {
   const auto written = [&](char type) {
-    const std::string text = dice.expression(type, 1 + dice.below(3));
+    std::string text = dice.expression(type, 1 + dice.below(3));
     log += text + "\n";
     return text;
   };
