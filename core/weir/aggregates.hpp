@@ -3,10 +3,13 @@
 
 #include <stdexcept>
 
-#include "weir/aggregates/bags.hpp"
+#include "weir/aggregates/distinct.hpp"
+#include "weir/aggregates/percentile.hpp"
 #include "weir/aggregates/picks.hpp"
+#include "weir/aggregates/sorted_distinct.hpp"
 #include "weir/aggregates/statistics.hpp"
 #include "weir/aggregates/sums.hpp"
+#include "weir/symbol.hpp"
 #include "weir/typed/typed_aggregates.hpp"
 
 namespace weir {
@@ -41,6 +44,13 @@ struct AsDouble {
   double operator()(const Event& event) const {
     return static_cast<double>(std::invoke(get, event));
   }
+  /// Only where equal getters are sure to give equal values.
+  friend bool operator==(const AsDouble& a, const AsDouble& b) noexcept
+    requires std::is_scalar_v<Get> || std::is_empty_v<Get>
+  {
+    if constexpr (std::is_scalar_v<Get>) return a.get == b.get;
+    return true;
+  }
 
   Get get;
 };
@@ -56,6 +66,16 @@ struct AsTrade {
   AsDouble<Price> price;
   AsDouble<Volume> volume;
 };
+
+template <class T>
+inline constexpr bool kIsSymbol = false;
+template <std::size_t kCapacity>
+inline constexpr bool kIsSymbol<BasicSymbol<kCapacity>> = true;
+
+/// The order of a host's own type may take values with different bytes as equal.
+template <class T>
+using CountDistinct =
+    std::conditional_t<Number<T> || kIsSymbol<T>, Distinct<BytewiseValues<T>>, SortedDistinct<T, Count>>;
 
 template <class Get>
 auto spread(Get get, Spread kernel) {
@@ -122,14 +142,13 @@ auto percentile(Get get, double fraction) {
   return detail::BuiltIn{detail::AsDouble<Get>{get}, [fraction](auto /*value*/) {
                            if (!(fraction >= 0 && fraction <= 1))
                              throw std::invalid_argument("percentile: the fraction must be from 0 to 1");
-                           return detail::Percentile(fraction);
+                           return detail::Percentile{fraction};
                          }};
 }
 auto median(auto get) { return percentile(get, 0.5); }
 
 auto count_distinct(auto get) {
-  return detail::BuiltIn{
-      get, []<detail::Ordered T>(detail::Tag<T>) { return detail::Distinct<T, detail::Count>(); }};
+  return detail::BuiltIn{get, []<detail::Ordered T>(detail::Tag<T>) { return detail::CountDistinct<T>{}; }};
 }
 
 }  // namespace weir

@@ -8,6 +8,10 @@ weir_test(core_promises_test LIBRARIES core_rig
 weir_test(core_threads_test LIBRARIES core_rig LABELS threads
   SOURCES threads/placement_test.cpp threads/producers_test.cpp threads/stress_test.cpp threads/workers_test.cpp)
 weir_test(core_structures_test LIBRARIES weir::weir SOURCES state/structures_test.cpp)
+# The library's own objects have no assertions.
+set(bag_sources rank_tree.cpp ranked_bag.cpp selection.cpp)
+list(TRANSFORM bag_sources PREPEND ${PROJECT_SOURCE_DIR}/core/weir/state/)
+weir_test(core_bags_test LIBRARIES weir::weir SOURCES state/bags_test.cpp ${bag_sources})
 weir_test(core_typed_test LIBRARIES weir::weir GTest::gmock SOURCES typed/api_test.cpp)
 target_compile_options(core_typed_test PRIVATE -O0)  # Many pipelines, and a few events for each.
 

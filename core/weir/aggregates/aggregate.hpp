@@ -44,10 +44,8 @@ struct Aggregate {
   static constexpr StateBytes bytes() noexcept {
     if constexpr (!kRuns) {
       return {.merged = kBytesOf<State>};
-    } else if constexpr (requires { Kernel::kBytesPerValue; }) {
-      return {0, kBytesOf<State>, kBytesOf<typename Kernel::Item>, Kernel::kBytesPerValue};
     } else {
-      return {0, kBytesOf<State>, kBytesOf<typename Kernel::Item>, 0};
+      return {0, kBytesOf<State>, kBytesOf<typename Kernel::Item>, bytes_per_value<Kernel>()};
     }
   }
 
@@ -68,7 +66,7 @@ struct Aggregate {
   template <class Event>
   WEIR_INLINE void fold(Byte* merged, Byte* running, const Event& event, Time time, Arena& arena) const {
     if constexpr (kRuns) {
-      kernel.add(as<State>(running), kernel.lift(input(event, arena)), arena);
+      gather_with(kernel, as<State>(running), input(event, arena), arena);
     } else if constexpr (kMerges) {
       append(as<State>(merged), kernel.lift(input(event, arena), time));
     }

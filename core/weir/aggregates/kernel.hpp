@@ -38,6 +38,23 @@ concept RunningKernel =
       kernel.result(state, std::uint64_t{});
     };
 
+/// Adds a value that will not be taken back by itself. A kernel that gains by knowing so has `gather`.
+template <RunningKernel K>
+WEIR_INLINE void gather_with(const K& kernel, typename K::State& state, const auto& value, Arena& arena) {
+  if constexpr (requires { kernel.gather(state, value, arena); }) {
+    kernel.gather(state, value, arena);
+  } else {
+    kernel.add(state, kernel.lift(value), arena);
+  }
+}
+
+/// The most that a kernel takes from the arena for each value, whichever states have them.
+template <class K>
+constexpr std::size_t bytes_per_value() noexcept {
+  if constexpr (requires { K::kBytesPerValue; }) return K::kBytesPerValue;
+  return 0;
+}
+
 struct Nothing {};
 
 /// The one order of values: NaN is above every number.

@@ -9,6 +9,7 @@
 #include "weir/aggregates/aggregate_set.hpp"
 #include "weir/typed/host_aggregate.hpp"
 #include "weir/typed/keys.hpp"
+#include "weir/typed/shared_percentiles.hpp"
 
 namespace weir::detail {
 
@@ -75,9 +76,13 @@ struct TypedMembers {
 
   [[nodiscard]] WEIR_INLINE auto values([[maybe_unused]] const Summary& summary) const {
     return [&]<std::size_t... kAt>(std::index_sequence<kAt...>) {
-      return std::make_tuple(
-          value_or_blank<decltype(Aggregates::kernel)>(std::get<kAt>(all).result(summary, kOffsets[kAt]))...);
+      return std::make_tuple(value<kAt>(summary)...);
     }(std::index_sequence_for<Aggregates...>{});
+  }
+  template <std::size_t kAt>
+  [[nodiscard]] WEIR_INLINE auto value(const Summary& summary) const {
+    const auto& one = std::get<kAt>(all);
+    return value_or_blank<decltype(one.kernel)>(one.result(summary, kOffsets[kAt]));
   }
 
   static constexpr auto kOffsets = [] {
@@ -89,14 +94,19 @@ struct TypedMembers {
   std::tuple<Aggregates...> all;
 };
 
+template <class... Aggregates>
+auto set_of(const Aggregates&... aggregates) {
+  using Members = TypedMembers<Aggregates...>;
+  if constexpr ((MayShareBag<Aggregates, Aggregates...> || ...)) {
+    return AggregateSet<SharedPercentiles<Members, Aggregates...>>{Members{{aggregates...}}};
+  } else {
+    return AggregateSet<Members>{{{aggregates...}}};
+  }
+}
+
 template <class Event, class... Specs>
 auto bind_aggregates(const std::tuple<Specs...>& specs) {
-  return std::apply(
-      [](const Specs&... spec) {
-        return AggregateSet<TypedMembers<decltype(bind_aggregate<Event>(spec))...>>{
-            {{bind_aggregate<Event>(spec)...}}};
-      },
-      specs);
+  return std::apply([](const Specs&... spec) { return set_of(bind_aggregate<Event>(spec)...); }, specs);
 }
 
 }  // namespace weir::detail

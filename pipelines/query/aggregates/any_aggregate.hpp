@@ -1,6 +1,7 @@
 // Core's aggregates behind one interface, so that a query can have any list of them.
 #pragma once
 
+#include "query/aggregates/functions.hpp"
 #include "rows/row_keys.hpp"
 #include "weir/aggregates/aggregate.hpp"
 #include "weir/operators/drive.hpp"
@@ -26,6 +27,9 @@ class AnyAggregate {
   [[nodiscard]] virtual StateBytes bytes() const noexcept = 0;
   [[nodiscard]] virtual bool commutes() const noexcept = 0;
   [[nodiscard]] virtual bool owns_memory() const noexcept = 0;
+
+  /// If its state can give another call's result too, it will write that as well, and says so.
+  virtual bool also_serve(AggregateCall /*call*/, Slot /*result*/) { return false; }
 
   virtual void init_merged(Byte* merged) const = 0;
   virtual void init_running(Byte* running) const = 0;

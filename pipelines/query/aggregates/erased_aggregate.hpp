@@ -53,7 +53,7 @@ struct ReadSlot<std::optional<T>> {
 };
 
 template <class Kernel, class T>
-class ErasedAggregate final : public AnyAggregate {
+class ErasedAggregate : public AnyAggregate {
  public:
   ErasedAggregate(const Kernel& kernel, const AggregateCall& call)
       : one_{kernel, {call.input, call.second_input}} {}

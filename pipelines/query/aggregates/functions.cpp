@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "query/aggregates/erased_aggregate.hpp"
-#include "weir/aggregates/bags.hpp"
+#include "query/aggregates/erased_distinct.hpp"
+#include "query/aggregates/erased_percentiles.hpp"
 #include "weir/aggregates/picks.hpp"
+#include "weir/aggregates/sorted_distinct.hpp"
 #include "weir/aggregates/statistics.hpp"
 #include "weir/aggregates/sums.hpp"
 
@@ -20,19 +22,24 @@ Made by_order(const AggregateCall& call, auto make) {
   return call.type == Type::real ? make(double{}) : make(Integer{});
 }
 
+template <class T, class Inner, class Values = BytewiseValues<T>>
+Made of_distinct(const AggregateCall& call) {
+  return std::make_unique<ErasedDistinct<Values, Inner, T>>(call);
+}
+
 Made count(const AggregateCall& call) {
   if (!call.distinct) return skipping_nulls<Integer>(call, Count{});
-  return by_order(call, [&]<class T>(T) { return skipping_nulls<T>(call, Distinct<T, Count>()); });
+  if (call.type == Type::text) return of_distinct<BorrowedText, Count, TextValues>(call);
+  return call.type == Type::real ? of_distinct<double, Count>(call) : of_distinct<Integer, Count>(call);
 }
 
 template <class OfIntegers, class OfReals>
 Made total(const AggregateCall& call) {
   if (call.type == Type::real) {
-    return call.distinct ? skipping_nulls<double>(call, Distinct<double, OfReals>())
+    return call.distinct ? skipping_nulls<double>(call, SortedDistinct<double, OfReals>{})
                          : lean<double>(call, OfReals{});
   }
-  return call.distinct ? skipping_nulls<Integer>(call, Distinct<Integer, Merged<OfIntegers>>())
-                       : lean<Integer>(call, OfIntegers{});
+  return call.distinct ? of_distinct<Integer, OfIntegers>(call) : lean<Integer>(call, OfIntegers{});
 }
 constexpr MakeAggregate kSum = total<IntegerSum<Integer>, RealSum>;
 
@@ -53,12 +60,13 @@ Made endpoint(const AggregateCall& call) {
 template <bool kOfSample, bool kAsDeviation>
 Made spread(const AggregateCall& call) {
   constexpr Spread kKernel{kOfSample, kAsDeviation};
-  return call.distinct ? skipping_nulls<double>(call, Distinct<double, Spread>(kKernel))
+  return call.distinct ? skipping_nulls<double>(call, SortedDistinct<double, Spread>{kKernel})
                        : skipping_nulls<double>(call, kKernel);
 }
 
 Made percentile(const AggregateCall& call) {
-  return skipping_nulls<double>(call, Percentile(call.parameter, call.distinct));
+  if (!call.distinct) return std::make_unique<ErasedPercentiles<Percentile>>(call);
+  return std::make_unique<ErasedPercentiles<Distinct<BytewiseValues<double>, Percentile>>>(call);
 }
 Made vwap(const AggregateCall& call) { return lean<PriceAndVolume>(call, Vwap{}); }
 Made ema(const AggregateCall& call) { return skipping_nulls<double>(call, Ema{call.parameter}); }

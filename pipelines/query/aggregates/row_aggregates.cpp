@@ -7,6 +7,9 @@ namespace weir::detail {
 
 RowAggregates::RowAggregates(const PlannedAggregates& planned)
     : links_(std::make_shared<std::vector<std::unique_ptr<AnyAggregate>>>()) {
+  const auto is_served = [&](const AggregateCall& call, Slot result) {
+    return std::ranges::any_of(*links_, [&](const auto& link) { return link->also_serve(call, result); });
+  };
   for (const auto& [call, result] : planned) {
     if (call.make == nullptr) {
       size_result_ = result;
@@ -14,7 +17,7 @@ RowAggregates::RowAggregates(const PlannedAggregates& planned)
       sum_.input.slot = call.input;
       sum_result_ = result;
       bytes_ = sum_.bytes();
-    } else {
+    } else if (!is_served(call, result)) {
       links_->emplace_back(call.make(call))->place.result = result;
       reads_nulls_ |= call.nullable;
     }

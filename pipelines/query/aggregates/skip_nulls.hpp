@@ -41,14 +41,16 @@ struct SkipNulls<Kernel> {
     std::uint64_t nulls = 0;
   };
   using Item = std::optional<typename Kernel::Item>;
-  static constexpr std::size_t kBytesPerValue = [] {
-    if constexpr (requires { Kernel::kBytesPerValue; }) return Kernel::kBytesPerValue;
-    return std::size_t{0};
-  }();
+  static constexpr std::size_t kBytesPerValue = bytes_per_value<Kernel>();
 
   template <class T>
   [[nodiscard]] WEIR_INLINE Item lift(const std::optional<T>& value) const {
     return value ? Item(kernel.lift(*value)) : std::nullopt;
+  }
+  template <class T>
+  WEIR_INLINE void gather(State& state, const std::optional<T>& value, Arena& arena) const {
+    if (value) return gather_with(kernel, state.inner, *value, arena);
+    ++state.nulls;
   }
   WEIR_INLINE void add(State& state, const Item& item, Arena& arena) const {
     if (item) return kernel.add(state.inner, *item, arena);
