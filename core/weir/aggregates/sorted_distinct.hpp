@@ -46,7 +46,8 @@ struct SortedDistinct {
   void remove(State& bag, const T& value, Arena& arena, std::uint64_t copies = 1) const {
     Node* node = find(bag, value);
     WEIR_ASSUME(node != nullptr && node->copies >= copies);
-    if ((node->copies -= copies) != 0) return;
+    node->copies -= copies;
+    if (node->copies != 0) return;
     bag.root = tree().erase(bag.root, node);
     --bag.distinct;
     destroy(*node, arena);

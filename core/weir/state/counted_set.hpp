@@ -102,7 +102,8 @@ class CountedSet {
     Bucket* bucket = root_ == 0 ? nullptr : &bucket_on(path);
     Entry* entry = bucket == nullptr ? find_among_few(value) : bucket->find(value, path.tag());
     WEIR_ASSUME(entry != nullptr && entry->copies >= copies);
-    if ((entry->copies -= copies) != 0) return false;
+    entry->copies -= copies;
+    if (entry->copies != 0) return false;
     const Value owned = entry->value;
     --size_;
     if (bucket == nullptr) {

@@ -85,7 +85,7 @@ struct Node : RankNode {
   void share(Node& next, std::uint32_t kept) noexcept {
     const std::uint32_t total = count + next.count;
     WEIR_ASSERT(kept <= kSlots && total - kept <= kSlots);
-    std::array<Entry, 2 * kSlots> both;
+    std::array<Entry, std::size_t{2} * kSlots> both;
     std::ranges::copy(next.used(), std::ranges::copy(used(), both.begin()).out);
     std::fill(std::copy_n(both.begin(), kept, entries.begin()), entries.end(), Entry{});
     std::copy_n(both.begin() + kept, kSlots, next.entries.begin());
@@ -250,7 +250,8 @@ void RankTree::remove(SortKey key, std::uint64_t copies, Arena& arena) noexcept 
   Copies* entry = leaf.find(key);
   WEIR_ASSERT(entry->key == key && entry->weight >= copies);
   size_ -= copies;
-  if ((entry->weight -= copies) != 0) return;
+  entry->weight -= copies;
+  if (entry->weight != 0) return;
   leaf.erase(entry);
   if (leaf.count >= Leaf::kFewest || root_->height == 0) return;
   refill_below(branch_of(root_), key, arena);

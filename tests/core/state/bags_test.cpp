@@ -193,7 +193,8 @@ void compare_with_map(Arena& arena, std::uint64_t universe, std::mt19937_64& ran
     } else if (const auto known = model.lower_bound(value); known != model.end()) {
       const std::uint64_t copies = random() % 4 == 0 ? 1 : known->second;
       ASSERT_EQ(set.remove(known->first, copies, arena), known->second == copies);
-      if ((known->second -= copies) == 0) model.erase(known);
+      known->second -= copies;
+      if (known->second == 0) model.erase(known);
     }
     ASSERT_EQ(set.size(), model.size());
     if (step % 3000 != 0) continue;
