@@ -108,7 +108,7 @@ auto sort(std::int64_t events, First first_term, More... more_terms) {
   const auto make = [=]<class Event>(detail::Tag<Event>, auto check)
     requires std::invocable<Order, Event, Event>
   {
-    return detail::Sort<Order>{{}, order, check.length(events)};
+    return detail::Sort<detail::BoundOrder<Event, First, More...>>{{}, {order}, check.length(events)};
   };
   return detail::DataWindowSpec{"sort", make};
 }
@@ -120,7 +120,8 @@ auto rank(Get key, std::int64_t events, First first_term, More... more_terms) {
   const auto make = [=]<class Event>(detail::Tag<Event>, auto check)
     requires detail::KeyGetter<Get, Event> && std::invocable<Order, Event, Event>
   {
-    return detail::Rank<detail::TypedKeys<Event, Get>, Order>{{{}, order, check.length(events)}, {key}};
+    return detail::Rank<detail::TypedKeys<Event, Get>, detail::BoundOrder<Event, First, More...>>{
+        {{}, {order}, check.length(events)}, {key}};
   };
   return detail::DataWindowSpec{"rank", make};
 }

@@ -9,7 +9,7 @@ DOUBLES = "--schema=v double"
 class Sliding(QueryTest):
     def assert_last(self, totals, size, values, wanted):
         csv = "slot,v " + " ".join(f"{place % size},{value}" for place, value in enumerate(values.split()))
-        # The ring store, the linked store in order, and the linked store in any order.
+        # The ring store, the linked store in order, and the slot store.
         for window, options in ((f"length({size})", []), (f"length({size})", ["--held=held"]), ("unique(slot)", [])):
             with self.subTest(window=window, options=options):
                 self.assertEqual(self.rows(f"select {totals} from T#{window}", csv, DOUBLES, *options)[-1], wanted)

@@ -21,11 +21,15 @@ class Explain(QueryTest):
         self.assert_plan("select px, avg(px) from T#length(9)", store="ring")
         self.assert_plan("select * from T", store="fold")
         self.assert_plan(PER_SYMBOL.format("time_batch(9, 'FORCE_UPDATE')"), store="fold")
+        self.assert_plan(PER_SYMBOL.format("firstunique(px)"), store="fold")
+        for window in ("unique(px)", "sort(9, px)", "rank(px, 9, id)", "time_order(ts, 9)", "timetolive(ts)"):
+            self.assert_plan(PER_SYMBOL.format(window), store="slot")
+            self.assert_plan(f"select px, last(id) from T#{window}", store="slot")
         self.assert_plan(PER_SYMBOL.format("length(9)"), store="ring", window="length(9)", workers="split by sym")
 
     def test_it_says_why_events_are_kept(self):
         sliding = PER_SYMBOL.format("length(9)")
-        self.assert_plan(PER_SYMBOL.format("sort(9, px)"), store="linked: keeps whole events, because the window")
+        self.assert_plan(PER_SYMBOL.format("expr(current_count < 9)"), store="whole events, because the window looks")
         self.assert_plan(PER_SYMBOL.format("length(9)#time(9)"), store="several windows", window="intersection")
         self.assert_plan("select px from T#length_batch(9)", store="rows show their columns")
         self.assert_plan(sliding.replace("select", "select irstream"), store="old stream")

@@ -69,7 +69,10 @@ def check(weir, seed, case, folder):
         raise Mismatch(problem or f"wanted {outcome.stats}, got {counts}")
     if "DESCRIPTOR" in case["query"]:
         return "window function"
-    return re.search(r"^store +(\w+)", output_of(weir, "explain", *arguments_of(case, folder)), re.M)[1] + " store"
+    store = re.search(r"^store +(\w+)", output_of(weir, "explain", *arguments_of(case, folder)), re.M)[1]
+    if store == "slot" and run(weir, dict(case, snapshot=True), folder, 0)[::2] != (rows, counts):
+        raise Mismatch("--held changes the output")
+    return f"{store} store"
 
 
 def main():
@@ -90,7 +93,7 @@ def main():
                 kinds["failed"] += 1
                 print(f"seed {seed}: weir run {shlex.join(arguments_of(case, folder))}\n    {problem}", flush=True)
     print(", ".join(f"{count} {kind}" for kind, count in sorted(kinds.items())))
-    unreached = {"fold store", "ring store", "linked store", "window function"} - set(kinds)
+    unreached = {"fold store", "ring store", "slot store", "linked store", "window function"} - set(kinds)
     if unreached and args.seeds >= 100:
         print(f"no seed reached: {unreached}")
         return 1

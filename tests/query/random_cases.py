@@ -19,6 +19,7 @@ BATCH = "length_batch time_batch time_length_batch ext_timed_batch expr_batch fi
 # Those that need no whole events, given the right select list.
 CHEAP = ("length length lastevent keepall time time time_accum ext_timed firstlength firstevent firsttime "
          "length_batch time_batch time_length_batch ext_timed_batch").split()
+CHOOSING = "unique sort sort rank rank time_order timetolive firstunique".split()
 
 
 class Maker(random.Random):
@@ -128,6 +129,15 @@ class Maker(random.Random):
                  + self.maybe(0.2, f" having {self.having_totals()}"))
         return self.case(query, {"time": "ts"}, self.events(self.choice([0, 0.1])))
 
+    def chosen_events(self):
+        """A query that the slot store can run. A third does not sum exactly, so the order of the additions shows."""
+        key = self.maybe(0.75, self.choice(KEYS))
+        shown = ["id", "note"] if self.chance(0.25) else parts(key)
+        totals = ["sum(px / 3)"] + self.aggregates()[:self.choice([0, 1, 6])]
+        query = (f"select {named(shown + totals)} from {self.source(key, self.window(self.choice(CHOOSING)))}"
+                 + (f" group by {key}" if key else ""))
+        return self.case(query, {"time": "ts"}, self.events(self.choice([0, 0.1])))
+
     def data_query(self, windows):
         key = self.maybe(0.5 if windows else 0, self.choice(KEYS))
         shape = self.choice(["events", "events", "totals", "events and totals", "groups", "events and groups"])
@@ -187,4 +197,5 @@ FAMILIES = [Maker.totals_only, Maker.totals_only, Maker.single, Maker.composed, 
 
 
 def random_case(seed):
-    return FAMILIES[seed % len(FAMILIES)](Maker(seed))
+    family = Maker.chosen_events if seed % 10 == 1 else FAMILIES[seed % len(FAMILIES)]
+    return family(Maker(seed))

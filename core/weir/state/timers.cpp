@@ -1,5 +1,6 @@
 #include "weir/state/timers.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace weir::detail {
@@ -22,19 +23,25 @@ void TimerHeap::cancel(Index owner) noexcept {
 }
 
 void TimerHeap::sift(std::size_t place, Timer timer) noexcept {
-  const auto fill_from = [&](std::size_t other) {
-    heap_[place] = heap_[other];
-    places_[heap_[place].owner] = static_cast<Index>(place);
-    place = other;
+  Timer* const heap = heap_.begin();
+  Index* const places = places_.begin();
+  const std::size_t size = heap_.size();
+  const Int128 due = as_number(timer.due);
+  const auto fill_from = [&](const Timer* other) {
+    heap[place] = *other;
+    places[other->owner] = static_cast<Index>(std::exchange(place, static_cast<std::size_t>(other - heap)));
   };
-  while (place > 0 && timer.due < heap_[(place - 1) / 2].due) fill_from((place - 1) / 2);
-  for (std::size_t child = 2 * place + 1; child < heap_.size(); child = 2 * place + 1) {
-    if (child + 1 < heap_.size() && heap_[child + 1].due < heap_[child].due) ++child;
-    if (timer.due <= heap_[child].due) break;
+  while (place > 0 && due < as_number(heap[(place - 1) / kChildren].due))
+    fill_from(&heap[(place - 1) / kChildren]);
+  for (std::size_t first = kChildren * place + 1; first < size; first = kChildren * place + 1) {
+    const Timer* child = first + kChildren <= size
+                             ? earliest_child(heap + first)
+                             : std::ranges::min_element(heap + first, heap + size, {}, &Timer::due);
+    if (due <= as_number(child->due)) break;
     fill_from(child);
   }
-  heap_[place] = timer;
-  places_[timer.owner] = static_cast<Index>(place);
+  heap[place] = timer;
+  places[timer.owner] = static_cast<Index>(place);
 }
 
 }  // namespace weir::detail

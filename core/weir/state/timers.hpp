@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weir/state/chunk_queue.hpp"
+#include "weir/state/earliest.hpp"
 #include "weir/state/key_table.hpp"
 #include "weir/time.hpp"
 
@@ -12,18 +13,22 @@ struct Timer {
   Index owner = kNoIndex;
 };
 
-/// At most one timer for each owner, in a binary heap.
+/// At most one timer for each owner, in a heap of fan-out 4.
 class TimerHeap {
  public:
   TimerHeap(Arena& arena, std::size_t owners) : heap_(arena, owners), places_(arena, owners) {}
 
   [[nodiscard]] bool empty() const noexcept { return heap_.empty(); }
   [[nodiscard]] const Timer& first() const noexcept { return heap_[0]; }
+  /// Null if there are few timers.
+  [[nodiscard]] const Timer* second() const noexcept {
+    return heap_.size() > kChildren ? earliest_child(&heap_[1]) : nullptr;
+  }
 
   /// Makes the owner's timer fire at `due` or sooner. Putting a deadline off so costs nothing: the
   /// owner looks again when the early timer fires.
   WEIR_INLINE void fire_by(Index owner, Stamp due) {
-    if (!is_armed(owner) || due < heap_[places_[owner]].due) set(owner, due);
+    if (!is_armed(owner) || as_number(due) < as_number(heap_[places_[owner]].due)) set(owner, due);
   }
 
   void set(Index owner, Stamp due);
@@ -34,6 +39,11 @@ class TimerHeap {
   }
 
  private:
+  static constexpr std::size_t kChildren = 4;
+
+  WEIR_INLINE static const Timer* earliest_child(const Timer* first) noexcept {
+    return &as<Timer>(earliest_of<kChildren>(reinterpret_cast<const Byte*>(first), sizeof(Timer)));
+  }
   [[nodiscard]] bool is_armed(Index owner) const noexcept {
     return owner < places_.size() && places_[owner] != kNoIndex;
   }

@@ -7,7 +7,7 @@
 
 namespace weir::detail {
 
-enum class StoreKind : std::uint8_t { fold, laps, shared_queue, ring, linked };
+enum class StoreKind : std::uint8_t { fold, laps, shared_queue, ring, slot, linked };
 
 struct WindowFacts {
   Role role;
@@ -42,8 +42,7 @@ constexpr StoreChoice choose_store(const StoreFacts& facts) noexcept {
   using enum StoreKind;
   const WindowFacts& window = facts.window;
   if (facts.composed) return {linked, "several windows share them"};
-  if (window.reads_events || window.leaving == Leaving::in_any_order)
-    return {linked, "the window looks at them"};
+  if (window.reads_events) return {linked, "the window looks at them"};
   if (facts.shows_held_events) return {linked, "rows show their columns"};
   if (facts.retracts) return {linked, "they can be retracted"};
   if (facts.old_stream) return {linked, "the old stream is wanted"};
@@ -51,6 +50,7 @@ constexpr StoreChoice choose_store(const StoreFacts& facts) noexcept {
   if (facts.regrouped) return {linked, "group by differs from the window's key"};
   if (facts.snapshots) return {linked, "a snapshot shows them"};
   if (window.leaving == Leaving::all_at_once) return {fold};
+  if (window.leaving == Leaving::in_any_order) return {slot};
   if (window.bounded) return {laps};
   return {window.fixed_delay && !facts.merges ? shared_queue : ring};
 }
@@ -68,6 +68,7 @@ constexpr std::string_view describe(StoreKind kind) noexcept {
     case StoreKind::laps:
     case StoreKind::ring: return "ring: keeps what the totals need of each event, oldest first";
     case StoreKind::shared_queue: return "ring: keeps what the totals need of each event, in one queue";
+    case StoreKind::slot: return "slot: keeps what the totals and the window need of each event";
     case StoreKind::linked: break;
   }
   return "linked: keeps whole events";

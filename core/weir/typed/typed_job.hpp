@@ -77,6 +77,7 @@ auto typed_operator(Arena& arena, const Capacity& capacity, const Shape& shape, 
     SelectRules rules{.rows_per = Shape::kGroupRows ? RowsPer::group : RowsPer::event,
                       .removes = Shape::kEventRows,
                       .rows_for_empty = true,
+                      .group_is_partition = true,
                       .leaving = Window::kLeaving};
     if constexpr (store_but_for_snapshots(kFacts) == StoreKind::laps) rules.length = window.most_held();
     return LinkedOperator<Shape>(arena, capacity, shape, rules, [&](LinkedContext& context) {

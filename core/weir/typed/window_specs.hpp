@@ -9,6 +9,7 @@
 #include "weir/typed/typed_aggregates.hpp"
 #include "weir/windows/expression.hpp"
 #include "weir/windows/grid.hpp"
+#include "weir/windows/indexed.hpp"
 
 namespace weir::detail {
 
@@ -145,6 +146,17 @@ struct OrderTerm {
     return sorts_before(right, left) ? std::weak_ordering::greater : std::weak_ordering::equivalent;
   }
 
+  template <class Event>
+  static constexpr bool kHasMark = Markable<ValueOf<Get, Event>>;
+  template <class Event>
+  [[nodiscard]] WEIR_INLINE Time mark([[maybe_unused]] const Event& event) const {
+    if constexpr (kHasMark<Event>) {
+      return mark_of(std::invoke(get, event));
+    } else {
+      return 0;
+    }
+  }
+
   Get get;
 };
 
@@ -154,6 +166,12 @@ struct OrderTerm<Descending<Get>> {
     requires std::totally_ordered<ValueOf<Get, Event>>
   std::weak_ordering operator()(const Event& a, const Event& b) const {
     return OrderTerm<Get>{descending.get}(b, a);
+  }
+
+  template <class Event>
+  static constexpr bool kHasMark = OrderTerm<Get>::template kHasMark<Event>;
+  [[nodiscard]] WEIR_INLINE Time mark(const auto& event) const {
+    return ~OrderTerm<Get>{descending.get}.mark(event);
   }
 
   Descending<Get> descending;
@@ -170,6 +188,17 @@ struct OrderBy {
   }
 
   std::tuple<OrderTerm<Terms>...> terms;
+};
+
+/// An OrderBy that knows its event, and so its marks.
+template <class Event, class... Terms>
+struct BoundOrder : OrderBy<Terms...> {
+  static constexpr bool mark_tells_all() noexcept {
+    return sizeof...(Terms) == 1 && (OrderTerm<Terms>::template kHasMark<Event> && ...);
+  }
+  [[nodiscard]] WEIR_INLINE Time mark(const Event& event) const {
+    return std::get<0>(this->terms).mark(event);
+  }
 };
 
 /// What the condition of `expr` and `expr_batch` sees.

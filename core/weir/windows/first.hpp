@@ -39,7 +39,6 @@ struct FirstTime : WindowBase {
 template <class Keys>
 struct FirstUnique : WindowBase {
   static constexpr Leaving kLeaving = Leaving::all_at_once;
-  static constexpr bool kReadsEvents = true;
   static constexpr Role kRole = Role::first;
 
   WEIR_INLINE static void insert(State& /*state*/, auto& store) {

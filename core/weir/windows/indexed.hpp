@@ -1,34 +1,64 @@
 // Windows that choose what leaves by key or by order.
 #pragma once
 
+#include <bit>
 #include <compare>
+#include <concepts>
+#include <limits>
 
+#include "weir/base/hash.hpp"
 #include "weir/windows/window.hpp"
 
 namespace weir::detail {
 
+template <class T>
+concept Markable = std::is_arithmetic_v<T> && sizeof(T) <= sizeof(Time);
+
+/// Marks are in the order of their numbers, and are equal only if those are. NaN is above the rest.
+template <Markable T>
+WEIR_INLINE Time mark_of(T number) noexcept {
+  if constexpr (std::is_floating_point_v<T>) {
+    const auto bits = std::bit_cast<Time>(canonical<double>(number));
+    return bits ^ ((bits >> 63) & std::numeric_limits<Time>::max());
+  } else if constexpr (std::is_signed_v<T>) {
+    return number;
+  } else {
+    return static_cast<Time>(number) ^ std::numeric_limits<Time>::min();
+  }
+}
+
 template <class Keys>
 struct Unique : WindowBase {
-  static void insert(State& /*state*/, auto& store) {
-    if (const auto held = store.same_key()) store.expire(*held);
+  WEIR_INLINE static void insert(State& /*state*/, auto& store) {
+    if (auto held = store.same_key()) return store.supersede(*held);
     store.admit();
   }
 
   Keys keys;
 };
 
-/// `Order` compares two events three ways.
+/// `Order` compares two events three ways. Its `mark(event)` is lower for one that comes first, or else
+/// equal; and if `mark_tells_all()`, equal only for events that tie. The last in the order is the one to
+/// leave, and of those that tie the oldest.
 template <class Order>
 struct Sort : WindowBase {
-  // Of those that tie, the oldest sorts last, and so is the one to go.
-  bool before(const auto& a, const auto& b) const {
-    const std::weak_ordering relation = order(a.event(), b.event());
-    return std::is_eq(relation) ? a.arrival() > b.arrival() : std::is_lt(relation);
-  }
+  static constexpr bool kOrdered = true;
 
-  void insert(State& /*state*/, auto& store) const {
-    store.admit();
-    if (store.size() > length) store.expire(store.last_in_order());
+  [[nodiscard]] bool breaks_ties() const noexcept { return !order.mark_tells_all(); }
+  std::weak_ordering break_tie(const auto& a, const auto& b) const { return order(b, a); }
+  WEIR_INLINE Time mark_for(const auto& event) const { return ~order.mark(event); }
+
+  WEIR_INLINE void insert(State& /*state*/, auto& store) const {
+    const Time mark = mark_for(store.event());
+    if (store.size() == length) {
+      auto last = store.next_to_leave();
+      const bool is_last = mark == last.mark() && breaks_ties()
+                               ? std::is_lt(break_tie(store.event(), last.event()))
+                               : mark < last.mark();
+      if (is_last) return store.admit_and_expire();
+      store.expire(last);
+    }
+    store.admit(mark);
   }
 
   Order order;
@@ -37,8 +67,8 @@ struct Sort : WindowBase {
 
 template <class Keys, class Order>
 struct Rank : Sort<Order> {
-  void insert(WindowBase::State& state, auto& store) const {
-    if (const auto held = store.same_key()) store.expire(*held);
+  WEIR_INLINE void insert(WindowBase::State& state, auto& store) const {
+    if (auto held = store.same_key()) return store.supersede(*held, this->mark_for(store.event()));
     Sort<Order>::insert(state, store);
   }
 
@@ -48,30 +78,29 @@ struct Rank : Sort<Order> {
 /// Both time_order and timetolive. An event's mark is when it leaves.
 template <class TimeOf>
 struct TimeOrder : WindowBase {
-  static constexpr bool kMarks = true;
+  static constexpr bool kOrdered = true;
   static constexpr bool kTimers = true;
 
   [[nodiscard]] bool releases_on_leaving() const noexcept { return reorders; }
 
-  static bool before(const auto& a, const auto& b) {
-    return Stamp{a.mark(), a.arrival()} < Stamp{b.mark(), b.arrival()};
-  }
-
-  void insert(State& /*state*/, auto& store) const {
+  WEIR_INLINE void insert(State& /*state*/, auto& store) const {
     const Time due = plus(time_of(store.event()), delay);
-    store.admit(due);
-    if (due <= store.now()) store.expire(store.newest());
+    due <= store.now() ? store.admit_and_expire() : store.admit(due);
   }
 
-  static Stamp deadline(const State& /*state*/, const auto& store) {
+  WEIR_INLINE static Stamp deadline(const State& /*state*/, const auto& store) {
     if (store.size() == 0) return {};
-    const auto first = store.first_in_order();
+    auto first = store.next_to_leave();
     return {first.mark(), first.arrival()};
   }
 
-  static void fire(State& /*state*/, auto& store) {
-    const Time due = store.first_in_order().mark();
-    while (store.size() != 0 && store.first_in_order().mark() == due) store.expire(store.first_in_order());
+  WEIR_INLINE static void fire(State& /*state*/, auto& store) {
+    const Time due = store.next_to_leave().mark();
+    while (store.size() != 0) {
+      auto first = store.next_to_leave();
+      if (first.mark() != due) return;
+      store.expire(first);
+    }
   }
 
   std::optional<Stamp> stop_order(const State& state, const auto& store) const {

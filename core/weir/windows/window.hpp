@@ -9,12 +9,16 @@
 //   admit(mark), pass()           the arriving event is new, and is held or not
 //   expire_oldest(), expire(e)    a held event is old
 //   replace_oldest()              admit(), then expire_oldest()
+//   admit_and_expire()            the arriving event is both new and old
 //   hold(mark), release()         the arriving event is pending; all that are pending are new
 //   released_any()                whether the last release had any new event
-// Doing nothing with an arriving event refuses it. The linked store also keeps an index for a window
-// that has `keys` or `before`, and totals for one that has `aggregates`.
+// Doing nothing with an arriving event refuses it. To a window that has `keys`, a store also offers:
+//   same_key()                    the held event with the arriving one's key, if there is one
+//   supersede(e, mark)            that event is old, and the arriving one is admitted
+// To one that is `kOrdered` it offers next_to_leave(), and to one that has `aggregates`, summary().
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <optional>
 
@@ -36,6 +40,8 @@ struct WindowBase {
   static constexpr bool kReadsEvents = false;
   static constexpr Role kRole = Role::sliding;
   static constexpr bool kMarks = false;
+  /// Events leave in the order of their marks, then of `break_tie` if it `breaks_ties()`, then of arrival.
+  static constexpr bool kOrdered = false;
   static constexpr bool kTimers = false;
   /// It reads the clock even though it has no timers.
   static constexpr bool kReadsClock = false;
@@ -47,6 +53,11 @@ struct WindowBase {
   static bool starts_early() noexcept { return false; }
   /// Whether an event counts as unreleased for as long as it is held.
   static bool releases_on_leaving() noexcept { return false; }
+
+  static bool breaks_ties() noexcept { return false; }
+  static std::weak_ordering break_tie(const auto& /*a*/, const auto& /*b*/) noexcept {
+    return std::weak_ordering::equivalent;
+  }
 
   static void start(auto& /*state*/, auto& /*store*/) noexcept {}
   static void after_retraction(auto& /*state*/, auto& /*store*/) noexcept {}
@@ -65,6 +76,9 @@ struct WindowBase {
 /// It fills to `most_held()`, and from then on each event expires one.
 template <class Window>
 concept BoundedWindow = requires(const Window window) { window.most_held(); };
+
+template <class Window>
+concept KeyedWindow = requires { &Window::keys; };
 
 template <class Window>
 inline constexpr bool kNeedsClock = Window::kTimers || Window::kReadsClock;

@@ -205,6 +205,8 @@ class DataWindowPlanner {
   void plan_store() {
     SelectRules& rules = windows_.rules;
     rules.leaving = how_events_leave_groups();
+    rules.where_after = steps_.where.has_value();
+    rules.group_is_partition = partition_ == group_;
     const WindowFacts window = facts_of(windows_.members.front());
     const StoreFacts facts{
         .window = window,
@@ -213,8 +215,8 @@ class DataWindowPlanner {
         .shows_held_events = rules.rows_per == RowsPer::group ? needs_sample_ : window.role == Role::batch,
         .retracts = steps_.retracts != kNoSlot,
         .old_stream = rules.removes,
-        .where_after = steps_.where.has_value(),
-        .regrouped = has_groups() && partition_ != group_,
+        .where_after = rules.where_after,
+        .regrouped = has_groups() && !rules.group_is_partition,
         .snapshots = planning_.input.snapshots};
     if (store_but_for_snapshots(facts) == StoreKind::laps && has_groups())
       rules.length = std::get<Length>(windows_.members.front()).length;

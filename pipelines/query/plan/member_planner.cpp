@@ -38,6 +38,7 @@ class ConditionNames final : public Names {
     if (!column) {
       const Slot slot = held_slot(name.text);
       const bool is_time = slot >= ConditionPlan::kOldestTimestamp;
+      reads_timestamps |= is_time;
       return {Code::read, is_time ? Type::timestamp : Type::integer, is_time, RowOf::frame, slot, {},
               name.place};
     }
@@ -49,6 +50,8 @@ class ConditionNames final : public Names {
     return read;
   }
   Expression aggregate(const Syntax& call) override { return aggregates_.add(call); }
+
+  bool reads_timestamps = false;
 
  private:
   Planning& planning_;
@@ -148,7 +151,8 @@ class Arguments {
       Expression term = planning_.over_event(args_[at], "an order");
       if (!term.reads(RowOf::event)) term.place.fail("an order cannot be a constant");
       const Type type = term.type;
-      order.terms.push_back({planning_.slot_for(std::move(term)), type, args_[at].descending});
+      const bool nullable = term.nullable;
+      order.terms.push_back({planning_.slot_for(std::move(term)), type, nullable, args_[at].descending});
     }
     return {{}, std::move(order), length(length_at)};
   }
@@ -166,6 +170,7 @@ class Arguments {
     AggregatePlanner planner(planning_, aggregates, condition.width, true);
     ConditionNames names(planning_, planner);
     condition.test = planning_.checker.condition(args_[0], names);
+    condition.reads_timestamps = names.reads_timestamps;
     return condition;
   }
 

@@ -24,6 +24,7 @@ struct RowOrder {
   struct Term {
     Slot slot;
     Type type;
+    bool nullable;
     bool descending;
   };
 
@@ -39,6 +40,26 @@ struct RowOrder {
     return std::weak_ordering::equivalent;
   }
 
+  /// Of the first term. That of text is its first eight bytes.
+  [[nodiscard]] WEIR_INLINE Time mark(RowRef event) const noexcept {
+    const Term& term = terms.front();
+    const Word& word = event.words[term.slot];
+    const Time ascending = term.nullable && is_null(event.words, term.slot) ? std::numeric_limits<Time>::min()
+                           : term.type == Type::real                        ? mark_of(real_of(word))
+                           : term.type == Type::text                        ? mark_of_text(word)
+                                                                            : integer_of(word);
+    return term.descending ? ~ascending : ascending;
+  }
+  // A null has the mark of the lowest integer.
+  [[nodiscard]] bool mark_tells_all() const noexcept {
+    const Term& term = terms.front();
+    return terms.size() == 1 && term.type != Type::text && (!term.nullable || term.type == Type::real);
+  }
+
+  static Time mark_of_text(Word text) noexcept {
+    return mark_of(__builtin_bswap64(is_long_text(text) ? words_of_long_text(text)[1] : text >> 8U));
+  }
+
   std::vector<Term> terms;
 };
 
@@ -49,6 +70,7 @@ struct ConditionPlan {
 
   std::optional<Expression> test;
   std::size_t width = kFirstFree;
+  bool reads_timestamps = false;
 };
 using PlannedExpr = Expr<ConditionPlan, PlannedAggregates>;
 using PlannedExprBatch = ExprBatch<ConditionPlan, PlannedAggregates>;

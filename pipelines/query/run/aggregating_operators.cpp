@@ -6,7 +6,7 @@ namespace {
 
 template <StoreKind kKind, class Window>
 std::unique_ptr<AnyOperator> make_on(const OperatorParts& parts, const Window& window) {
-  if constexpr (kKind == StoreKind::linked) {
+  if constexpr (kKind == StoreKind::slot || kKind == StoreKind::linked) {
     return nullptr;
   } else {
     return erase_operator(

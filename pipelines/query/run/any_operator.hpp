@@ -61,6 +61,7 @@ struct OperatorParts {
 // Each of these has its own file, to keep the compiler's work in small pieces.
 std::unique_ptr<AnyOperator> make_function_operator(const OperatorParts& parts);
 std::unique_ptr<AnyOperator> make_aggregating_operator(const OperatorParts& parts);
+std::unique_ptr<AnyOperator> make_slot_operator(const OperatorParts& parts);
 std::unique_ptr<AnyOperator> make_linked_operator(const OperatorParts& parts);
 
 }  // namespace weir::detail

@@ -11,7 +11,7 @@ namespace weir::detail {
 class RowCondition {
  public:
   RowCondition(const ConditionPlan& plan, const TextReserve& text)
-      : test_(plan.test, {}, text), frame_(plan.width) {}
+      : test_(plan.test, {}, text), frame_(plan.width), reads_timestamps_(plan.reads_timestamps) {}
 
   bool operator()(const RowAggregates& aggregates, const auto& store, const auto& current,
                   std::uint64_t expired) const {
@@ -25,8 +25,10 @@ class RowCondition {
       set_null(frame, ConditionPlan::kOldestTimestamp);
       set_null(frame, ConditionPlan::kNewestTimestamp);
     } else {
-      frame[ConditionPlan::kOldestTimestamp] = word_of(store.oldest().clock());
-      frame[ConditionPlan::kNewestTimestamp] = word_of(store.newest().clock());
+      if (reads_timestamps_) {  // The oldest event is seldom in the cache.
+        frame[ConditionPlan::kOldestTimestamp] = word_of(store.oldest().clock());
+        frame[ConditionPlan::kNewestTimestamp] = word_of(store.newest().clock());
+      }
       rows[static_cast<std::size_t>(RowOf::oldest)] = store.oldest().event().words;
       rows[static_cast<std::size_t>(RowOf::newest)] = store.newest().event().words;
     }
@@ -36,6 +38,7 @@ class RowCondition {
  private:
   mutable Routine test_;
   mutable std::vector<Word> frame_;
+  bool reads_timestamps_;
 };
 
 /// A planned window as a worker runs it. Most need no change.

@@ -48,11 +48,11 @@ class RowJob {
 
   RowOperator make_operator(Arena& arena, const Capacity& capacity) const {
     const auto* windows = std::get_if<DataWindowPlan>(&stage_->window);
-    const bool linked = windows != nullptr && windows->store == StoreKind::linked;
-    arena.reserve(texts_held(capacity, linked), Text::piece_bytes(1));
-    const auto make = windows == nullptr ? make_function_operator
-                      : linked           ? make_linked_operator
-                                         : make_aggregating_operator;
+    arena.reserve(texts_held(capacity, windows), Text::piece_bytes(1));
+    const auto make = windows == nullptr                    ? make_function_operator
+                      : windows->store == StoreKind::linked ? make_linked_operator
+                      : windows->store == StoreKind::slot   ? make_slot_operator
+                                                            : make_aggregating_operator;
     return RowOperator(make({*stage_, arena, capacity, text_.reserve()}));
   }
   [[nodiscard]] std::string name() const { return stage_->window_name; }
@@ -118,12 +118,18 @@ class RowJob {
   }
 
  private:
-  /// Keys, kept events and slices that wait out the lateness have their own copies of long text. So does
-  /// each aggregate, unless it can share a kept event's.
-  [[nodiscard]] std::size_t texts_held(const Capacity& capacity, bool linked) const noexcept {
+  /// Keys, kept events and slices that wait out the lateness have their own copies of long text. So do each
+  /// aggregate and a window's own keys, unless they can share a linked event's.
+  [[nodiscard]] std::size_t texts_held(const Capacity& capacity, const DataWindowPlan* windows) const {
     constexpr std::size_t kPassingThrough = 64;
+    const bool linked = windows != nullptr && windows->store == StoreKind::linked;
+    const auto copies = []<class Window>(const Window& window) {
+      return std::size_t{KeyedWindow<Window>} + std::size_t{window.breaks_ties()};
+    };
     const std::size_t per_key = capacity.keys + kPassingThrough;
-    const std::size_t per_event = linked                  ? capacity.events
+    const std::size_t per_event = linked ? capacity.events
+                                  : windows != nullptr
+                                      ? capacity.events * std::visit(copies, windows->members.front())
                                   : stage_->lateness != 0 ? std::max(capacity.keys, capacity.events)
                                                           : 0;
     const auto of_text = static_cast<std::size_t>(std::ranges::count_if(

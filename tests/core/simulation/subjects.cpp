@@ -68,6 +68,17 @@ constexpr std::array kSubjects{
             [](Host& h, const Options& o) { return start(keyed(h).window(length_batch(3)), o); }},
     Subject{"time_window",
             [](Host& h, const Options& o) { return start(keyed(h).window(time_window(7ns)), o); }},
+    // Here the newest event ranks first, and none is due on arrival, so each is in a row.
+    Subject{"rank",
+            [](Host& h, const Options& o) {
+              const auto phase = [](const Event& event) { return event.time % 4; };
+              return start(keyed(h).window(rank(phase, 3, desc(&Event::bit))), o);
+            }},
+    Subject{"timetolive",
+            [](Host& h, const Options& o) {
+              return start(keyed(h).window(timetolive([](const Event& event) { return event.time + 40; })),
+                           o);
+            }},
     Subject{"tumble", [](Host& h, const Options& o) { return start(keyed(h).window(tumble(5ns)), o); }},
     Subject{"cumulate",
             [](Host& h, const Options& o) {

@@ -10,9 +10,12 @@
 #include "weir/queue/spsc_ring.hpp"
 #include "weir/state/avl_tree.hpp"
 #include "weir/state/key_table.hpp"
+#include "weir/state/leaving_order.hpp"
 #include "weir/state/timers.hpp"
 #include "weir/totals/fifo_totals.hpp"
 #include "weir/totals/lap_totals.hpp"
+#include "weir/totals/unordered_totals.hpp"
+#include "weir/windows/indexed.hpp"
 
 namespace weir::detail {
 namespace {
@@ -260,6 +263,129 @@ TEST_F(Structures, LapTotalsCoverExactlyTheLastEventsAtABoundedCost) {
       ASSERT_EQ(total, (oldest + newest) * (newest + 1 - oldest) / 2);
     }
   }
+}
+
+/// Calls `step(add)` so that what is held grows to each of some sizes, or shrinks to it, and wavers there.
+void wander(std::mt19937_64& random, const auto& step) {
+  std::size_t size = 0;
+  const auto go = [&](bool add) {
+    step(add);
+    size += add ? 1 : -1;
+  };
+  for (const std::size_t goal : {1, 0, 8, 9, 64, 65, 3, 513, 5000, 60, 600, 0, 7, 0}) {
+    while (size != goal && !testing::Test::HasFailure()) go(size < goal);
+    for (int i = 0; i < 1000 && !testing::Test::HasFailure(); ++i) go(size == 0 || random() % 2 == 0);
+  }
+  while (size != 0 && !testing::Test::HasFailure()) go(false);
+}
+
+TEST_F(Structures, SlotTotalsCoverExactlyWhatIsHeldAndGiveTheirMemoryBack) {
+  const auto as_real = [](std::int64_t number) { return static_cast<double>(number); };
+  const auto aggregates = bind_aggregates<std::int64_t>(
+      std::tuple(max(std::identity{}), min(as_real), sum(as_real), sum(std::identity{})));
+  const SlotTotals<std::remove_const_t<decltype(aggregates)>> totals(arena_, aggregates);
+  Byte* state = arena_.take(totals.bytes());
+  std::vector<std::pair<Ticket, std::int64_t>> held;
+  std::multiset<std::int64_t> values;
+  std::int64_t total = 0;
+  const auto step = [&](bool add) {
+    if (add) {
+      const auto value = static_cast<std::int64_t>(below(100'000)) - 50'000;
+      held.emplace_back(totals.add(state, value), value);
+      values.insert(value);
+      total += value;
+    } else {
+      std::swap(held[below(held.size())], held.back());
+      totals.remove(state, held.back().first);
+      values.erase(values.find(held.back().second));
+      total -= held.back().second;
+      held.pop_back();
+    }
+    if (below(2) == 0) return;  // The next step finds the removal unfinished.
+    const Summary summary = totals.summary(state);
+    ASSERT_EQ(summary.size, held.size());
+    if (held.empty()) return;
+    ASSERT_EQ(aggregates.values(summary),
+              std::tuple(*values.rbegin(), as_real(*values.begin()), as_real(total), total));
+  };
+  std::uint64_t bytes = 0;
+  for (int round = 0; round < 3; ++round) {
+    bytes = arena_.bytes();
+    random_.seed(1);
+    totals.init(state);
+    wander(random_, step);
+    ASSERT_FALSE(HasFailure());
+    totals.destroy(state);
+  }
+  EXPECT_EQ(arena_.bytes(), bytes);
+}
+
+/// A record is a number, and the lower wins.
+struct LowerRecord {
+  [[nodiscard]] bool matter() const { return used; }
+  std::weak_ordering operator()(const Byte* a, const Byte* b) const {
+    ++*calls;
+    return as<std::uint64_t>(a) <=> as<std::uint64_t>(b);
+  }
+
+  bool used;
+  std::uint64_t* calls;
+};
+
+template <bool kQueues>
+void compare_with_set(Arena& arena, bool breaks_ties, std::mt19937_64& random) {
+  std::uint64_t calls = 0;
+  const LeavingOrder<LowerRecord, kQueues> order(arena, {breaks_ties, &calls}, sizeof(std::uint64_t));
+  Byte* state = arena.take(order.bytes());
+  order.init(state);
+  std::map<std::tuple<Time, std::uint64_t, std::uint64_t>, Ticket> model;  // By mark, record and arrival.
+  std::uint64_t arrival = 0;
+  wander(random, [&](bool add) {
+    calls = 0;
+    if (add) {
+      const Time trend = kQueues ? static_cast<Time>(arrival) : 0;
+      const Time usual = trend - static_cast<Time>(random() % 4 == 0 ? random() % 50 : 0);
+      const Time mark = !kQueues && random() % 50 == 0 ? kNever : usual;
+      const std::uint64_t record = breaks_ties ? random() % 5 : 7;
+      model[{mark, record, arrival}] =
+          order.add(state, {mark, arrival}, [&](Byte* to) { store(to, record); });
+      ++arrival;
+    } else {
+      const auto gone =
+          std::next(model.begin(), kQueues ? 0 : random() % std::min<std::size_t>(model.size(), 40));
+      order.remove(state, gone->second);
+      model.erase(gone);
+    }
+    if (model.empty() || random() % 2 == 0) return;
+    const auto next = order.next(state);
+    const auto record = as<std::uint64_t>(order.record(state, next.ticket));
+    ASSERT_EQ(std::tuple(next.stamp.time, record, next.stamp.arrival), model.begin()->first);
+    ASSERT_EQ(next.ticket, model.begin()->second);
+    ASSERT_LE(calls, 2 * 5 * kFanOut);
+  });
+  if (!testing::Test::HasFailure()) order.destroy(state);
+}
+
+TEST_F(Structures, LeavingOrderGivesTheLowestMarkAtABoundedCost) {
+  compare_with_set<false>(arena_, false, random_);
+  compare_with_set<false>(arena_, true, random_);
+  compare_with_set<true>(arena_, false, random_);
+}
+
+template <class T>
+void expect_rising_marks(std::initializer_list<T> numbers) {
+  const auto not_rising = [](T a, T b) { return mark_of(a) >= mark_of(b); };
+  EXPECT_EQ(std::ranges::adjacent_find(numbers, not_rising), numbers.end());
+}
+
+TEST_F(Structures, MarksKeepTheOrderOfNumbers) {
+  expect_rising_marks<double>({-INFINITY, -1e300, -1, -5e-324, 0, 5e-324, 1, 1e300, INFINITY, NAN});
+  expect_rising_marks<float>({-INFINITY, -2, -1, 0, 1e-40F, 1, INFINITY, -NAN});
+  expect_rising_marks<std::int64_t>({INT64_MIN, -1, 0, 1, INT64_MAX});
+  expect_rising_marks<std::uint64_t>({0, 1, INT64_MAX, std::uint64_t{1} << 63U, UINT64_MAX});
+  expect_rising_marks<bool>({false, true});
+  EXPECT_EQ(mark_of(-0.0), mark_of(0.0));
+  EXPECT_EQ(mark_of(-NAN), mark_of(NAN));
 }
 
 TEST_F(Structures, RingShowsOnlyWhatIsPublishedAndReusesOnlyWhatIsFreed) {

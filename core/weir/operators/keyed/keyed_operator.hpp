@@ -47,6 +47,8 @@ class KeyedOperator {
       queue_.make_room();
       queue_.push_into_room(turn.entry.index, {due, stamp.arrival});
       next_due_ = std::min(next_due_, due);
+    } else if constexpr (requires { body_.timer_stands(turn); }) {
+      if (!body_.timer_stands(turn)) finish(turn, out);
     } else {
       finish(turn, out);
     }
@@ -59,6 +61,30 @@ class KeyedOperator {
     constexpr std::ptrdiff_t kAhead = 2;
     if (run.end - run.next <= kAhead) return;
     table_.prefetch_entry(table_.keys().hash(table_.keys().probe(run.next[kAhead].event())));
+  }
+
+  /// A window's own keys are too many for the cache, and each is three misses away from its event's cell.
+  /// So this overlaps those of a whole run. What it finds ahead of time is only a hint.
+  void events(EventRun<Event>& run, auto& out)
+    requires requires(const Body& body) { body.held_keys(); }
+  {
+    constexpr std::size_t kAhead = 4;
+    constexpr std::size_t kFewKeys = 4096;
+    const auto& held = body_.held_keys();
+    const std::span<const Stamped<Event>> all(run.next, run.end);
+    const std::size_t hinted = held.size() < kFewKeys ? 0 : all.size();
+    std::array<Index, kLongestRun> partitions;
+    std::array<std::uint64_t, kLongestRun> hashes;
+    for (std::size_t i = 0; i < hinted; ++i) {
+      partitions[i] = table_.entry_of(table_.keys().probe(all[i].event())).index;
+      hashes[i] = held.keys().hash(held.key_of(all[i].event(), partitions[i]));
+      held.prefetch_slot(hashes[i]);
+    }
+    for (std::size_t i = 0; i < hinted; ++i) held.prefetch_entry(hashes[i]);
+    for (std::size_t i = 0; i < all.size(); ++i, ++run.next) {
+      if (i + kAhead < hinted) body_.prefetch_held(all[i + kAhead].event(), partitions[i + kAhead]);
+      event(all[i].event(), all[i].time, all[i].stamp, out);
+    }
   }
 
   [[nodiscard]] WEIR_INLINE bool is_due(Time clock) const noexcept {
@@ -134,7 +160,7 @@ class KeyedOperator {
 
   void retract(const Event& event, Stamp stamp, auto& out) {
     if (auto* node = body_.find_by_id(event)) {
-      Turn turn{table_.at(node->partition), stamp};
+      Turn turn{table_.at(body_.partition_of(*node)), stamp};
       body_.retract(turn, *node, out);
       finish(turn, out);
     }
@@ -145,7 +171,9 @@ class KeyedOperator {
   WEIR_INLINE void finish(const Turn& turn, auto& out) {
     if constexpr (Body::kTimers) {
       Stamp due = body_.deadline(turn);
-      for (; due.time <= turn.now.time; due = body_.deadline(turn)) body_.fire(turn, out);
+      if (due.time <= turn.now.time) [[unlikely]] {
+        due = fire_due(turn, out);
+      }
       if (due.time != kNever) {
         if constexpr (!Body::kFixedDelay) {
           heap_.fire_by(turn.entry.index, due);
@@ -156,6 +184,14 @@ class KeyedOperator {
     }
     if (body_.is_fresh(turn)) [[unlikely]] {
       free(turn);
+    }
+  }
+
+  /// Something must be due. Returns the deadline that follows.
+  Stamp fire_due(const Turn& turn, auto& out) {
+    while (true) {
+      body_.fire(turn, out);
+      if (Stamp due = body_.deadline(turn); due.time > turn.now.time) return due;
     }
   }
 
@@ -197,14 +233,18 @@ class KeyedOperator {
   void fire_heap(Time clock, auto& out) {
     while (!heap_.empty() && heap_.first().due.time <= clock) {
       Turn turn{table_.at(heap_.first().owner), heap_.first().due};
+      if (const Timer* soon = heap_.second()) table_.entries().prefetch(soon->owner);
       Stamp due = body_.deadline(turn);
-      if (due != turn.now && due.time != kNever) {  // It was put off.
-        heap_.set(turn.entry.index, due);
-        continue;
+      WEIR_ASSERT(due >= turn.now || due.time == kNever);
+      if (due == turn.now) {  // Otherwise it was put off.
+        out.at(turn.now);
+        due = fire_due(turn, out);
       }
-      heap_.cancel(turn.entry.index);
-      out.at(turn.now);
-      finish(turn, out);
+      if (due.time != kNever) {
+        heap_.set(turn.entry.index, due);
+      } else if (heap_.cancel(turn.entry.index); body_.is_fresh(turn)) {
+        free(turn);
+      }
     }
     next_due_ = heap_.empty() ? kNever : heap_.first().due.time;
   }

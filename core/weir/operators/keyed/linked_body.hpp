@@ -26,42 +26,64 @@ class LinkedBody {
              const auto& make_holder)
       : shape(std::move(given_shape)),
         context_(arena, capacity, shape.events.bytes()),
-        select_(arena, capacity, shape, rules),
+        nodes_at_(context_.add_state(sizeof(std::uint64_t))),
+        select_(context_, shape, rules),
         delta_(arena, capacity.events),
-        ids_(make_ids(shape, arena, capacity)) {
-    context_.wants_old = select_.wants_old();
+        ids_(make_ids(shape, context_)) {
+    context_.old_wanted = select_.old_wanted();
     holder_ = make_holder(context_);
     settles_when_fresh_ = !holder_->releases_on_leaving();
+    has_timers_ = holder_->has_timers();
     arena.reserve(capacity.events + 1, context_.node_bytes);
   }
 
   [[nodiscard]] std::size_t state_bytes() const noexcept { return context_.state_bytes; }
   [[nodiscard]] bool starts_early() const { return holder_->starts_early(); }
 
-  void start(const Turn& turn) { holder_->start(enter(turn)); }
-  [[nodiscard]] bool is_fresh(const Turn& turn) { return holder_->is_fresh(turn.entry.value); }
-  void destroy(const Turn& turn) { holder_->destroy(turn.entry.value); }
+  void start(const Turn& turn) {
+    nodes(turn) = 0;
+    select_.start(turn.entry);
+    holder_->start(enter(turn));
+  }
+  [[nodiscard]] WEIR_INLINE bool is_fresh(const Turn& turn) {
+    return nodes(turn) == 0 && holder_->is_fresh(turn.entry.value) && select_.is_fresh(turn.entry);
+  }
+  void destroy(const Turn& turn) {
+    holder_->destroy(turn.entry.value);
+    select_.destroy(turn.entry);
+  }
 
   void insert(const Turn& turn, const Event& event, Time /*time*/, Out& out) {
-    Byte* bytes = context_.arena.take(context_.node_bytes);
-    std::memset(bytes, 0, context_.node_bytes);
-    Node& node = *new (bytes) Node{.arrived = turn.now, .partition = turn.entry.index, .links = 1};
+    Node& node = *new (context_.arena.take(context_.node_bytes)) Node{.arrived = turn.now, .links = 1};
+    const std::size_t hooks_at = sizeof(Node) + shape.events.bytes();
+    std::memset(node.at(hooks_at), 0, context_.node_bytes - hooks_at);
     shape.events.keep(node.event(), event, context_.arena);
+    ++nodes(turn);
     if constexpr (kRetracts) {
-      if (shape.has_ids()) ids_.add(node, event);
+      if (shape.has_ids()) ids_.add(node, event, turn.entry.index);
     }
+    context_.may_be_due_sooner = false;
     holder_->insert(enter(turn), node, delta_);
     context_.unlink(node);
     deliver(turn, out);
   }
 
+  /// After `insert`: the key's timer needs no change, and the key is not fresh. To ask for the deadline
+  /// would touch the oldest event.
+  [[nodiscard]] bool timer_stands(const Turn& turn) const noexcept {
+    return !context_.may_be_due_sooner && nodes(turn) != 0;
+  }
+
   Node* find_by_id(const Event& event) { return ids_.find(event, *holder_); }
+  [[nodiscard]] Index partition_of(Node& node) const noexcept { return ids_.partition_of(node); }
   void retract(const Turn& turn, Node& node, Out& out) {
     holder_->retract(enter(turn), node, delta_);
     deliver(turn, out);
   }
 
-  Stamp deadline(const Turn& turn) { return holder_->deadline(turn.entry.value); }
+  WEIR_INLINE Stamp deadline(const Turn& turn) {
+    return !has_timers_ ? Stamp{} : holder_->deadline(turn.entry.value);
+  }
   void fire(const Turn& turn, Out& out) {
     holder_->fire(enter(turn), delta_);
     deliver(turn, out);
@@ -86,14 +108,19 @@ class LinkedBody {
   Shape shape;
 
  private:
-  static auto make_ids(const Shape& shape, Arena& arena, const Capacity& capacity) {
+  static auto make_ids(const Shape& shape, LinkedContext& context) {
     if constexpr (kRetracts) {
-      return IdIndex(arena, shape.ids, shape.has_ids() ? capacity.events : 0);
+      return IdIndex(context, shape.ids, shape.has_ids());
     } else {
       return Nothing{};
     }
   }
-  using Ids = decltype(make_ids(std::declval<Shape>(), std::declval<Arena&>(), {}));
+  using Ids = decltype(make_ids(std::declval<Shape>(), std::declval<LinkedContext&>()));
+
+  /// How many the key's windows link to.
+  [[nodiscard]] std::uint64_t& nodes(const Turn& turn) const noexcept {
+    return as<std::uint64_t>(turn.entry.value + nodes_at_);
+  }
 
   Byte* enter(const Turn& turn) noexcept {
     context_.now = turn.now;
@@ -107,7 +134,7 @@ class LinkedBody {
       if (!std::exchange(node.settled, true)) out.settle(1);
     };
     if (delta_.posted) {
-      select_.apply(delta_, turn.entry.key, {turn.now.time, turn.partial}, out, [&](Node& node) {
+      select_.apply(delta_, turn.entry, {turn.now.time, turn.partial}, out, [&](Node& node) {
         if (settles_when_fresh_) settle(node);
       });
       delta_.clear();
@@ -116,7 +143,10 @@ class LinkedBody {
       node->doomed = false;
       if (node->links != 0) continue;
       settle(*node);
-      if constexpr (kRetracts) ids_.remove(*node);
+      --nodes(turn);
+      if constexpr (kRetracts) {
+        if (shape.has_ids()) ids_.remove(*node);
+      }
       shape.events.drop(node->event(), context_.arena);
       context_.arena.give(node, context_.node_bytes);
     }
@@ -124,11 +154,13 @@ class LinkedBody {
   }
 
   LinkedContext context_;
+  std::size_t nodes_at_;
   Select<Shape> select_;
   Delta delta_;
   Ids ids_;
   std::unique_ptr<Holder> holder_;
   bool settles_when_fresh_ = true;
+  bool has_timers_ = false;
 };
 
 template <class Shape>

@@ -5,8 +5,10 @@
 #include "weir/operators/keyed/window_body.hpp"
 #include "weir/stores/choice.hpp"
 #include "weir/stores/fold_store.hpp"
+#include "weir/stores/keyed_fold_store.hpp"
 #include "weir/stores/lap_store.hpp"
 #include "weir/stores/ring_store.hpp"
+#include "weir/stores/slot_store.hpp"
 
 namespace weir::detail {
 
@@ -14,7 +16,12 @@ template <StoreKind kKind, class Shape, class Window>
 auto operator_on(Arena& arena, const Capacity& capacity, const Shape& shape, const Window& window) {
   using Aggregates = decltype(Shape::aggregates);
   if constexpr (kKind == StoreKind::fold) {
-    return KeyedOperator<WindowBody<Shape, Window, FoldStore<Aggregates>>>(arena, capacity, shape, window);
+    using Store =
+        std::conditional_t<KeyedWindow<Window>, KeyedFoldStore<Aggregates, Window>, FoldStore<Aggregates>>;
+    return KeyedOperator<WindowBody<Shape, Window, Store>>(arena, capacity, shape, window);
+  } else if constexpr (kKind == StoreKind::slot) {
+    using Store = SlotStore<Aggregates, decltype(Shape::events), Window>;
+    return KeyedOperator<WindowBody<Shape, Window, Store>>(arena, capacity, shape, window, shape.events);
   } else if constexpr (kKind == StoreKind::laps) {
     return KeyedOperator<WindowBody<Shape, Window, LapStore<Aggregates>>>(arena, capacity, shape, window);
   } else if constexpr (kKind == StoreKind::shared_queue) {

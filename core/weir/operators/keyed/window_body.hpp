@@ -22,10 +22,11 @@ class WindowBody {
   static constexpr bool kShortcut = kFolds || requires { &Store::has_shortcut; };
   static constexpr bool kRetracts = false;
 
-  WindowBody(Arena& arena, const Capacity& capacity, Shape given_shape, Window window)
+  WindowBody(Arena& arena, const Capacity& capacity, Shape given_shape, Window window,
+             const auto&... for_store)
       : shape(std::move(given_shape)),
         window_(std::move(window)),
-        store_(arena, capacity, shape.aggregates, window_) {}
+        store_(arena, capacity, shape.aggregates, window_, for_store...) {}
 
   [[nodiscard]] std::size_t state_bytes() const noexcept { return kBytesOf<State> + store_.bytes(); }
   [[nodiscard]] bool starts_early() const noexcept { return window_.starts_early(); }
@@ -66,6 +67,7 @@ class WindowBody {
   void flush(const Turn& turn, auto& out) {
     auto store = view(turn, out, nullptr);
     window_.flush(state(turn), store);
+    store.finish();
   }
 
   WEIR_INLINE Stamp deadline(const Turn& turn) { return window_.deadline(state(turn), look(turn)); }
@@ -74,6 +76,20 @@ class WindowBody {
   WEIR_INLINE void prefetch_oldest(const Turn& turn) { __builtin_prefetch(look(turn).oldest().cell); }
   WEIR_INLINE bool is_fresh(const Turn& turn) {
     return look(turn).size() == 0 && window_.is_fresh(state(turn), look(turn));
+  }
+
+  [[nodiscard]] const auto& held_keys() const noexcept
+    requires KeyedWindow<Window>
+  {
+    return store_.keys;
+  }
+  /// Fetches what the event would supersede.
+  WEIR_INLINE void prefetch_held([[maybe_unused]] const Event& event,
+                                 [[maybe_unused]] Index partition) const {
+    if constexpr (requires { requires Store::kFetchesHeld; }) {
+      Entry entry = store_.keys.entry_of(store_.keys.key_of(event, partition));
+      if (entry.key != nullptr) store_.prefetch_held(entry);
+    }
   }
 
   Shape shape;
@@ -86,9 +102,18 @@ class WindowBody {
 
   template <class Out>
   WEIR_INLINE auto view(const Turn& turn, Out& out, const Event* event) {
-    return
-        typename Store::template View<Shape, Out>{{shape, store_.totals, turn.entry.key, turn.now.time,
-                                                   turn.now.arrival, turn.partial, stored(turn), out, event}};
+    using View = typename Store::template View<Shape, Out>;
+    if constexpr (requires(View made) { made.owner; }) {
+      return make_view<View>(turn, out, event, store_, turn.entry.index);
+    } else {
+      return make_view<View>(turn, out, event);
+    }
+  }
+  template <class View>
+  WEIR_INLINE View make_view(const Turn& turn, auto& out, const Event* event, auto&... more) {
+    return View{{shape, store_.totals, turn.entry.key, turn.now.time, turn.now.arrival, turn.partial,
+                 stored(turn), out, event},
+                more...};
   }
   WEIR_INLINE auto look(const Turn& turn) { return view(turn, no_output_, nullptr); }
 

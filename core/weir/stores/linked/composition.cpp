@@ -9,8 +9,13 @@ namespace {
 class Composition : public Holder {
  public:
   Composition(LinkedContext& context, Members members)
-      : context_(context), members_(std::move(members)), said_(context.arena, context.capacity.events) {}
+      : context_(context), members_(std::move(members)), said_(context.arena, context.capacity.events) {
+    for (const auto& member : members_) {
+      if (member->has_timers()) timed_.push_back(member.get());
+    }
+  }
 
+  [[nodiscard]] bool has_timers() const override { return !timed_.empty(); }
   [[nodiscard]] bool starts_early() const override {
     return std::ranges::any_of(members_, &Member::starts_early);
   }
@@ -27,8 +32,9 @@ class Composition : public Holder {
   }
 
   Stamp deadline(Byte* state) override {
+    if (timed_.size() == 1) return timed_.front()->deadline(state);
     Stamp earliest;
-    for (const auto& member : members_) earliest = std::min(earliest, member->deadline(state));
+    for (Member* member : timed_) earliest = std::min(earliest, member->deadline(state));
     return earliest;
   }
 
@@ -39,8 +45,8 @@ class Composition : public Holder {
  protected:
   /// Timers that are due together fire left to right.
   Member& due_member(Byte* state) const {
-    return **std::ranges::find_if(
-        members_, [&](const auto& member) { return member->deadline(state).time <= context_.now.time; });
+    return **std::find_if(timed_.begin(), timed_.end() - 1,
+                          [&](Member* member) { return member->deadline(state).time <= context_.now.time; });
   }
 
   void take_out_of_all(Byte* state, Node& node) const {
@@ -49,6 +55,7 @@ class Composition : public Holder {
 
   LinkedContext& context_;
   Members members_;
+  std::vector<Member*> timed_;
   Delta said_;  // What members have answered, before the composition's rule is applied to it.
 };
 
@@ -233,7 +240,7 @@ std::unique_ptr<Holder> make_intersection(LinkedContext& context, Members member
 }
 
 std::unique_ptr<Holder> make_union(LinkedContext& context, Members members) {
-  context.wants_old = true;  // A batch member lets go of an event by making it old.
+  context.old_wanted = OldWanted::all;  // A batch member lets go of an event by making it old.
   return std::make_unique<Union>(context, std::move(members));
 }
 

@@ -9,7 +9,7 @@
 
 #include "weir/base/output.hpp"
 #include "weir/state/key_table.hpp"
-#include "weir/totals/merge_tree.hpp"
+#include "weir/state/slot_tree.hpp"
 #include "weir/windows/window.hpp"
 
 namespace weir::detail {
@@ -17,17 +17,14 @@ namespace weir::detail {
 /// Followed by the event, then a hook for each window.
 struct Node {
   Stamp arrived;
-  Index partition = kNoIndex;
+  Ticket in_totals = nullptr;
+  Index group = kNoIndex;    // Whose aggregates it is in.
   std::uint32_t links = 0;   // Lists that it is in. At 0 it is freed, once the change is over.
   std::uint32_t claims = 0;  // Members of a union that have yet to make it old.
-  Index group = kNoIndex;    // Whose aggregates it is in.
-  MergeNode* leaf = nullptr;
-  Node* older_twin = nullptr;  // A ring of the nodes that have one id.
-  Node* newer_twin = nullptr;
-  Index id = kNoIndex;
   bool settled = false;
   bool doomed = false;
-  bool listed = false;  // An intersection has posted it as old, or never will.
+  bool listed = false;   // An intersection has posted it as old, or never will.
+  bool passing = false;  // It was new and old in one delta, and so never in its group's totals.
 
   [[nodiscard]] Byte* at(std::size_t offset) noexcept { return reinterpret_cast<Byte*>(this) + offset; }
   [[nodiscard]] Byte* event() noexcept { return at(sizeof(Node)); }
@@ -37,11 +34,11 @@ struct Node {
 struct Delta {
   Delta(Arena& arena, std::size_t capacity) : fresh(arena, capacity), old(arena, capacity) {}
 
-  void post_fresh(Node& node) {
+  WEIR_INLINE void post_fresh(Node& node) {
     fresh.push_back(&node);
     posted = true;
   }
-  void post_old(Node& node) {
+  WEIR_INLINE void post_old(Node& node) {
     old.push_back(&node);
     posted = true;
   }
@@ -55,6 +52,9 @@ struct Delta {
   Array<Node*> old;
   bool posted = false;  ///< A release is a delta even when both lists are empty.
 };
+
+/// How much of a released batch must be kept, to be old at the next release.
+enum class OldWanted : std::uint8_t { none, first, all };
 
 /// What the windows of one operator share.
 struct LinkedContext {
@@ -70,7 +70,7 @@ struct LinkedContext {
     return std::exchange(state_bytes, state_bytes + bytes);
   }
 
-  void unlink(Node& node) {
+  WEIR_INLINE void unlink(Node& node) {
     if (--node.links == 0 && !std::exchange(node.doomed, true)) doomed.push_back(&node);
   }
 
@@ -79,10 +79,11 @@ struct LinkedContext {
   std::size_t node_bytes;
   std::size_t state_bytes = 0;
   Array<Node*> doomed;
-  bool out_of_turn = false;    ///< Something other than a window may take its events out.
-  bool wants_old = true;       ///< If not, a batch is forgotten as soon as it is released.
-  Stamp now;                   ///< Of the change under way.
-  Index partition = kNoIndex;  ///< Of the change under way.
+  bool out_of_turn = false;  ///< Something other than a window may take its events out.
+  OldWanted old_wanted = OldWanted::all;
+  bool may_be_due_sooner = false;  ///< The arrival under way may have brought a deadline forward.
+  Stamp now;                       ///< Of the change under way.
+  Index partition = kNoIndex;      ///< Of the change under way.
 };
 
 /// One window or a composition, for all keys. `state` is the value of a key's entry.
@@ -93,6 +94,7 @@ class Holder {
   Holder& operator=(const Holder&) = delete;
   virtual ~Holder() = default;
 
+  [[nodiscard]] virtual bool has_timers() const = 0;
   [[nodiscard]] virtual bool starts_early() const = 0;
   [[nodiscard]] virtual bool releases_on_leaving() const = 0;
 

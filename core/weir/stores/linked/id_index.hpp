@@ -9,32 +9,35 @@ namespace weir::detail {
 template <KeyPolicy Ids>
 class IdIndex {
  public:
-  IdIndex(Arena& arena, Ids ids, std::size_t capacity)
-      : table_(arena, std::move(ids), sizeof(void*), capacity) {}
+  /// Unless it is `used`, it takes no room, and must not be called.
+  IdIndex(LinkedContext& context, Ids ids, bool used)
+      : table_(context.arena, std::move(ids), sizeof(void*), used ? context.capacity.events : 0),
+        hook_at_(context.add_hook(used ? sizeof(Hook) : 0)) {}
 
-  void add(Node& node, const auto& event) {
+  void add(Node& node, const auto& event, Index partition) {
     const auto found = table_.find_or_insert(table_.keys().probe(event));
     if (found.inserted) {
       store(found.value, &node);
-      node.older_twin = &node;
+      hook(node).older = &node;
     }
     Node* oldest = as<Node*>(found.value);
-    node.id = found.index;
-    node.older_twin = oldest->older_twin;
-    node.newer_twin = oldest;
-    node.older_twin->newer_twin = &node;
-    oldest->older_twin = &node;
+    hook(node) = {hook(*oldest).older, oldest, found.index, partition};
+    hook(*hook(node).older).newer = &node;
+    hook(*oldest).older = &node;
   }
 
   void remove(Node& node) {
-    if (node.id == kNoIndex) return;
-    const Index id = std::exchange(node.id, kNoIndex);
-    if (node.newer_twin == &node) return table_.erase(id);
-    node.older_twin->newer_twin = node.newer_twin;
-    node.newer_twin->older_twin = node.older_twin;
+    Hook& own = hook(node);
+    if (own.id == kNoIndex) return;
+    const Index id = std::exchange(own.id, kNoIndex);
+    if (own.newer == &node) return table_.erase(id);
+    hook(*own.older).newer = own.newer;
+    hook(*own.newer).older = own.older;
     Node*& oldest = as<Node*>(table_.at(id).value);
-    if (oldest == &node) oldest = node.newer_twin;
+    if (oldest == &node) oldest = own.newer;
   }
+
+  [[nodiscard]] Index partition_of(Node& node) const noexcept { return hook(node).partition; }
 
   /// The oldest held event with the id, or null.
   Node* find(const auto& event, const Holder& holder) {
@@ -48,7 +51,17 @@ class IdIndex {
   }
 
  private:
+  struct Hook {
+    Node* older;
+    Node* newer;
+    Index id;
+    Index partition;
+  };
+
+  [[nodiscard]] Hook& hook(Node& node) const noexcept { return as<Hook>(node.at(hook_at_)); }
+
   KeyTable<Ids> table_;
+  std::size_t hook_at_;
 };
 
 }  // namespace weir::detail

@@ -3,21 +3,12 @@
 
 #include <utility>
 
-#include "weir/state/avl_tree.hpp"
+#include "weir/state/leaving_order.hpp"
+#include "weir/stores/held_keys.hpp"
 #include "weir/stores/linked/holder.hpp"
 #include "weir/totals/any_totals.hpp"
 
 namespace weir::detail {
-
-template <class Window>
-struct KeyIndexOf {
-  using type = Nothing;
-};
-template <class Window>
-  requires requires { &Window::keys; }
-struct KeyIndexOf<Window> {
-  using type = KeyTable<ScopedKeys<decltype(Window::keys)>>;
-};
 
 template <class Window>
 struct TotalsOf {
@@ -36,24 +27,34 @@ class LinkedMember final : public Member {
       : context_(context),
         events_(std::move(events)),
         window_(std::move(window)),
-        by_key_(make_key_index()),
+        by_key_(context.arena, window_, sizeof(void*), context.capacity.events),
+        order_(make_order()),
         totals_(make_totals()),
-        hook_at_(context.add_hook(sizeof(Hook) + (kSorted ? sizeof(Sorted) : 0))),
-        state_at_(context.add_state(sizeof(State))) {
+        hook_at_(context.add_hook(kInTotalsAt)),
+        state_at_(context.add_state(kTotalsAt)) {
+    if constexpr (kOrdered) order_.reserve(context.capacity);
     if constexpr (kTotals) {
+      const StateBytes bytes = window_.aggregates.bytes();
+      sums_ = bytes.merged + bytes.running != 0;
+      if (!sums_) return;
+      context.add_hook(sizeof(Ticket));
       context.add_state(totals_.bytes());
       totals_.reserve(context.capacity);
     }
   }
 
   [[nodiscard]] Role role() const override { return Window::kRole; }
+  [[nodiscard]] bool has_timers() const override { return Window::kTimers; }
   [[nodiscard]] bool starts_early() const override { return window_.starts_early(); }
   [[nodiscard]] bool releases_on_leaving() const override { return window_.releases_on_leaving(); }
 
   void start(Byte* state) override {
     new (state + state_at_) State();
     View store = view(state);
-    if constexpr (kTotals) totals_.init(store.totals());
+    if constexpr (kOrdered) order_.init(store.order());
+    if constexpr (kTotals) {
+      if (sums_) totals_.init(store.totals());
+    }
     window_.start(store.state.window, store);
   }
   bool is_fresh(Byte* state) override {
@@ -62,15 +63,19 @@ class LinkedMember final : public Member {
            window_.is_fresh(store.state.window, store);
   }
   void destroy([[maybe_unused]] Byte* state) override {
-    if constexpr (kTotals) totals_.destroy(view(state).totals());
+    if constexpr (kOrdered) order_.destroy(view(state).order());
+    if constexpr (kTotals) {
+      if (sums_) totals_.destroy(view(state).totals());
+    }
   }
 
   bool insert(Byte* state, Node& node, Delta& delta) override {
     View store = view(state, &delta, &node);
+    if constexpr (Window::kTimers) context_.may_be_due_sooner |= !Window::kFixedDelay || store.size() == 0;
     window_.insert(store.state.window, store);
     return store.accepted;
   }
-  bool holds(Node& node) const override { return hook(node).held; }
+  bool holds(Node& node) const override { return hook(node).older != nullptr; }
   void take_out(Byte* state, Node& node) override {
     if (holds(node)) view(state).drop(node);
   }
@@ -103,24 +108,16 @@ class LinkedMember final : public Member {
   }
 
  private:
-  /// A node's hooks start as zero bytes.
+  /// A node's hooks start as zero bytes. What else the window needs follows, at the offsets below.
   struct Hook {
-    Node* older;
+    Node* older;  // Null unless it is held. That of the oldest is stale, which spares a cache miss.
     Node* newer;
-    Time mark;
-    MergeNode* leaf;
-    Index key;
-    bool held;
-  };
-  struct Sorted : AvlLinks<Sorted> {
-    Node* node;
   };
   struct State {
     Node* oldest = nullptr;
     Node* newest = nullptr;
     std::uint64_t size = 0;
     Node* released = nullptr;  // The last batch, which is old at the next release.
-    Sorted* sorted = nullptr;
     bool released_any = false;
     typename Window::State window;
   };
@@ -130,24 +127,37 @@ class LinkedMember final : public Member {
     Node* node;
 
     [[nodiscard]] auto event() const { return member->events_.view(node->event()); }
-    [[nodiscard]] Time mark() const noexcept { return member->hook(*node).mark; }
+    [[nodiscard]] Time mark() const noexcept { return member->template field<Time>(*node, kMarkAt); }
     [[nodiscard]] Time clock() const noexcept { return node->arrived.time; }
     [[nodiscard]] std::uint64_t arrival() const noexcept { return node->arrived.arrival; }
   };
 
-  using KeyIndex = typename KeyIndexOf<Window>::type;
-  using Totals = typename TotalsOf<Window>::type;
-  static constexpr bool kKeyed = !std::is_same_v<KeyIndex, Nothing>;
-  static constexpr bool kTotals = !std::is_same_v<Totals, Nothing>;
-  static constexpr bool kSorted = requires(const Window window, Held held) { window.before(held, held); };
-
-  struct SortRules {
-    const LinkedMember* member;
-    [[nodiscard]] bool before(const Sorted& a, const Sorted& b) const {
-      return member->window_.before(Held{member, a.node}, Held{member, b.node});
+  /// The order's record of an event is the address of its node.
+  struct Ties {
+    [[nodiscard]] bool matter() const noexcept { return window->breaks_ties(); }
+    std::weak_ordering operator()(const Byte* a, const Byte* b) const {
+      return window->break_tie(Events::view(as<Node*>(a)->event()), Events::view(as<Node*>(b)->event()));
     }
-    static void summarise(Sorted& /*sorted*/) noexcept {}
+
+    const Window* window;
   };
+
+  static constexpr bool kKeyed = KeyedWindow<Window>;
+  static constexpr bool kOrdered = Window::kOrdered;
+  using Order = std::conditional_t<kOrdered, LeavingOrder<Ties>, Nothing>;
+  using Totals = typename TotalsOf<Window>::type;
+  static constexpr bool kTotals = !std::is_same_v<Totals, Nothing>;
+
+  static constexpr std::size_t kMarkAt = sizeof(Hook);
+  static constexpr std::size_t kKeyAt = kMarkAt + (Window::kMarks || kOrdered ? sizeof(Time) : 0);
+  static constexpr std::size_t kInOrderAt = kKeyAt + (kKeyed ? kBytesOf<Index> : 0);
+  static constexpr std::size_t kInTotalsAt = kInOrderAt + (kOrdered ? sizeof(Ticket) : 0);
+
+  // A key's State is followed by the order's, and then the totals'.
+  static constexpr std::size_t kTotalsAt = [] {
+    if constexpr (kOrdered) return sizeof(State) + Order::bytes();
+    return sizeof(State);
+  }();
 
   struct View {
     LinkedMember& member;
@@ -163,65 +173,98 @@ class LinkedMember final : public Member {
     [[nodiscard]] std::uint64_t size() const noexcept { return state.size; }
     [[nodiscard]] Held oldest() const noexcept { return {&member, state.oldest}; }
     [[nodiscard]] Held newest() const noexcept { return {&member, state.newest}; }
-    [[nodiscard]] Held first_in_order() const noexcept { return {&member, first_of(state.sorted)->node}; }
-    [[nodiscard]] Held last_in_order() const noexcept { return {&member, last_of(state.sorted)->node}; }
+    [[nodiscard]] Held next_to_leave() const {
+      return {&member, as<Node*>(member.order_.record(order(), member.order_.next(order()).ticket))};
+    }
     [[nodiscard]] bool released_any() const noexcept { return state.released_any; }
-    [[nodiscard]] Byte* totals() const noexcept { return reinterpret_cast<Byte*>(&state + 1); }
-    [[nodiscard]] Summary summary() const noexcept { return member.totals_.summary(totals()); }
-
-    [[nodiscard]] std::optional<Held> same_key() const {
-      const Index index = member.by_key_.find(member.key_of(event()));
-      if (index == kNoIndex) return std::nullopt;
-      return Held{&member, as<Node*>(member.by_key_.at(index).value)};
+    [[nodiscard]] Byte* order() const noexcept { return reinterpret_cast<Byte*>(&state + 1); }
+    [[nodiscard]] Byte* totals() const noexcept { return reinterpret_cast<Byte*>(&state) + kTotalsAt; }
+    [[nodiscard]] Summary summary() const noexcept {
+      return member.sums_ ? member.totals_.summary(totals()) : Summary{.size = size()};
     }
 
-    void pass() {
+    [[nodiscard]] auto key() const { return member.by_key_.key_of(event(), member.context_.partition); }
+    [[nodiscard]] std::optional<Held> same_key() const {
+      Entry entry = member.by_key_.entry_of(key());
+      if (entry.key == nullptr) return std::nullopt;
+      return Held{&member, as<Node*>(entry.value)};
+    }
+
+    WEIR_INLINE void pass() {
       delta->post_fresh(*arriving);
       accepted = true;
     }
-    void admit(Time mark = 0) {
+    WEIR_INLINE void admit(Time mark = 0) {
       hold(mark);
       pass();
     }
-    void expire(Held held) {
+    void admit_and_expire() {
+      pass();
+      delta->post_old(*arriving);
+    }
+    void supersede(Held held, Time mark = 0) {
+      expire(held);
+      admit(mark);
+    }
+    WEIR_INLINE void expire(Held held) {
       drop(*held.node);
       delta->post_old(*held.node);
     }
-    void expire_oldest() { expire(oldest()); }
-    void replace_oldest() {
+    WEIR_INLINE void expire_oldest() { expire(oldest()); }
+    WEIR_INLINE void replace_oldest() {
       admit();
       expire_oldest();
     }
 
-    void hold(Time mark = 0) {
-      Hook& hook = member.hook(*arriving);
-      hook = {state.newest, nullptr, mark, nullptr, kNoIndex, true};
-      (state.newest == nullptr ? state.oldest : member.hook(*state.newest).newer) = arriving;
-      state.newest = arriving;
+    WEIR_INLINE void hold([[maybe_unused]] Time mark = 0) {
+      Node& node = *arriving;
+      WEIR_ASSERT(!member.holds(node));
+      member.hook(node) = {state.newest == nullptr ? &node : state.newest, nullptr};
+      (state.newest == nullptr ? state.oldest : member.hook(*state.newest).newer) = &node;
+      state.newest = &node;
       ++state.size;
-      ++arriving->links;
+      ++node.links;
       accepted = true;
+      if constexpr (Window::kMarks || kOrdered) member.template field<Time>(node, kMarkAt) = mark;
       if constexpr (kKeyed) {
-        const auto entry = member.by_key_.find_or_insert(member.key_of(event()));
-        store(entry.value, arriving);
-        hook.key = entry.index;
+        auto entry = member.by_key_.find_or_insert(key());
+        store(entry.value, &node);
+        member.template field<Index>(node, kKeyAt) = entry.index;
       }
-      if constexpr (kSorted)
-        state.sorted = member.order().insert(state.sorted, new (&hook + 1) Sorted{{}, arriving});
-      if constexpr (kTotals) hook.leaf = member.totals_.add(totals(), event());
+      if constexpr (kOrdered) {
+        member.template field<Ticket>(node, kInOrderAt) = member.order_.add(
+            order(), {mark, node.arrived.arrival}, [&](Byte* record) { store(record, &node); });
+      }
+      if constexpr (kTotals) {
+        if (member.sums_)
+          member.template field<Ticket>(node, kInTotalsAt) = member.totals_.add(totals(), event());
+      }
     }
 
-    void drop(Node& node) {
-      Hook& hook = member.hook(node);
-      if constexpr (kKeyed) member.by_key_.erase(hook.key);
-      if constexpr (kSorted)
-        state.sorted = member.order().erase(state.sorted, reinterpret_cast<Sorted*>(&hook + 1));
-      if constexpr (kTotals) member.totals_.remove(totals(), hook.leaf);
-      (hook.older == nullptr ? state.oldest : member.hook(*hook.older).newer) = hook.newer;
-      (hook.newer == nullptr ? state.newest : member.hook(*hook.newer).older) = hook.older;
-      hook.held = false;
+    WEIR_INLINE void drop(Node& node) {
+      WEIR_ASSERT(member.holds(node) && state.size != 0);
+      if constexpr (kKeyed) member.by_key_.erase(member.template field<Index>(node, kKeyAt));
+      if constexpr (kOrdered) member.order_.remove(order(), member.template field<Ticket>(node, kInOrderAt));
+      if constexpr (kTotals) {
+        if (member.sums_) member.totals_.remove(totals(), member.template field<Ticket>(node, kInTotalsAt));
+      }
+      unhook(node);
       --state.size;
       member.context_.unlink(node);
+    }
+
+    WEIR_INLINE void unhook(Node& node) {
+      Node* older = std::exchange(member.hook(node).older, nullptr);
+      Node* newer = member.hook(node).newer;
+      if (&node != state.oldest) {
+        member.hook(*older).newer = newer;
+        (newer == nullptr ? state.newest : member.hook(*newer).older) = older;
+        return;
+      }
+      state.oldest = newer;
+      if (newer == nullptr) state.newest = nullptr;
+      prefetch_past(newer, 0);  // It is likely to be the next to go.
+      prefetch_past(newer, member.hook_at_);
     }
 
     /// The newest `staying` events remain pending.
@@ -231,12 +274,13 @@ class LinkedMember final : public Member {
         delta->post_old(*node);
         member.context_.unlink(*node);
       }
+      const OldWanted wanted = member.context_.old_wanted;
       state.released_any = size() > staying;
       for (Node** end = &state.released; size() > staying;) {
         Node& node = *state.oldest;
         delta->post_fresh(node);
         drop(node);
-        if (!member.context_.wants_old) continue;
+        if (wanted == OldWanted::none || (wanted == OldWanted::first && state.released != nullptr)) continue;
         ++node.links;
         *end = &node;
         end = &member.hook(node).newer;
@@ -247,19 +291,18 @@ class LinkedMember final : public Member {
   };
 
   [[nodiscard]] Hook& hook(Node& node) const noexcept { return as<Hook>(node.at(hook_at_)); }
-  [[nodiscard]] Avl<Sorted, SortRules> order() const noexcept { return {{this}}; }
+  template <class T>
+  [[nodiscard]] T& field(Node& node, std::size_t at) const noexcept {
+    return as<T>(node.at(hook_at_ + at));
+  }
 
   View view(Byte* state, Delta* delta = nullptr, Node* arriving = nullptr) noexcept {
     return {*this, as<State>(state + state_at_), delta, arriving};
   }
 
-  [[nodiscard]] auto key_of(const auto& event) const {
-    return typename KeyIndex::Probe{window_.keys.probe(event), context_.partition};
-  }
-
-  [[nodiscard]] KeyIndex make_key_index() const {
-    if constexpr (kKeyed) {
-      return KeyIndex(context_.arena, {window_.keys}, sizeof(void*), context_.capacity.events);
+  [[nodiscard]] Order make_order() const {
+    if constexpr (kOrdered) {
+      return Order(context_.arena, {&window_}, sizeof(void*));
     } else {
       return {};
     }
@@ -277,10 +320,12 @@ class LinkedMember final : public Member {
   LinkedContext& context_;
   Events events_;
   Window window_;
-  KeyIndex by_key_;
+  HeldKeys<Window> by_key_;
+  Order order_;
   Totals totals_;
   std::size_t hook_at_;
   std::size_t state_at_;
+  bool sums_ = false;  // The window has aggregates that need more than its size.
 };
 
 template <class Events, class Window>

@@ -13,31 +13,51 @@ class Select {
  public:
   using Out = Output<typename Shape::Event, typename Shape::Row>;
 
-  Select(Arena& arena, const Capacity& capacity, Shape& shape, const SelectRules& rules)
+  Select(LinkedContext& context, Shape& shape, const SelectRules& rules)
       : shape_(shape),
         rules_(rules),
-        totals_(arena, shape.aggregates, rules.leaving, rules.length),
-        groups_(arena, shape.group_keys, kTotalsAt + totals_.bytes(), aggregates() ? capacity.keys : 0),
-        touched_(arena, aggregates() ? capacity.keys : 0) {
-    if (aggregates()) totals_.reserve(capacity);
+        beside_(aggregates() && rules.group_is_partition),
+        totals_(context.arena, shape.aggregates, rules.leaving, rules.length),
+        beside_at_(context.add_state(beside_ ? totals_.bytes() : 0)),
+        groups_(context.arena, shape.group_keys, kTotalsAt + totals_.bytes(), table_size(context)),
+        touched_(context.arena, table_size(context)) {
+    if (aggregates()) totals_.reserve(context.capacity);
   }
 
-  [[nodiscard]] bool wants_old() const noexcept { return rules_.removes || aggregates(); }
+  [[nodiscard]] OldWanted old_wanted() const noexcept {
+    if (!rules_.removes && !aggregates()) return OldWanted::none;
+    // If the whole batch is one group, removing any of it takes the rest.
+    const bool one_group = beside_ && rules_.leaving == Leaving::all_at_once && !rules_.where_after;
+    return one_group && !rules_.removes ? OldWanted::first : OldWanted::all;
+  }
+
+  void start(const Entry& partition) const {
+    if (beside_) totals_.init(partition.value + beside_at_);
+  }
+  [[nodiscard]] bool is_fresh(const Entry& partition) const noexcept {
+    return !beside_ || totals_.summary(partition.value + beside_at_).size == 0;
+  }
+  void destroy(const Entry& partition) const noexcept {
+    if (beside_) totals_.destroy(partition.value + beside_at_);
+  }
 
   /// `settle` is called with each new event once its rows are out.
-  void apply(const Delta& delta, const Byte* partition_key, RowInfo info, Out& out, const auto& settle) {
-    if (aggregates()) {
-      touch_groups(delta, partition_key);
-      if (rules_.rows_per == RowsPer::group && rules_.removes) emit_groups(rules_.remove_label, info, out);
-      update_groups(delta);
-    }
-    if (rules_.rows_per != RowsPer::group) {
-      emit_events(delta, info, out, settle);
-    } else if (rules_.inserts) {
-      emit_groups(Op::insert, info, out);
-    }
+  void apply(const Delta& delta, const Entry& partition, RowInfo info, Out& out, const auto& settle) {
+    beside_totals_ = partition.value + beside_at_;
+    const auto emit = [&](Op op) {
+      beside_ ? emit_group(partition.key, beside_totals_, sample_, op, info, out)
+              : emit_groups(op, info, out);
+    };
+    const bool touches =
+        beside_ ? touch_partition(delta) : aggregates() && touch_groups(delta, partition.key);
+    const bool group_rows = touches && rules_.rows_per == RowsPer::group;
+    if (group_rows && rules_.removes) emit(rules_.remove_label);
+    if (touches) update_groups(delta);
+    if (group_rows && rules_.inserts) emit(Op::insert);
+    if (rules_.rows_per != RowsPer::group) emit_events(delta, info, out, settle);
     for (Node* node : delta.fresh) settle(*node);
-    release_groups();
+    if (!beside_) return release_groups();
+    if (rules_.leaving == Leaving::in_any_order) totals_.summary(beside_totals_);  // It ends the change.
   }
 
  private:
@@ -49,8 +69,30 @@ class Select {
   };
 
   [[nodiscard]] bool aggregates() const noexcept { return rules_.rows_per != RowsPer::event; }
-  [[nodiscard]] auto event_of(Node& node) const { return shape_.events.view(node.event()); }
-  [[nodiscard]] Byte* totals_of(Index group) const noexcept { return groups_.at(group).value + kTotalsAt; }
+  [[nodiscard]] std::size_t table_size(const LinkedContext& context) const noexcept {
+    return aggregates() && !beside_ ? context.capacity.keys : 0;
+  }
+  [[nodiscard]] decltype(auto) event_of(Node& node) const { return shape_.events.view(node.event()); }
+  [[nodiscard]] WEIR_INLINE Byte* totals_of(Index group) const noexcept {
+    return beside_ ? beside_totals_ : groups_.at(group).value + kTotalsAt;
+  }
+  [[nodiscard]] bool forces_row(const Delta& delta) const noexcept {
+    return rules_.rows_for_empty && delta.fresh.empty() && delta.old.empty();
+  }
+
+  WEIR_INLINE bool touch_partition(const Delta& delta) {
+    Node* sample = nullptr;
+    for (Node* node : delta.fresh) {
+      if (!shape_.selects(event_of(*node))) continue;
+      node->group = 0;
+      if (sample == nullptr) sample = node;
+    }
+    for (Node* const* old = delta.old.begin(); sample == nullptr && old != delta.old.end(); ++old) {
+      if ((*old)->group != kNoIndex) sample = *old;
+    }
+    sample_ = sample;
+    return sample != nullptr || forces_row(delta);
+  }
 
   Index open(const auto& key) {
     const auto found = groups_.find_or_insert(key);
@@ -65,9 +107,9 @@ class Select {
     if (!std::exchange(as<bool>(groups_.at(group).value), true)) touched_.push_back({group, sample});
   }
 
-  void touch_groups(const Delta& delta, const Byte* partition_key) {
+  bool touch_groups(const Delta& delta, const Byte* partition_key) {
     for (Node* node : delta.fresh) {
-      const auto event = event_of(*node);
+      const auto& event = event_of(*node);
       if (!shape_.selects(event)) continue;
       node->group = open(shape_.group_keys.probe(event));
       touch(node->group, node);
@@ -75,32 +117,43 @@ class Select {
     for (Node* node : delta.old) {
       if (node->group != kNoIndex) touch(node->group, node);
     }
-    if (rules_.rows_for_empty && delta.fresh.empty() && delta.old.empty()) {
-      touch(open(shape_.group_keys.view(partition_key)), nullptr);
+    if (forces_row(delta)) touch(open(shape_.group_keys.view(partition_key)), nullptr);
+    return !touched_.empty();
+  }
+
+  // An event can be both new and old, but not where a removal takes the whole group. A queue must take
+  // it in to let it out; unordered totals never see it.
+  WEIR_INLINE void update_groups(const Delta& delta) {
+    const Leaving leaving = rules_.leaving;
+    if (leaving != Leaving::oldest_first) {
+      for (Node* node : delta.old) {
+        if (node->group == kNoIndex) continue;
+        node->passing = leaving == Leaving::in_any_order && node->in_totals == nullptr;
+        if (!node->passing) totals_.remove(totals_of(node->group), node->in_totals);
+      }
+    }
+    for (Node* node : delta.fresh) {
+      if (node->group != kNoIndex && !node->passing)
+        node->in_totals = totals_.add(totals_of(node->group), event_of(*node));
+    }
+    if (leaving == Leaving::oldest_first) {
+      for (Node* node : delta.old) {
+        if (node->group != kNoIndex) totals_.remove(totals_of(node->group), node->in_totals);
+      }
     }
   }
 
-  void update_groups(const Delta& delta) {
-    const auto remove_old = [&] {
-      for (Node* node : delta.old) {
-        if (node->group != kNoIndex) totals_.remove(totals_of(node->group), node->leaf);
-      }
-    };
-    // An event can be both new and old, but not where a removal takes the whole group.
-    if (rules_.leaving == Leaving::all_at_once) remove_old();
-    for (Node* node : delta.fresh) {
-      if (node->group != kNoIndex) node->leaf = totals_.add(totals_of(node->group), event_of(*node));
+  void emit_group(const Byte* key, Byte* totals, Node* sample, Op op, RowInfo info, Out& out) {
+    if constexpr (Shape::kGroupRows) {
+      info.op = op;
+      shape_.emit_group(out, key, totals_.summary(totals), info,
+                        sample == nullptr ? nullptr : sample->event());
     }
-    if (rules_.leaving != Leaving::all_at_once) remove_old();
   }
 
   void emit_groups(Op op, RowInfo info, Out& out) {
-    if constexpr (Shape::kGroupRows) {
-      info.op = op;
-      for (const Touched& touched : touched_) {
-        shape_.emit_group(out, groups_.at(touched.group).key, totals_.summary(totals_of(touched.group)), info,
-                          touched.sample == nullptr ? nullptr : touched.sample->event());
-      }
+    for (const Touched& touched : touched_) {
+      emit_group(groups_.at(touched.group).key, totals_of(touched.group), touched.sample, op, info, out);
     }
   }
 
@@ -110,7 +163,7 @@ class Select {
       const auto emit = [&](Node& node, Op op) {
         info.op = op;
         info.last = --left == 0;
-        const auto event = event_of(node);
+        const auto& event = event_of(node);
         if (!shape_.selects(event)) return;
         shape_.emit_event(out, event, aggregates() ? totals_.summary(totals_of(node.group)) : Summary{},
                           info);
@@ -139,7 +192,11 @@ class Select {
 
   Shape& shape_;
   SelectRules rules_;
+  bool beside_;  // Each partition has its group's totals, and `groups_` is not used.
   AnyTotals<decltype(Shape::aggregates)> totals_;
+  std::size_t beside_at_;
+  Byte* beside_totals_ = nullptr;  // Of the change under way,
+  Node* sample_ = nullptr;         // as is this.
   KeyTable<decltype(Shape::group_keys)> groups_;
   Array<Touched> touched_;
 };

@@ -19,6 +19,9 @@ struct SelectRules {
   Op remove_label = Op::remove;
   /// A key's window has one group, which gets a row even from a delta with no events.
   bool rows_for_empty = false;
+  /// The groups are the window's keys, so the totals can lie beside the window.
+  bool group_is_partition = false;
+  bool where_after = false;  ///< Some of the window's events are in no group.
   Leaving leaving = Leaving::in_any_order;
   /// Not 0 for a window that would be on the lap store but for snapshots, which must not change how
   /// its floats round.
