@@ -28,6 +28,15 @@ class RowKeys {
     Word first;
   };
 
+  /// The usual key: one part, which is neither null, zero nor long text, so its word says it all.
+  struct LoneWord {
+    Word word;
+  };
+  /// One part, which is long text.
+  struct LoneText {
+    Word word;
+  };
+
   void add(Slot slot, Type type) {
     if (type == Type::text) text_parts_ |= Word{1} << slots_.size();
     slots_.push_back(slot);
@@ -44,21 +53,38 @@ class RowKeys {
     return {event.words, slots_.data(), event.words[first_slot_]};
   }
 
+  [[nodiscard]] WEIR_INLINE LoneWord simple_probe(RowRef event) const noexcept {
+    return {event.words[first_slot_]};
+  }
+  [[nodiscard]] WEIR_INLINE bool is_simple(LoneWord key) const noexcept {
+    return (key.word & lone_mask_) != 0;
+  }
+  /// For a key that is not simple.
+  WEIR_INLINE auto with_best_probe(RowRef event, auto use) const {
+    Probe key = probe(event);
+    return is_lone_text(key) ? use(LoneText{key.first}) : use(key);
+  }
+
+  WEIR_INLINE static std::uint64_t hash(LoneWord key) noexcept { return mix(key.word); }
+  WEIR_INLINE static std::uint64_t hash(LoneText key) noexcept {
+    return hash_long_text(key.word, 1);  // As hash_parts gives.
+  }
+  WEIR_INLINE static bool equal(const Byte* stored, LoneWord key) noexcept {
+    return first_part(stored) == key.word;
+  }
+  WEIR_INLINE static bool equal(const Byte* stored, LoneText key) noexcept {
+    return equals_long_text(first_part(stored), key.word);
+  }
+
   [[nodiscard]] std::size_t bytes() const noexcept { return (1 + parts_) * sizeof(Word); }
 
   [[nodiscard]] WEIR_INLINE std::uint64_t hash(const Probe& key) const noexcept {
-    if (is_lone_word(key)) [[likely]] {
-      return mix(key.first);
-    }
-    return is_lone_text(key) ? hash_long_text(key.first, 0) : hash_parts(key.row, key.slots);
+    return is_lone_word(key) ? hash(LoneWord{key.first}) : hash_parts(key.row, key.slots);
   }
 
   WEIR_INLINE bool equal(const Byte* stored, const Probe& key) const noexcept {
-    const auto* row = reinterpret_cast<const Word*>(stored);
-    if (is_lone_word(key)) [[likely]] {
-      return row[1] == key.first;
-    }
-    return is_lone_text(key) ? equals_long_text(row[1], key.first) : equal_parts(row, key.row, key.slots);
+    if (is_lone_word(key)) return equal(stored, LoneWord{key.first});
+    return equal_parts(reinterpret_cast<const Word*>(stored), key.row, key.slots);
   }
 
   Probe view(const Byte* stored) const noexcept {
@@ -86,27 +112,29 @@ class RowKeys {
     return slots;
   }();
 
-  // The usual key: one part, which is neither null, zero nor long text, so its word says it all.
-  [[nodiscard]] bool is_lone_word(const Probe& key) const noexcept { return (key.first & lone_mask_) != 0; }
+  static Word first_part(const Byte* stored) noexcept { return as<Word>(stored + sizeof(Word)); }
+  [[nodiscard]] bool is_lone_word(const Probe& key) const noexcept { return is_simple({key.first}); }
   // Given that it is not a lone word.
   [[nodiscard]] bool is_lone_text(const Probe& key) const noexcept { return lone_text_ && key.first != 0; }
   [[nodiscard]] bool is_text(std::size_t part) const noexcept { return ((text_parts_ >> part) & 1U) != 0; }
 
+  // The first and the last word are all that there is of up to 16 bytes, so those take no loop.
   WEIR_INLINE static std::uint64_t hash_long_text(Word text, std::uint64_t hash) noexcept {
     const std::span<const Word> words = words_of_long_text(text);
-    hash = mix(words[1], hash);
-    for (std::size_t i = 2; i < words.size(); ++i) hash = mix(words[i], hash);
-    return hash;
+    for (std::size_t i = 2; i + 1 < words.size(); ++i) [[unlikely]] {
+      hash = mix(words[i], hash);
+    }
+    return mix(words.back(), mix(words[1], hash) + 1);
   }
 
   WEIR_INLINE static bool equals_long_text(Word any, Word text) noexcept {
-    if (!is_long_text(any) || text_of(any).size() != text_of(text).size()) return false;
+    if (!is_long_text(any) || size_of_long_text(any) != size_of_long_text(text)) return false;
     const std::span<const Word> words = words_of_long_text(text);
     const Word* others = words_of_long_text(any).data();
-    for (std::size_t i = words.size() - 1; i != 0; --i) {
+    for (std::size_t i = 2; i + 1 < words.size(); ++i) [[unlikely]] {
       if (words[i] != others[i]) return false;
     }
-    return true;
+    return words[1] == others[1] && words.back() == others[words.size() - 1];
   }
 
   [[gnu::noinline, gnu::pure]] std::uint64_t hash_parts(const Word* row, const Slot* slots) const noexcept {

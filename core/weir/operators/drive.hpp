@@ -57,6 +57,12 @@ struct FoldRun {
   bool by_event_time;
 };
 
+/// Out of line, so that the shortcut has few registers to save.
+template <class Op, class Event>
+[[gnu::noinline]] void take_long_way(Op& op, Event event, Time time, Stamp stamp, auto& out) {
+  op.event(event, time, stamp, out);
+}
+
 template <class Op, class Event>
 WEIR_INLINE void take_event(Op& op, const Event& event, Time time, Stamp stamp, auto& out) {
   if constexpr (HasShortcut<Op, Event>) {
@@ -66,8 +72,10 @@ WEIR_INLINE void take_event(Op& op, const Event& event, Time time, Stamp stamp, 
         return op.take_shortcut(entry, event, time, stamp, out);
       }
     }
+    take_long_way(op, event, time, stamp, out);
+  } else {
+    op.event(event, time, stamp, out);
   }
-  op.event(event, time, stamp, out);
 }
 
 /// Takes the events that have a shortcut, up to one that has none: first it finds all their totals, and
@@ -109,7 +117,7 @@ WEIR_INLINE void take_events(Op& op, EventRun<Event>& run, auto& out) {
         fold_shortcuts(op, run, out);
         next = run.next;
         if (next == run.end) return;
-        op.event(next->event(), next->time, next->stamp, out);
+        take_long_way(op, next->event(), next->time, next->stamp, out);
       } else {
         if constexpr (requires { op.look_ahead(run); }) op.look_ahead(run);
         take_event(op, next->event(), next->time, next->stamp, out);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "weir/state/mapped_memory.hpp"
 #include "weir/state/system_memory.hpp"
 
 namespace weir::detail {
@@ -34,6 +35,7 @@ Arena::~Arena() {
 }
 
 void Arena::reserve(std::size_t count, std::size_t bytes) {
+  WEIR_ASSERT(phase_ == Phase::starting);
   reserved_ += product(count, size_of_class(bytes));
 }
 
@@ -42,8 +44,7 @@ void Arena::seal() {
   phase_ = Phase::running;
 }
 
-Byte* Arena::take_array(std::size_t count, std::size_t stride) {
-  const std::size_t bytes = product(count, stride);
+Byte* Arena::charge(std::size_t bytes, const auto& allocate) {
   const std::size_t used = budget_.used.fetch_add(bytes, std::memory_order::relaxed) + bytes;
   Byte* array = nullptr;
   try {
@@ -54,20 +55,36 @@ Byte* Arena::take_array(std::size_t count, std::size_t stride) {
       throw OverMemoryLimit("the window " + budget_.window + " needs more than the memory limit of " +
                             std::to_string(budget_.limit) + " bytes");
     }
-    array = allocate_block(bytes);
+    array = allocate();
   } catch (...) {
     budget_.used.fetch_sub(bytes, std::memory_order::relaxed);
     throw;
   }
   bytes_.add(bytes);
-  if (phase_ == Phase::starting) touch(array, bytes);
   if (phase_ == Phase::running) grown_.add();
   return array;
 }
 
+Byte* Arena::take_array(std::size_t count, std::size_t stride) {
+  const std::size_t bytes = product(count, stride);
+  Byte* array = charge(bytes, [&] { return is_mapped(bytes) ? map_block(bytes) : allocate_block(bytes); });
+  if (phase_ == Phase::starting) touch(array, bytes);
+  return array;
+}
+
+Byte* Arena::enlarge_array(Byte* array, std::size_t bytes, std::size_t count, std::size_t stride) {
+  const std::size_t new_bytes = product(count, stride);
+  if (is_mapped(bytes))
+    return charge(new_bytes - bytes, [&] { return enlarge_mapped_block(array, bytes, new_bytes); });
+  Byte* larger = take_array(count, stride);
+  if (array != nullptr) std::memcpy(larger, array, bytes);
+  give_array(array, bytes);
+  return larger;
+}
+
 void Arena::give_array(Byte* array, std::size_t bytes) noexcept {
   if (array == nullptr) return;
-  free_block(array);
+  is_mapped(bytes) ? unmap_block(array, bytes) : free_block(array);
   bytes_.subtract(bytes);
   budget_.used.fetch_sub(bytes, std::memory_order::relaxed);
 }

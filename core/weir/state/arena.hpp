@@ -59,6 +59,8 @@ class Arena {
 
   /// A block of its own, for an array. The caller must give it back.
   Byte* take_array(std::size_t count, std::size_t stride);
+  /// Keeps the contents, but may move them.
+  Byte* enlarge_array(Byte* array, std::size_t bytes, std::size_t count, std::size_t stride);
   void give_array(Byte* array, std::size_t bytes) noexcept;
 
   /// Ends the start. From here on every block counts as growth.
@@ -92,6 +94,8 @@ class Arena {
     return round_up(bytes, bytes <= kSmall ? 8 : std::size_t{1} << step_bits(bytes));
   }
 
+  /// Calls `allocate` if the limit allows that many more bytes.
+  Byte* charge(std::size_t bytes, const auto& allocate);
   Byte* carve(std::size_t bytes);
   void add_slab(std::size_t bytes);
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "weir/state/arena.hpp"
+#include "weir/state/mapped_memory.hpp"
 
 namespace weir::detail {
 
@@ -28,9 +29,9 @@ class Block {
 
   /// Doubles the capacity and keeps the contents.
   WEIR_COLD void grow() {
-    Block larger(*arena_, std::max<std::size_t>(2 * capacity_, 16), stride_);
-    if (data_ != nullptr) std::memcpy(larger.data_, data_, capacity_ * stride_);
-    swap(larger);
+    const std::size_t larger = std::max<std::size_t>(2 * capacity_, 16);
+    data_ = arena_->enlarge_array(data_, capacity_ * stride_, larger, stride_);
+    capacity_ = larger;
   }
 
   void swap(Block& other) noexcept {
@@ -77,7 +78,10 @@ class Array {
     size_ += static_cast<std::size_t>(wanted);
   }
 
-  void truncate(std::size_t size) noexcept { size_ = size; }
+  void truncate(std::size_t size) noexcept {
+    WEIR_ASSERT(size <= size_);
+    size_ = size;
+  }
   void clear() noexcept { size_ = 0; }
 
  private:

@@ -1,4 +1,4 @@
-// Open addressing with linear probing, over a dense array of entries.
+// Slots over a dense array of entries. When it outgrows its slots, they move to larger ones a few at a time.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 #include <stdexcept>
 
 #include "weir/base/hash.hpp"
-#include "weir/state/array.hpp"
+#include "weir/state/slots.hpp"
 
 namespace weir::detail {
 
@@ -51,9 +51,6 @@ struct ScopedKeys {
   Keys keys;
 };
 
-using Index = std::uint32_t;
-inline constexpr Index kNoIndex = ~Index{0};
-
 /// An entry's index lasts as long as its key; its address, only until the next insertion.
 struct Entry {
   Byte* key;
@@ -77,11 +74,10 @@ class KeyTable {
   KeyTable(Arena& arena, Keys keys, std::size_t value_bytes, std::size_t capacity)
       : keys_(std::move(keys)),
         key_bytes_(std::max<std::size_t>(keys_.bytes(), 8)),
-        slots_(arena, slots_for(capacity), sizeof(Slot)),
+        slots_(arena, slots_for(capacity)),
         entries_(arena, capacity, stride_for(key_bytes() + value_bytes)),
-        arena_(arena) {
-    reset_slots();
-  }
+        old_slots_(arena, 0),
+        arena_(arena) {}
 
   [[nodiscard]] const Keys& keys() const noexcept { return keys_; }
   /// Safe to call from any thread.
@@ -116,16 +112,36 @@ class KeyTable {
 
   /// All null if the key is not there.
   [[nodiscard]] WEIR_INLINE Entry entry_of(const Probe& probe) const {
-    Place place = seek(probe, tag_of(keys_.hash(probe)));
-    if (place.key == nullptr) return {};
-    return {place.key, place.key + key_bytes(), place.slot->index};
+    const std::uint32_t tag = Slots::tag_of(keys_.hash(probe));
+    Place place = seek(slots_, probe, tag);
+    if (place.key == nullptr && is_moving()) [[unlikely]] {
+      place = seek_old(probe, tag);
+    }
+    return entry_at(place);
+  }
+
+  /// For the shortcut of an event. It may miss the key while the table is growing. Where most keys have a
+  /// simple form, that gets a loop of its own, and the others a call.
+  [[nodiscard]] WEIR_INLINE Entry usual_entry_for(const auto& event) const {
+    if constexpr (requires { keys_.simple_probe(event); }) {
+      auto simple = keys_.simple_probe(event);
+      if (keys_.is_simple(simple)) [[likely]] {
+        return entry_at(seek_in_new(simple));
+      }
+      return entry_at(seek_apart(event));
+    } else {
+      return entry_at(seek_in_new(keys_.probe(event)));
+    }
   }
 
   WEIR_INLINE Found find_or_insert(const Probe& probe) { return find_or_insert(probe, keys_.hash(probe)); }
 
   WEIR_INLINE Found find_or_insert(const Probe& probe, std::uint64_t hash) {
-    const std::uint32_t tag = tag_of(hash);
-    Place place = seek(probe, tag);
+    const std::uint32_t tag = Slots::tag_of(hash);
+    Place place = seek(slots_, probe, tag);
+    if (place.key == nullptr && is_moving()) [[unlikely]] {
+      place = move_some_and_seek(probe, tag);
+    }
     if (place.key != nullptr) [[likely]] {
       return {place.key, place.key + key_bytes(), place.slot->index, false};
     }
@@ -135,29 +151,23 @@ class KeyTable {
 
   /// The two steps of a lookup, for callers that overlap the cache misses of several.
   WEIR_INLINE void prefetch_slot(std::uint64_t hash) const noexcept {
-    const Slot* slot = &slots()[home(tag_of(hash))];
+    const Slot* slot = &slots_[slots_.home(Slots::tag_of(hash))];
     __builtin_prefetch(slot);
     prefetch_past(slot, 2 * sizeof(Slot));
   }
   WEIR_INLINE void prefetch_entry(std::uint64_t hash) const noexcept {
-    const std::uint32_t tag = tag_of(hash);
-    const std::size_t place = home(tag);
+    const std::uint32_t tag = Slots::tag_of(hash);
+    const std::size_t place = slots_.home(tag);
     // A key is nearly always in its home slot or the next, and which is a coin toss: so no branch.
-    const Slot slot = slots()[(place + static_cast<std::size_t>(slots()[place].tag != tag)) & mask_];
+    const Slot slot = slots_[slots_.next(place - static_cast<std::size_t>(slots_[place].tag == tag))];
     entries().prefetch(slot.index & -static_cast<Index>(slot.tag == tag));
   }
 
   void erase(Index index) {
     Byte* key = entries_.at(index);
-    std::size_t hole = home_of(key);
-    while (slots()[hole].index != index) hole = next(hole);
-    // Close the hole by moving later slots back, so that no tombstone lengthens a probe.
-    for (std::size_t at = next(hole); slots()[at].tag != kFree; at = next(at)) {
-      if (((at - home(slots()[at].tag)) & mask_) < ((at - hole) & mask_)) continue;
-      slots()[hole] = slots()[at];
-      hole = at;
-    }
-    slots()[hole] = Slot{};
+    const Slot slot{tag_of_stored(key), index};
+    const bool erased = slots_.erase(slot) || (is_moving() && old_slots_.erase(slot));
+    WEIR_ASSERT(erased);
     keys_.drop(key, arena_);
     store(key, free_);
     free_ = index;
@@ -166,15 +176,18 @@ class KeyTable {
 
   /// Erases every key, at a cost that follows their number. No single `erase` may come between clears.
   void clear() {
-    const bool few = used_ < slots_.capacity() / 32;
+    WEIR_ASSERT(free_ == kNoIndex && used_ == size());
+    drop_old_slots();
+    const bool few = used_ < slots_.count() / 32;
     for (Index index = 0; index < used_; ++index) {
       Byte* key = entries_.at(index);
       if (few) {
-        for (std::size_t at = home_of(key); slots()[at].tag != kFree; at = next(at)) slots()[at] = Slot{};
+        for (auto at = slots_.home(tag_of_stored(key)); !slots_[at].is_free(); at = slots_.next(at))
+          slots_[at] = Slot{};
       }
       keys_.drop(key, arena_);
     }
-    if (!few) reset_slots();
+    if (!few) slots_.clear();
     used_ = 0;
     size_.set(0);
   }
@@ -182,19 +195,17 @@ class KeyTable {
   /// In no particular order. `visit` must not insert or erase.
   template <class Visit>
   void for_each(Visit visit) const {
-    for (std::size_t place = 0; place <= mask_; ++place) {
-      if (slots()[place].tag != kFree) visit(at(slots()[place].index));
+    for (const Slots* slots : {&slots_, &old_slots_}) {
+      for (std::size_t place = 0; place < slots->count(); ++place) {
+        if (!(*slots)[place].is_free()) visit(at((*slots)[place].index));
+      }
     }
   }
 
  private:
-  static constexpr std::uint32_t kFree = 0;
+  using Slot = Slots::Slot;
   static constexpr std::size_t kMostKeys = std::size_t{1} << 30U;
-
-  struct Slot {
-    std::uint32_t tag = kFree;  // The top of the hash, which also gives the slot's home.
-    Index index = 0;
-  };
+  static constexpr std::size_t kSlotsPerStep = 256;
 
   // Small tables are kept nearly empty: an unused slot costs no cache, a collision costs a misprediction.
   static std::size_t slots_for(std::size_t keys) {
@@ -208,10 +219,6 @@ class KeyTable {
     return padded - bytes <= bytes / 6 ? padded : bytes;
   }
 
-  static std::uint32_t tag_of(std::uint64_t hash) noexcept {
-    return static_cast<std::uint32_t>(hash >> 32U) | 1U;
-  }
-
   // A freed entry keeps its link to the next one where its key was.
   [[nodiscard]] std::size_t key_bytes() const noexcept {
     if constexpr (requires { typename std::integral_constant<std::size_t, Keys::bytes()>; }) {
@@ -220,12 +227,10 @@ class KeyTable {
       return key_bytes_;
     }
   }
-  [[nodiscard]] Slot* slots() const noexcept { return reinterpret_cast<Slot*>(slots_.data()); }
-  [[nodiscard]] std::size_t home(std::uint32_t tag) const noexcept { return tag >> shift_; }
-  [[nodiscard]] std::size_t next(std::size_t place) const noexcept { return (place + 1) & mask_; }
-  [[nodiscard]] std::size_t home_of(const Byte* key) const {
-    return home(tag_of(keys_.hash(keys_.view(key))));
+  [[nodiscard]] std::uint32_t tag_of_stored(const Byte* key) const {
+    return Slots::tag_of(keys_.hash(keys_.view(key)));
   }
+  [[nodiscard]] bool is_moving() const noexcept { return old_slots_.count() != 0; }
 
   /// The slot that holds a key and its entry, or else the free slot where it belongs and null.
   struct Place {
@@ -233,26 +238,58 @@ class KeyTable {
     Byte* key;
   };
 
-  [[nodiscard]] WEIR_INLINE Place seek(const Probe& probe, std::uint32_t tag) const {
-    for (std::size_t place = home(tag);; place = next(place)) {
-      Slot& slot = slots()[place];
+  [[nodiscard]] WEIR_INLINE Entry entry_at(Place place) const noexcept {
+    if (place.key == nullptr) return {};
+    return {place.key, place.key + key_bytes(), place.slot->index};
+  }
+
+  [[nodiscard]] WEIR_INLINE Place seek(const Slots& slots, const auto& probe, std::uint32_t tag) const {
+    for (std::size_t place = slots.home(tag);; place = slots.next(place)) {
+      Slot& slot = slots[place];
       if (slot.tag == tag) [[likely]] {
         Byte* key = entries_.at(slot.index);
         WEIR_ASSUME(key != nullptr);
         if (keys_.equal(key, probe)) [[likely]] {
           return {&slot, key};
         }
-      } else if (slot.tag == kFree) {
+      } else if (slot.is_free()) {
         return {&slot, nullptr};
       }
     }
   }
 
-  [[nodiscard]] Slot& free_slot_for(std::uint32_t tag) const noexcept {
-    std::size_t place = home(tag);
-    while (slots()[place].tag != kFree) place = next(place);
-    return slots()[place];
+  [[nodiscard]] WEIR_INLINE Place seek_in_new(const auto& probe) const {
+    return seek(slots_, probe, Slots::tag_of(keys_.hash(probe)));
   }
+  [[nodiscard, gnu::noinline, gnu::pure]] Place seek_apart(auto event) const {
+    return keys_.with_best_probe(event, [&](auto probe) { return seek_in_new(probe); });
+  }
+
+  [[nodiscard, gnu::noinline]] Place seek_old(Probe probe, std::uint32_t tag) const {
+    return seek(old_slots_, probe, tag);
+  }
+
+  [[gnu::noinline]] Place move_some_and_seek(Probe probe, std::uint32_t tag) {
+    move_some();
+    if (is_moving()) {
+      if (const Place place = seek_old(probe, tag); place.key != nullptr) return place;
+    }
+    return seek(slots_, probe, tag);
+  }
+
+  // It starts and stops at free slots, so no run of slots is cut in two, and the rest can still be searched.
+  void move_some() noexcept {
+    WEIR_ASSERT(old_slots_[moved_until_].is_free());
+    for (std::size_t done = 0; left_to_move_ != 0; ++done, --left_to_move_) {
+      if (done >= kSlotsPerStep && old_slots_[moved_until_].is_free()) return;
+      const Slot slot = std::exchange(old_slots_[moved_until_], Slot{});
+      if (!slot.is_free()) slots_.add(slot);
+      moved_until_ = old_slots_.next(moved_until_);
+    }
+    drop_old_slots();
+  }
+
+  void drop_old_slots() noexcept { Slots(arena_, 0).swap(old_slots_); }
 
   WEIR_INLINE Index insert(const Probe& probe, std::uint32_t tag, Slot* slot) {
     Index index = free_;
@@ -261,7 +298,7 @@ class KeyTable {
     } else {
       if (used_ == entries_.capacity()) [[unlikely]] {
         grow();
-        slot = &free_slot_for(tag);
+        slot = &slots_[slots_.free_from(slots_.home(tag))];
       }
       index = used_++;
     }
@@ -274,28 +311,21 @@ class KeyTable {
   WEIR_COLD void grow() {
     entries_.grow();
     const std::size_t wanted = slots_for(entries_.capacity());
-    if (wanted == slots_.capacity()) return;
-    Block old(arena_, wanted, sizeof(Slot));
-    old.swap(slots_);
-    reset_slots();
-    for (std::size_t place = 0; place < old.capacity(); ++place) {
-      const auto slot = load<Slot>(old.at(place));
-      if (slot.tag != kFree) free_slot_for(slot.tag) = slot;
-    }
-  }
-
-  void reset_slots() noexcept {
-    std::memset(slots_.data(), 0, slots_.capacity() * sizeof(Slot));
-    mask_ = slots_.capacity() - 1;
-    shift_ = static_cast<unsigned>(32 - std::countr_zero(slots_.capacity()));
+    if (wanted == slots_.count()) return;
+    while (is_moving()) move_some();  // Only a table of a few keys fills again so soon.
+    Slots(arena_, wanted).swap(old_slots_);
+    old_slots_.swap(slots_);
+    moved_until_ = old_slots_.free_from(0);
+    left_to_move_ = old_slots_.count();
   }
 
   Keys keys_;
   std::size_t key_bytes_;
-  Block slots_;
+  Slots slots_;
   Block entries_;
-  std::size_t mask_ = 0;
-  unsigned shift_ = 0;
+  Slots old_slots_;  // None, unless the table has just grown.
+  std::size_t moved_until_ = 0;
+  std::size_t left_to_move_ = 0;
   Index used_ = 0;  // Entries below this have been handed out at some time.
   Index free_ = kNoIndex;
   Counter size_;

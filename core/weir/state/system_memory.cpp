@@ -5,7 +5,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <new>
@@ -16,8 +15,6 @@ extern "C" [[gnu::weak]] std::size_t __sanitizer_get_allocated_size(const volati
 
 namespace weir::detail {
 namespace {
-
-constexpr std::size_t kHugePage = std::size_t{2} << 20U;
 
 struct Allocator {
   decltype(&mi_malloc_aligned) allocate;
@@ -68,14 +65,6 @@ const Allocator& allocator() noexcept {
 // in a static constructor holds while it waits for the worker.
 [[gnu::constructor(101)]] void choose_at_load() noexcept { allocator(); }
 
-Byte* allocate_aligned(std::size_t bytes, std::size_t alignment) {
-  void* block = allocator().allocate(bytes, alignment);
-  // Before 2.0.7, mimalloc aligns to 1 MiB at most.
-  if (block == nullptr && alignment == kHugePage) block = allocator().allocate(bytes, kHugePage / 2);
-  if (block == nullptr) throw std::bad_alloc();
-  return static_cast<Byte*>(block);
-}
-
 // mimalloc would keep them resident, and the host's malloc could not use them. Its own options for this
 // are process-wide.
 void return_pages(Byte* block, std::size_t bytes) noexcept {
@@ -84,21 +73,15 @@ void return_pages(Byte* block, std::size_t bytes) noexcept {
   const std::size_t lead = round_up(address, page) - address;
   if (bytes < lead + page) return;
   const std::size_t whole_pages = (bytes - lead) / page * page;
-  // Otherwise the link that mimalloc writes into a free block would bring a huge page back.
-  if (bytes >= kHugePage) madvise(block + lead, whole_pages, MADV_NOHUGEPAGE);
   madvise(block + lead, whole_pages, MADV_DONTNEED);
 }
 
 }  // namespace
 
-// A large block is read at random, and most of what that costs on small pages is TLB misses.
 Byte* allocate_block(std::size_t bytes) {
-  if (bytes < kHugePage) return allocate_aligned(bytes, kCacheLine);
-  // A last huge page is taken only if more than half of it will be used.
-  const std::size_t huge_bytes = round_up(bytes - kHugePage / 2, kHugePage);
-  Byte* block = allocate_aligned(std::max(bytes, huge_bytes), kHugePage);
-  madvise(block, huge_bytes, MADV_HUGEPAGE);  // Only advice.
-  return block;
+  void* block = allocator().allocate(bytes, kCacheLine);
+  if (block == nullptr) throw std::bad_alloc();
+  return static_cast<Byte*>(block);
 }
 
 void free_block(Byte* block) noexcept {

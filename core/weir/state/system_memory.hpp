@@ -1,4 +1,4 @@
-// The one place where window state comes from the allocator.
+// The one place where window state comes from the allocator. For large blocks, see mapped_memory.hpp.
 #pragma once
 
 #include <cstddef>

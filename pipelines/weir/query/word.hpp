@@ -92,9 +92,13 @@ inline std::string_view text_of(const Word& word) noexcept {
 }
 std::string_view text_of(const Word&&) = delete;
 
+inline std::size_t size_of_long_text(Word word) noexcept {
+  return reinterpret_cast<const LongText*>(word)->size;
+}
+
 /// The header, then the bytes.
 inline std::span<const Word> words_of_long_text(Word word) noexcept {
-  return {reinterpret_cast<const Word*>(word), 1 + words_for(reinterpret_cast<const LongText*>(word)->size)};
+  return {reinterpret_cast<const Word*>(word), 1 + words_for(size_of_long_text(word))};
 }
 
 /// Room for the text that passes through one place, and where to count each allocation beyond it.
@@ -125,6 +129,7 @@ class TextBuffer {
   [[gnu::always_inline]] Word add_array(const char* bytes) {
     constexpr Word kOnes = 0x0101010101010101U;
     Word* text = nullptr;
+#pragma GCC unroll 4
     for (std::size_t at = 0; at < kSize; at += sizeof(Word)) {
       Word word = 0;
       std::memcpy(&word, bytes + at, std::min(sizeof(Word), kSize - at));

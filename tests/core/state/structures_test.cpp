@@ -87,6 +87,27 @@ TEST_F(Structures, KeyTableAgreesWithAMap) {
   compare_with_map<CollidingNumbers>(arena_, 300, random_);
 }
 
+TEST_F(Structures, KeyTableKeepsEveryKeyWhileItsSlotsMoveAndItsEntriesAreRemapped) {
+  KeyTable<Numbers> table(arena_, {}, sizeof(std::uint64_t), 0);
+  std::vector<bool> erased;
+  for (std::uint64_t key = 0; key < 200'000; ++key) {
+    store(table.find_or_insert(key).value, ~key);
+    erased.push_back(false);
+    const std::uint64_t other = below(key + 1);
+    const Index index = table.find(other);
+    ASSERT_EQ(index == kNoIndex, erased[other]) << other << " after " << key;
+    if (index == kNoIndex) continue;
+    ASSERT_EQ(load<std::uint64_t>(table.find_or_insert(other).value), ~other);
+    if (key % 4 != 0) continue;
+    table.erase(index);
+    erased[other] = true;
+  }
+  std::uint64_t visited = 0;
+  table.for_each([&](const Entry& /*entry*/) { ++visited; });
+  EXPECT_EQ(visited, table.size());
+  EXPECT_EQ(static_cast<std::ptrdiff_t>(visited), std::ranges::count(erased, false));
+}
+
 TEST_F(Structures, KeyTableClearsFewKeysOrMany) {
   KeyTable<CollidingNumbers> table(arena_, {}, 0, 256);
   for (const std::uint64_t keys : {3, 100, 600, 20, 0, 5}) {

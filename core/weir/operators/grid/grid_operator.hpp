@@ -47,7 +47,7 @@ class GridOperator {
   WEIR_INLINE Entry shortcut(const Event& event, Time time) const {
     if (static_cast<std::uint64_t>(time) - static_cast<std::uint64_t>(direct_from_) >= shortcut_span_)
       return {};
-    return front_.entry_of(shape_.keys.probe(event));
+    return front_.usual_entry_for(event);
   }
   WEIR_INLINE void take_shortcut(const Entry& entry, const Event& event, Time time, Stamp /*stamp*/,
                                  auto& /*out*/) {

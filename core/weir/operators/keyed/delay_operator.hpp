@@ -48,7 +48,7 @@ class DelayOperator {
   // A key that is there has an event in the queue, unless it is the global one. So `next_due_` stands.
   WEIR_INLINE Entry shortcut(const Event& event, Time /*time*/) const {
     if (!queue_.has_room() || (table_.keys().is_global() && queue_.empty())) return {};
-    return table_.entry_of(table_.keys().probe(event));
+    return table_.usual_entry_for(event);
   }
 
   WEIR_INLINE void take_shortcut(const Entry& entry, const Event& event, Time /*time*/, Stamp stamp,

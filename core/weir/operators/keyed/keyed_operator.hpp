@@ -93,7 +93,7 @@ class KeyedOperator {
   WEIR_INLINE Entry shortcut(const Event& event, Time /*time*/)
     requires Body::kShortcut
   {
-    Entry entry = table_.entry_of(table_.keys().probe(event));
+    Entry entry = table_.usual_entry_for(event);
     return entry.key != nullptr && body_.has_shortcut({entry, {}}) ? entry : Entry{};
   }
   WEIR_INLINE void take_shortcut(const Entry& entry, const Event& event, Time /*time*/, Stamp stamp,
