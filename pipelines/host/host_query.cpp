@@ -103,7 +103,7 @@ std::string HostQuery::explain() const { return compile(*this).explanation; }
 std::unique_ptr<ByteFeed> HostQuery::start(const Options& options) const {
   const CompiledQuery query = compile(*this);
   if (!sink) throw std::invalid_argument("start: the query needs either sink() or sink_on_workers()");
-  RowSinks sinks{showing(sink, query.output), nullptr, showing(on_snapshot, query.held), on_workers};
+  RowSinks sinks{showing(sink, query.output), nullptr, showing(on_snapshot, query.held), on_workers, nullptr};
   if (on_late) {
     std::vector<OutputColumn> all;
     for (std::size_t i = 0; i < fields.all.size(); ++i) {

@@ -19,6 +19,10 @@ struct RowSinks {
   std::function<void(const OutputRow&)> held;
   /// Each worker calls its own copy of `row` and `late`, instead of the feeding thread.
   bool on_workers = false;
+  /// Optional: called by whichever thread runs the window, after each kRowsUnseen rows that it made and
+  /// `having` rejected. It may throw, which ends a long loop as a sink could if it had any rows.
+  std::function<void()> unseen_rows;
+  static constexpr std::uint64_t kRowsUnseen = 1024;
 };
 
 /// An input row on which an expression fails. The rows before it were accepted, and the engine is open.

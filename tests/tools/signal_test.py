@@ -148,6 +148,21 @@ class EndlessRows(CommandTest):
         stats = self.interrupt(self.FORCED, "0,a\n", "--until", "800000000")
         self.assertEqual((stats["accepted"], stats["discarded"]), (1, 0))
 
+    def test_on_workers(self):
+        for query, events in (self.FORCED, "0,a\n800000000,a\n"), (self.STEPS, "0,a\n0,b\n"):
+            self.assertEqual(self.interrupt(query, events, "--workers", "2")["accepted"], 2)
+
+    def test_when_no_more_rows_pass_having(self):
+        for workers in "0", "2":
+            query = self.STEPS + " HAVING window_end < INTERVAL '100' SECOND"
+            weir = self.live("run", query, self.file("in.csv", "ts,k\n0,a\n"), "--time", "ts", *SECONDS,
+                             "--workers", workers)
+            weir.out.expect("\n")
+            weir.send_signal(signal.SIGINT)
+            weir.out.rest()
+            self.assertEqual(weir.wait(PATIENCE), -signal.SIGINT)
+            self.assertIn("cut short", weir.err.rest())
+
     def test_in_the_stop(self):
         stats = self.interrupt(self.STEPS, "0,a\n0,b\n")
         self.assertEqual((stats["accepted"], stats["discarded"], stats["partial_rows"]), (2, 0, stats["rows"]))

@@ -49,12 +49,15 @@ template <class Sync>
 struct Control {
   explicit Control(Wait given) noexcept : wait(given) {
     failed.store(false, std::memory_order::relaxed);
+    dropping.store(false, std::memory_order::relaxed);
     clock.store(kDawn, std::memory_order::relaxed);
   }
 
   const Wait wait;
   /// Only a hint to stop feeding. The error itself comes by the result ring, or with the join.
   typename Sync::template Atomic<bool> failed;
+  /// Only a hint to stop working: the merge has met a failure, and delivers no more rows.
+  typename Sync::template Atomic<bool> dropping;
   alignas(kApart) typename Sync::template Atomic<Time> clock;
 };
 

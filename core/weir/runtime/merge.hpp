@@ -113,6 +113,7 @@ class Merge {
         error_ = std::current_exception();
       }
       control_.failed.store(true, std::memory_order::relaxed);
+      control_.dropping.store(true, std::memory_order::relaxed);
     }
     if (!source.settled) source.settled = result.settled_before;
   }

@@ -8,8 +8,8 @@ namespace weir::detail {
 template <class Job, class Sync>
 class RingOutput final : public Output<typename Job::Event, typename Job::Row> {
  public:
-  RingOutput(const Job& job, Lane<Job, Sync>& lane, Wait wait) noexcept
-      : job_(job), lane_(lane), wait_(wait) {
+  RingOutput(const Job& job, Lane<Job, Sync>& lane, const Control<Sync>& control) noexcept
+      : job_(job), lane_(lane), control_(control) {
     this->at({kDawn, 0});  // A failure before the first row comes before every row.
   }
 
@@ -30,7 +30,7 @@ class RingOutput final : public Output<typename Job::Event, typename Job::Row> {
   /// The failure takes its place among the rows, so that those before it are still delivered.
   void fail() {
     claim(Kind::failure, 0);
-    commit();
+    lane_.results.commit();
   }
 
   void begin_stop() noexcept {
@@ -44,6 +44,8 @@ class RingOutput final : public Output<typename Job::Event, typename Job::Row> {
   }
 
  private:
+  struct Abandoned {};  // Never seen by the host, since the failure that caused it comes first.
+
   using Kind = typename Result<Job>::Kind;
   static constexpr unsigned kBatch = 64;  // So that the feeder can start on a long run of rows.
 
@@ -59,20 +61,26 @@ class RingOutput final : public Output<typename Job::Event, typename Job::Row> {
     return *result;
   }
 
-  WEIR_INLINE void commit() noexcept {
+  WEIR_INLINE void commit() {
     lane_.results.commit();
-    if (++unpublished_ == kBatch) publish();
+    if (++unpublished_ == kBatch) publish_batch();
+  }
+
+  // One move of the clock can owe rows without end, and nobody would wait for them.
+  void publish_batch() {
+    publish();
+    if (control_.dropping.load(std::memory_order::relaxed)) throw Abandoned{};
   }
 
   [[gnu::noinline]] Result<Job>* wait_for_room(std::size_t cargo) {
     publish();
-    lane_.room.wait_until(wait_, [&] { return lane_.results.claim(cargo) != nullptr; });
+    lane_.room.wait_until(control_.wait, [&] { return lane_.results.claim(cargo) != nullptr; });
     return lane_.results.claim(cargo);
   }
 
   const Job& job_;
   Lane<Job, Sync>& lane_;
-  Wait wait_;
+  const Control<Sync>& control_;
   bool stopping_ = false;
   unsigned unpublished_ = 0;
 };

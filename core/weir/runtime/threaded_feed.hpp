@@ -86,7 +86,7 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
 
   WorkerOutput make_output([[maybe_unused]] Lane<Job, Sync>& lane) {
     if constexpr (kOrdered) {
-      return {this->job_, lane, control_.wait};
+      return {this->job_, lane, control_};
     } else {
       return WorkerOutput(out_.sinks);
     }

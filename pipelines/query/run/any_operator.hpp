@@ -54,8 +54,9 @@ struct OperatorParts {
   Arena& arena;
   Capacity capacity;
   TextReserve text;
+  std::function<void()> unseen_rows;
 
-  [[nodiscard]] RowShape shape() const { return {stage, text}; }
+  [[nodiscard]] RowShape shape() const { return {stage, text, unseen_rows}; }
 };
 
 // Each of these has its own file, to keep the compiler's work in small pieces.

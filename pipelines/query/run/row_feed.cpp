@@ -31,9 +31,11 @@ class RowJob {
   using Operator = RowOperator;
   static constexpr bool kStampsAhead = true;
 
-  RowJob(std::shared_ptr<const Program> program, PassingText text, bool system_clock)
+  RowJob(std::shared_ptr<const Program> program, PassingText text, std::function<void()> unseen_rows,
+         bool system_clock)
       : program_(std::move(program)),
         text_(std::move(text)),
+        unseen_rows_(std::move(unseen_rows)),
         stage_(&program_->stages.front()),
         events_(stage_->events),
         frame_(stage_->output.frame),
@@ -53,7 +55,7 @@ class RowJob {
                       : windows->store == StoreKind::linked ? make_linked_operator
                       : windows->store == StoreKind::slot   ? make_slot_operator
                                                             : make_aggregating_operator;
-    return RowOperator(make({*stage_, arena, capacity, text_.reserve()}));
+    return RowOperator(make({*stage_, arena, capacity, text_.reserve(), unseen_rows_}));
   }
   [[nodiscard]] std::string name() const { return stage_->window_name; }
   [[nodiscard]] std::uint64_t grown() const noexcept {
@@ -140,6 +142,7 @@ class RowJob {
 
   std::shared_ptr<const Program> program_;
   PassingText text_;
+  std::function<void()> unseen_rows_;
   const Stage* stage_;
   RowEvents events_;
   RowEvents frame_;
@@ -187,8 +190,9 @@ std::unique_ptr<Feed<RowRef>> make_row_feed(std::shared_ptr<const Program> progr
   check_options(options);
   if (program->stages.front().route.is_global()) options.workers = std::min(options.workers, 1);
   const bool on_workers = sinks.on_workers;
+  auto unseen_rows = std::move(sinks.unseen_rows);
   JobSinks job_sinks(program->stages.front(), std::move(sinks));
-  RowJob job(std::move(program), text, system_clock);
+  RowJob job(std::move(program), text, std::move(unseen_rows), system_clock);
   return on_workers ? make_feed<false>(std::move(job), std::move(job_sinks), options)
                     : make_feed<true>(std::move(job), std::move(job_sinks), options);
 }

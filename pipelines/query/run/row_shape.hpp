@@ -4,7 +4,7 @@
 #include "query/aggregates/row_aggregates.hpp"
 #include "query/expression/routine.hpp"
 #include "query/program/program.hpp"
-#include "rows/layout.hpp"
+#include "query/row_engine.hpp"
 
 namespace weir::detail {
 
@@ -21,16 +21,22 @@ class Projector {
         wide_(projection.frame.width > kFlagsEvery),
         computes_(projection.having || !projection.items.empty()) {}
 
+  /// Whether a row is just its frame, whose flags are all in its first word.
+  [[nodiscard]] bool is_plain() const noexcept { return !wide_ && !computes_; }
+
   /// The frame, with no nulls.
-  WEIR_INLINE Word* begin(const RowInfo& info) noexcept {
+  Word* begin(const RowInfo& info) noexcept {
+    Word* frame = with_bounds(info);
+    clear_nulls(frame, wide_ ? frame_.size() : 1);
+    return frame;
+  }
+
+  /// The frame, with its flags yet to be written.
+  WEIR_INLINE Word* with_bounds(const RowInfo& info) noexcept {
     Word* frame = frame_.data();
     if (info.start != 0 || info.end != 0) {  // A data window has no bounds, and skips this at compile time.
       frame[start_] = word_of(info.start);   // With no such slot, this lands on the flags.
       frame[end_] = word_of(info.end);
-    }
-    frame[0] = 0;
-    if (wide_) [[unlikely]] {
-      clear_nulls(frame, frame_.size());
     }
     return frame;
   }
@@ -56,7 +62,7 @@ class RowShape {
   static constexpr bool kGroupRows = true;
   static constexpr bool kEventRows = true;
 
-  RowShape(const Stage& stage, const TextReserve& text)
+  RowShape(const Stage& stage, const TextReserve& text, std::function<void()> unseen_rows)
       : keys(stage.keys),
         group_keys(stage.group_keys),
         ids(stage.ids),
@@ -64,9 +70,11 @@ class RowShape {
         events(stage.events),
         projector_(stage.output, text),
         retracts_(stage.preparation.retracts),
-        selected_(stage.preparation.selected) {
+        selected_(stage.preparation.selected),
+        unseen_rows_(std::move(unseen_rows)) {
     const auto* windows = std::get_if<DataWindowPlan>(&stage.window);
     shows_events_ = windows != nullptr && windows->rules.rows_per != RowsPer::group;
+    plain_groups_ = !shows_events_ && projector_.is_plain() && group_keys.parts() == 1;
   }
 
   [[nodiscard]] bool has_ids() const noexcept { return retracts_ != kNoSlot; }
@@ -80,31 +88,26 @@ class RowShape {
   /// `sample` is an event of the group, for columns that the key only uses inside a larger expression.
   WEIR_INLINE void emit_group(RowOutput& out, const Byte* key, const Summary& summary, const RowInfo& info,
                               const Byte* sample = nullptr) {
-    Word* frame = projector_.begin(info);
-    if (group_keys.parts() == 1) [[likely]] {
-      RowEvents::copy_words(frame, events.view(key).words, 2);  // A constant count needs no loop.
-    } else if (!group_keys.is_global()) {
-      RowEvents::copy_words(frame, events.view(key).words, 1 + group_keys.parts());
+    if (plain_groups_) [[likely]] {
+      return emit_plain_group(out, key, summary, info);
     }
-    aggregates.write_results(summary, frame);
-    if (projector_.finish(events.view(sample).words)) out.row({frame, info.time, info.op, info.partial});
+    emit_any(out, key, events.view(sample), Summary(summary),
+             RowInfo(info));  // Copies, so the others stay in registers.
   }
 
   WEIR_INLINE void emit_change(RowOutput& out, const Byte* key, const Summary& summary, const RowInfo& info,
                                const RowRef* arriving) {
-    if (!shows_events_) [[likely]] {
-      emit_group(out, key, summary, info);
+    if (plain_groups_) [[likely]] {
+      emit_plain_group(out, key, summary, info);
+    } else if (!shows_events_) {
+      emit_any(out, key, {}, Summary(summary), RowInfo(info));
     } else if (arriving != nullptr) {
-      emit_event(out, *arriving, Summary(summary),
-                 RowInfo(info));  // Copies, so the others stay in registers.
+      emit_event(out, *arriving, Summary(summary), RowInfo(info));
     }
   }
 
-  [[gnu::noinline]] void emit_event(RowOutput& out, RowRef event, const Summary& summary,
-                                    const RowInfo& info) {
-    Word* frame = projector_.begin(info);
-    aggregates.write_results(summary, frame);
-    if (projector_.finish(event.words)) out.row({frame, info.time, info.op, info.partial});
+  void emit_event(RowOutput& out, RowRef event, const Summary& summary, const RowInfo& info) {
+    emit_any(out, nullptr, event, summary, info);
   }
 
   RowKeys keys;
@@ -114,10 +117,31 @@ class RowShape {
   RowEvents events;
 
  private:
+  WEIR_INLINE void emit_plain_group(RowOutput& out, const Byte* key, const Summary& summary,
+                                    const RowInfo& info) {
+    Word* frame = projector_.with_bounds(info);
+    RowEvents::copy_words(frame, events.view(key).words, 2);  // The flags, and the key's one part.
+    aggregates.write_results(summary, frame);
+    out.row({frame, info.time, info.op, info.partial});
+  }
+
+  [[gnu::noinline]] void emit_any(RowOutput& out, const Byte* key, RowRef event, const Summary& summary,
+                                  const RowInfo& info) {
+    Word* frame = projector_.begin(info);
+    if (key != nullptr && !group_keys.is_global())
+      RowEvents::copy_words(frame, events.view(key).words, 1 + group_keys.parts());
+    aggregates.write_results(summary, frame);
+    if (projector_.finish(event.words)) return out.row({frame, info.time, info.op, info.partial});
+    if (++unseen_ % RowSinks::kRowsUnseen == 0 && unseen_rows_) unseen_rows_();
+  }
+
   Projector projector_;
   Slot retracts_;
   Slot selected_;
+  std::function<void()> unseen_rows_;
+  std::uint64_t unseen_ = 0;
   bool shows_events_ = false;
+  bool plain_groups_ = false;
 };
 
 }  // namespace weir::detail

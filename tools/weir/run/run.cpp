@@ -67,6 +67,7 @@ RowSinks Run::sinks() {
     if (files_.rows.rows() % StopLimit::kRowsAtOnce == 0) stop_limit_.spend(engine_);
     files_.rows.write(row);
   };
+  sinks.unseen_rows = [this] { stop_limit_.spend(engine_); };
   sinks.held = [this](const OutputRow& row) { held_->write(row); };
   if (job_.can_be_late) sinks.late = [this](const Word* row, Time clock) { late_.on_late(row, clock); };
   return sinks;

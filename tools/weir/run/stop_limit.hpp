@@ -14,9 +14,10 @@ namespace weir::cli {
 class StopLimit {
  public:
   /// How often to call `spend`.
-  static constexpr std::uint64_t kRowsAtOnce = 1024;
+  static constexpr std::uint64_t kRowsAtOnce = detail::RowSinks::kRowsUnseen;
 
-  /// From a sink, where a throw fails the engine with true counts. Throws once a signal has waited too long.
+  /// From a sink or a worker, where a throw fails the engine with true counts. Throws once a signal has
+  /// waited too long.
   void spend(const detail::RowEngine& engine);
 
   [[nodiscard]] bool is_reached() const noexcept { return reached_.load(std::memory_order::relaxed); }
