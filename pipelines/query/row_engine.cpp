@@ -5,10 +5,24 @@
 
 namespace weir::detail {
 
+namespace {
+
+// Whoever names a file does not know how wide its rows are, and the reserve is touched at the start.
+Options reserve_for_width(Options options, std::size_t width) {
+  constexpr std::size_t kUsualWidth = 16;
+  const std::size_t times_wider = std::max<std::size_t>(width / kUsualWidth, 1);
+  options.reserve_keys /= times_wider;
+  options.reserve_events /= times_wider;
+  return options;
+}
+
+}  // namespace
+
 class RowEngine::Impl {
  public:
   Impl(const CompiledQuery& query, const Options& options, RowSinks sinks, const PassingText& text)
-      : feed(make_row_feed(query.program, options, text, std::move(sinks), false)),
+      : feed(make_row_feed(query.program, reserve_for_width(options, query.input.width), text,
+                           std::move(sinks), false)),
         pusher(query.program->stages.front(), text.reserve()) {}
 
   std::unique_ptr<Feed<RowRef>> feed;

@@ -12,7 +12,7 @@ weir_test(core_structures_test LIBRARIES weir::weir SOURCES state/structures_tes
 set(bag_sources rank_tree.cpp ranked_bag.cpp selection.cpp)
 list(TRANSFORM bag_sources PREPEND ${PROJECT_SOURCE_DIR}/core/weir/state/)
 weir_test(core_bags_test LIBRARIES weir::weir SOURCES state/bags_test.cpp ${bag_sources})
-weir_test(core_typed_test LIBRARIES weir::weir GTest::gmock SOURCES typed/api_test.cpp)
+weir_test(core_typed_test LIBRARIES weir::weir GTest::gmock SOURCES typed/api_test.cpp typed/local_test.cpp)
 target_compile_options(core_typed_test PRIVATE -O0)  # Many pipelines, and a few events for each.
 
 # The rest take over the allocator or the stack, measure memory, or are mostly a test of what compiles.
@@ -22,9 +22,11 @@ endif()
 
 target_sources(core_typed_test PRIVATE typed/windows_test.cpp)
 
-weir_test(core_quiet_test LIBRARIES core_rig SOURCES quiet/detector.cpp quiet/quiet_test.cpp)
+add_library(quiet_detector OBJECT quiet/detector.cpp)
+target_include_directories(quiet_detector PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_options(quiet_detector INTERFACE LINKER:--wrap=_ZN4weir6detail14allocate_blockEm)
+weir_test(core_quiet_test LIBRARIES quiet_detector core_rig SOURCES quiet/quiet_test.cpp)
 target_compile_options(core_quiet_test PRIVATE -O0)
-target_link_options(core_quiet_test PRIVATE LINKER:--wrap=_ZN4weir6detail14allocate_blockEm)
 
 # weir_program_test(NAME SOURCE...): a test with its own main, whose arguments can make it longer.
 function(weir_program_test name)

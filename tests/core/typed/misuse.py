@@ -72,6 +72,11 @@ def main():
             errors = errors_of(compiler, header, chain)
             if len(errors) != 1 or message not in errors[0]:
                 failures.append((chain, message, errors))
+    for flag in "-ffast-math", "-Ofast", "-ffinite-math-only":
+        said = subprocess.run([*compiler, flag, "-E", "-o", "/dev/null", "-xc++", "-"], text=True, capture_output=True,
+                              input="#include <weir/weir.hpp>\n").stderr
+        if "weir needs IEEE 754" not in said:
+            failures.append((flag, "a refusal", [said]))
     for chain, message, errors in failures:
         print(f"{chain}\n  wanted: {message}", *(f"  got: {error[:200]}" for error in errors), sep="\n")
     return 1 if failures else 0
