@@ -25,25 +25,25 @@ struct AggregateSet : Members {
 
   template <class Event>
   WEIR_INLINE void fold(Byte* merged, Byte* running, const Event& event, Time time, Arena& arena) const {
-    this->each([&](const auto& one, const StateBytes& at) {
+    this->each([&](const auto& one, const StateBytes& at) WEIR_INLINE_LAMBDA {
       one.fold(merged + at.merged, running + at.running, event, time, arena);
     });
   }
   template <class Event>
   WEIR_INLINE void push(Byte* merged, Byte* running, Byte* cell, const Event& event, Arena& arena) const {
-    this->each([&](const auto& one, const StateBytes& at) {
+    this->each([&](const auto& one, const StateBytes& at) WEIR_INLINE_LAMBDA {
       one.push(merged + at.merged, running + at.running, cell + at.merged, item_in(cell, at), event, arena);
     });
   }
   template <class Event>
   WEIR_INLINE void replace(Byte* merged, Byte* running, Byte* cell, const Event& event, Arena& arena) const {
-    this->each([&](const auto& one, const StateBytes& at) {
+    this->each([&](const auto& one, const StateBytes& at) WEIR_INLINE_LAMBDA {
       one.replace(merged + at.merged, running + at.running, cell + at.merged, item_in(cell, at), event,
                   arena);
     });
   }
   WEIR_INLINE void pop(Byte* running, Byte* cell, Arena& arena) const {
-    this->each([&](const auto& one, const StateBytes& at) {
+    this->each([&](const auto& one, const StateBytes& at) WEIR_INLINE_LAMBDA {
       one.pop(running + at.running, cell + at.merged, item_in(cell, at), arena);
     });
   }

@@ -13,7 +13,7 @@ namespace weir::detail {
   ((__VA_ARGS__) ? void() : ::weir::detail::broken_invariant(#__VA_ARGS__, __FILE__, __LINE__))
 #define WEIR_ASSUME(...) WEIR_ASSERT(__VA_ARGS__)
 #else
-#define WEIR_ASSERT(...) (false && (__VA_ARGS__) ? void() : void())
+#define WEIR_ASSERT(...) static_cast<void>(false && (__VA_ARGS__))
 /// An assertion that the optimiser may also rely on.
 #define WEIR_ASSUME(...) ((__VA_ARGS__) ? void() : __builtin_unreachable())
 #endif

@@ -13,9 +13,11 @@
 // Forcing the issue in an unoptimised build would only make it slow to compile and hard to debug.
 #ifdef __OPTIMIZE__
 #define WEIR_INLINE [[gnu::always_inline]] inline
+#define WEIR_INLINE_LAMBDA __attribute__((always_inline))
 #define WEIR_FLATTEN [[gnu::flatten]]
 #else
 #define WEIR_INLINE inline
+#define WEIR_INLINE_LAMBDA
 #define WEIR_FLATTEN
 #endif
 #define WEIR_COLD [[gnu::noinline, gnu::cold]]

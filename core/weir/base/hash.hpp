@@ -13,9 +13,19 @@ inline constexpr std::uint64_t kGoldenRatio = 0x9E3779B97F4A7C15U;
 
 /// Folds a 128-bit product, so that every bit of `word` reaches both halves of the result.
 WEIR_INLINE std::uint64_t mix(std::uint64_t word, std::uint64_t seed = 0) noexcept {
+#if defined(__x86_64__)
+  std::uint64_t low = word ^ seed;
+  std::uint64_t high = 0;
+  asm("mulq %2"
+      : "+a"(low), "=d"(high)
+      : "r"(kGoldenRatio)
+      : "cc");  // g++ 12 keeps an __int128 on the stack.
+  return low ^ high;
+#else
   __extension__ using Wide = unsigned __int128;
   const Wide product = Wide{word ^ seed} * kGoldenRatio;
   return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64U);
+#endif
 }
 
 /// Quicker than `mix`. It fills only the top half, which is the one that key tables use.

@@ -128,10 +128,15 @@ class FeedBase : public Feed<typename Job::Event> {
   }
 
   [[nodiscard]] WEIR_INLINE Time raw_time_of(const Event& event) const {
-    if (job_.timing() == Timing::field) return job_.time_of(event);
+    if (job_.timing() == Timing::field) [[likely]] {
+      return job_.time_of(event);
+    }
     return job_.timing() == Timing::system ? std::max(clock_, system_time()) : clock_;
   }
   [[nodiscard]] WEIR_INLINE Time bounded(Time time) const noexcept {
+    if (!is_end_of_time(time)) [[likely]] {
+      return time;
+    }
     return job_.timing() == Timing::field ? within_time(time) : time;
   }
   [[nodiscard]] WEIR_INLINE Time time_of(const Event& event) const { return bounded(raw_time_of(event)); }

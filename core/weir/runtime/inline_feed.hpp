@@ -21,7 +21,9 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
         partition_(make_partition(this->job_, this->budget_, options)) {}
 
   WEIR_FLATTEN Push push(const Event& event) override { return push_inlined(event); }
-  Push try_push(const Event& event) override { return push(event); }
+  Push try_push(const Event& event) override {
+    return push_many({&event, 1}) == 1 ? Push::accepted : Push::closed;
+  }
 
   // The shortcut makes no call but to the sink, and so has few registers to save.
   WEIR_INLINE Push push_inlined(const Event& event) {
@@ -38,10 +40,15 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
       this->fail();
       return Push::closed;
     }
-    return HasShortcut<Op, Event> ? push_apart(event, time, passes) : push_examined(event, time, passes);
+    if (HasShortcut<Op, Event> || !passes || this->starts_statement(time) || this->job_.clock_moves_last())
+      return push_apart(event, time, passes);
+    time = this->bounded(time);
+    Stamp stamp = this->accept(time);
+    this->while_busy([&]() WEIR_INLINE_LAMBDA { partition_.op.event(event, time, stamp, out_); });
+    return Push::accepted;
   }
 
-  WEIR_FLATTEN std::size_t push_many(std::span<const Event> events) override {
+  WEIR_FLATTEN [[gnu::noinline]] std::size_t push_many(std::span<const Event> events) override {
     const std::uint64_t before = this->accepted_.get();
     if (!this->is_open()) return 0;
     if constexpr (kStampsAhead) {
@@ -73,20 +80,17 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
         this->accept_unnumbered(time);
       } else {
         Stamp stamp = this->accept(this->bounded(time));
-        this->while_busy([&] { op.take_shortcut(entry, event, time, stamp, out_); });
+        this->while_busy([&]() WEIR_INLINE_LAMBDA { op.take_shortcut(entry, event, time, stamp, out_); });
       }
       return true;
     }
     return false;
   }
 
-  WEIR_INLINE Push push_examined(const Event& event, Time time, bool passes) {
+  WEIR_FLATTEN [[gnu::noinline]] Push push_apart(const Event& event, Time time, bool passes) {
     const std::uint64_t before = this->accepted_.get();
     const bool done = this->while_busy([&] { take(event, this->bounded(time), passes); });
     return done || this->accepted_.get() != before ? Push::accepted : Push::closed;
-  }
-  WEIR_FLATTEN [[gnu::noinline]] Push push_apart(const Event& event, Time time, bool passes) {
-    return push_examined(event, time, passes);
   }
 
   WEIR_INLINE void take(const Event& event, Time time, bool passes) {

@@ -44,8 +44,8 @@ class FoldTotals {
 
   template <class Event>
   WEIR_INLINE void add(Byte* state, const Event& event, Time time) const {
+    ++as<std::uint64_t>(state);  // First, so that a query's aggregates can be jumped to.
     aggregates_.fold(merged(state), running(state), event, time, arena_);
-    ++as<std::uint64_t>(state);
   }
 
   /// `add` for a run of events that `count` has counted, an aggregate at a time.

@@ -69,13 +69,13 @@ struct TypedMembers {
   static constexpr bool commutes() noexcept { return (Aggregates::kCommutes && ...); }
 
   WEIR_INLINE void each(const auto& use) const {
-    [&]<std::size_t... kAt>(std::index_sequence<kAt...>) {
+    [&]<std::size_t... kAt>(std::index_sequence<kAt...>) WEIR_INLINE_LAMBDA {
       (use(std::get<kAt>(all), kOffsets[kAt]), ...);
     }(std::index_sequence_for<Aggregates...>{});
   }
 
   [[nodiscard]] WEIR_INLINE auto values([[maybe_unused]] const Summary& summary) const {
-    return [&]<std::size_t... kAt>(std::index_sequence<kAt...>) {
+    return [&]<std::size_t... kAt>(std::index_sequence<kAt...>) WEIR_INLINE_LAMBDA {
       return std::make_tuple(value<kAt>(summary)...);
     }(std::index_sequence_for<Aggregates...>{});
   }

@@ -69,15 +69,27 @@ WEIR_INLINE void write_result(Word* frame, Slot slot, const T& value) {
 }
 
 /// The aggregate is a copy, which the stores to the states cannot change, so it stays in registers.
-WEIR_INLINE void fold_each(auto aggregate, const RowRun& run, std::size_t merged_at, std::size_t running_at,
+template <class One>
+WEIR_INLINE void fold_each(One aggregate, const RowRun& run, std::size_t merged_at, std::size_t running_at,
                            Arena& arena) {
   const auto fold_by = [&](auto time_of) {
+    const Stamped<RowRef>* next = run.events.data();
     Byte* const* state = run.states;
-#pragma GCC unroll 4
-    for (const Stamped<RowRef>& one : run.events) {
-      Byte* totals = *state++;
-      aggregate.fold(totals + merged_at, totals + running_at, one.event(), time_of(one), arena);
+    const auto fold_at = [&](std::size_t i) WEIR_INLINE_LAMBDA {
+      Byte* totals = state[i];
+      aggregate.fold(totals + merged_at, totals + running_at, next[i].event(), time_of(next[i]), arena);
+    };
+    std::size_t left = run.events.size();
+    // By hand, since g++ 12 does not unroll a loop that has an unlikely branch.
+    if constexpr (One::bytes().per_value == 0 && std::is_trivially_copyable_v<typename One::State>) {
+      for (; left >= 4; left -= 4, next += 4, state += 4) {
+        fold_at(0);
+        fold_at(1);
+        fold_at(2);
+        fold_at(3);
+      }
     }
+    for (std::size_t i = 0; i < left; ++i) fold_at(i);
   };
   if (run.by_event_time || !requires { requires decltype(aggregate.kernel)::kReadsTime; }) {
     fold_by([](const auto& one) { return one.time; });

@@ -38,9 +38,13 @@ class QueryRow {
     const detail::OutputColumn& found = at(column);
     const detail::Word& word = words_[found.slot];
     if constexpr (std::is_same_v<T, double>) {
+      // The word of a null is 0, which spares most values a look at their flag.
+      if (found.type == Type::real && word != 0) [[likely]] {
+        return detail::real_of(word);
+      }
       if (found.type != Type::real && found.type != Type::integer) wrong_type(found, Type::real);
       if (detail::is_null(words_, found.slot)) return std::numeric_limits<double>::quiet_NaN();
-      return found.type == Type::real ? detail::real_of(word) : static_cast<double>(detail::integer_of(word));
+      return static_cast<double>(detail::integer_of(word));
     } else if constexpr (std::is_same_v<T, std::string_view>) {
       if (found.type != Type::text) wrong_type(found, Type::text);
       return detail::text_of(word);
