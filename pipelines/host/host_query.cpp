@@ -1,7 +1,7 @@
 #include <numeric>
 
 #include "host/event_rows.hpp"
-#include "io/input/source.hpp"
+#include "io/table/source.hpp"
 #include "query/run/row_feed.hpp"
 #include "query/run/row_pusher.hpp"
 #include "weir/query/builder.hpp"

@@ -3,7 +3,8 @@ find_package(zstd REQUIRED)
 weir_find_library(cctz REQUIRED)
 find_path(WEIR_FAST_FLOAT_DIR fast_float/fast_float.h REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS input/*.cpp time/*.cpp)
+# Each folder includes only those before it.
+file(GLOB sources CONFIGURE_DEPENDS bytes/*.cpp time/*.cpp table/*.cpp infer/*.cpp csv/*.cpp json/*.cpp source/*.cpp)
 add_library(weir_input STATIC ${sources})
 target_include_directories(weir_input SYSTEM PRIVATE ${WEIR_FAST_FLOAT_DIR})
 target_link_libraries(weir_input

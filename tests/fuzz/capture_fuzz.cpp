@@ -8,7 +8,7 @@
 #include "io/capture/bytes.hpp"
 #include "io/capture/capture_reader.hpp"
 #include "io/capture/capture_source.hpp"
-#include "io/input/stored_input.hpp"
+#include "io/source/stored_input.hpp"
 #include "io/time/epoch.hpp"
 #include "support/memory_stream.hpp"
 

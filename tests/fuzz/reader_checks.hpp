@@ -6,7 +6,7 @@
 #include <string>
 #include <utility>
 
-#include "io/input/encoding.hpp"
+#include "io/bytes/encoding.hpp"
 #include "io/input/harness.hpp"
 
 namespace weir::detail::harness {

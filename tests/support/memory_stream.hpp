@@ -4,7 +4,7 @@
 #include <string>
 #include <utility>
 
-#include "io/input/byte_stream.hpp"
+#include "io/bytes/byte_stream.hpp"
 
 namespace weir::detail {
 

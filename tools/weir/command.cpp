@@ -9,7 +9,7 @@
 #include <string>
 
 #include "console.hpp"
-#include "io/input/errors.hpp"
+#include "io/bytes/errors.hpp"
 #include "query/parse/diagnostics.hpp"
 #include "words.hpp"
 

@@ -6,7 +6,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "io/input/errors.hpp"
+#include "io/bytes/errors.hpp"
 #include "io/output/output_file.hpp"
 #include "paths.hpp"
 #include "weir/query/error.hpp"

@@ -9,7 +9,7 @@
 #include <chrono>
 #include <utility>
 
-#include "io/input/errors.hpp"
+#include "io/bytes/errors.hpp"
 #include "paths.hpp"
 #include "signals.hpp"
 

@@ -8,7 +8,7 @@
 #include <optional>
 #include <vector>
 
-#include "io/input/errors.hpp"
+#include "io/bytes/errors.hpp"
 
 namespace weir::cli {
 namespace {

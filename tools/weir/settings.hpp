@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "command.hpp"
-#include "io/input/source.hpp"
 #include "io/output/row_writer.hpp"
+#include "io/table/source.hpp"
 #include "weir/options.hpp"
 
 namespace weir::cli {

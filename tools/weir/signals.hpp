@@ -1,7 +1,7 @@
 // SIGINT, SIGTERM and SIGHUP ask for an orderly stop. A second one ends the process at once.
 #pragma once
 
-#include "io/input/byte_stream.hpp"
+#include "io/bytes/byte_stream.hpp"
 
 namespace weir::cli {
 

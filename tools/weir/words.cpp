@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cctype>
 
-#include "io/input/errors.hpp"
+#include "io/bytes/errors.hpp"
 
 namespace weir::cli {
 namespace {

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "io/bytes/byte_stream.hpp"
 #include "io/capture/block.hpp"
-#include "io/input/byte_stream.hpp"
 
 namespace weir::detail {
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "io/capture/bytes.hpp"
-#include "io/input/source.hpp"
+#include "io/table/source.hpp"
 
 namespace weir::detail {
 

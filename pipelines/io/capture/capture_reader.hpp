@@ -13,7 +13,7 @@
 #include "io/capture/event_decoder.hpp"
 #include "io/capture/header.hpp"
 #include "io/capture/spelled_block.hpp"
-#include "io/input/source.hpp"
+#include "io/table/source.hpp"
 
 namespace weir::detail {
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/bytes/file_stream.hpp"
 #include "io/capture/spelled_source.hpp"
 #include "io/capture/spelled_survey.hpp"
 #include "io/capture/typed_source.hpp"
-#include "io/input/content.hpp"
-#include "io/input/file_stream.hpp"
-#include "io/input/stored_input.hpp"
+#include "io/source/content.hpp"
+#include "io/source/stored_input.hpp"
 
 namespace weir::detail {
 namespace {

@@ -4,7 +4,7 @@
 #include <functional>
 
 #include "io/capture/header.hpp"
-#include "io/input/source.hpp"
+#include "io/table/source.hpp"
 
 namespace weir::detail {
 

@@ -1,7 +1,7 @@
 #include "io/capture/form.hpp"
 
-#include "io/input/ascii.hpp"
-#include "io/input/swar.hpp"
+#include "io/bytes/ascii.hpp"
+#include "io/bytes/swar.hpp"
 
 namespace weir::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "io/input/spelling.hpp"
+#include "io/table/spelling.hpp"
 #include "weir/query/word.hpp"
 
 namespace weir::detail {

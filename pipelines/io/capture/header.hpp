@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "io/capture/bytes.hpp"
-#include "io/input/spelling.hpp"
+#include "io/table/spelling.hpp"
 #include "rows/layout.hpp"
 
 namespace weir::detail {

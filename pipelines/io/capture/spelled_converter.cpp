@@ -4,8 +4,8 @@
 #include <charconv>
 #include <utility>
 
-#include "io/input/ascii.hpp"
-#include "io/input/swar.hpp"
+#include "io/bytes/ascii.hpp"
+#include "io/bytes/swar.hpp"
 #include "io/time/epoch.hpp"
 
 namespace weir::detail {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "io/capture/spelled_block.hpp"
-#include "io/input/cell_converter.hpp"
+#include "io/table/cell_converter.hpp"
 
 namespace weir::detail {
 

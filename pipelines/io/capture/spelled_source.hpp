@@ -7,7 +7,7 @@
 
 #include "io/capture/capture_reader.hpp"
 #include "io/capture/spelled_converter.hpp"
-#include "io/input/input_table.hpp"
+#include "io/infer/input_table.hpp"
 
 namespace weir::detail {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <vector>
 
-#include "io/input/file_stream.hpp"
-#include "io/input/pipe_sampling.hpp"
+#include "io/bytes/file_stream.hpp"
+#include "io/infer/pipe_sampling.hpp"
 
 namespace weir::detail {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "io/capture/capture_reader.hpp"
-#include "io/input/survey.hpp"
+#include "io/infer/survey.hpp"
 
 namespace weir::detail {
 

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "io/input/csv_dialect.hpp"
+#include "io/csv/csv_dialect.hpp"
 #include "io/output/escape.hpp"
 
 namespace weir::detail {

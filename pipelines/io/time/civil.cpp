@@ -4,7 +4,7 @@
 #include <chrono>
 #include <span>
 
-#include "io/input/ascii.hpp"
+#include "io/bytes/ascii.hpp"
 
 namespace weir::detail {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/input/ascii.hpp"
+#include "io/bytes/ascii.hpp"
 
 namespace weir::detail {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 
-#include "io/input/ascii.hpp"
-#include "io/input/encoding.hpp"
-#include "io/input/errors.hpp"
+#include "io/bytes/ascii.hpp"
+#include "io/bytes/encoding.hpp"
+#include "io/bytes/errors.hpp"
 #include "io/time/epoch.hpp"
 #include "io/time/time_parser.hpp"
 

@@ -2,9 +2,9 @@
 
 #include <cctz/time_zone.h>
 
-#include "io/input/ascii.hpp"
-#include "io/input/encoding.hpp"
-#include "io/input/errors.hpp"
+#include "io/bytes/ascii.hpp"
+#include "io/bytes/encoding.hpp"
+#include "io/bytes/errors.hpp"
 #include "io/time/civil.hpp"
 #include "io/time/epoch.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/input/source.hpp"
+#include "io/table/source.hpp"
 
 namespace weir::detail {
 namespace {

@@ -2,8 +2,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "io/bytes/limits.hpp"
 #include "io/input/harness.hpp"
-#include "io/input/limits.hpp"
 
 namespace weir::detail::harness {
 namespace {

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "io/input/stored_input.hpp"
+#include "io/source/stored_input.hpp"
 #include "support/memory_stream.hpp"
 
 namespace weir::detail::harness {

@@ -5,10 +5,10 @@
 #include <cstdlib>
 #include <random>
 
+#include "io/bytes/limits.hpp"
+#include "io/bytes/swar.hpp"
+#include "io/csv/scanner.hpp"
 #include "io/input/harness.hpp"
-#include "io/input/limits.hpp"
-#include "io/input/scanner.hpp"
-#include "io/input/swar.hpp"
 #include "io/time/epoch.hpp"
 
 namespace weir::detail::harness {

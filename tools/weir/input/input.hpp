@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "io/capture/header.hpp"
-#include "io/input/source.hpp"
+#include "io/table/source.hpp"
 #include "query/compile.hpp"
 #include "settings.hpp"
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "arguments.hpp"
-#include "io/input/source.hpp"
+#include "io/table/source.hpp"
 
 namespace weir::cli {
 

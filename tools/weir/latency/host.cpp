@@ -11,7 +11,7 @@
 #include <tuple>
 #include <utility>
 
-#include "io/input/errors.hpp"
+#include "io/bytes/errors.hpp"
 
 namespace weir::cli {
 namespace {

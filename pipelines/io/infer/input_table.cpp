@@ -1,0 +1,333 @@
+#include "io/infer/input_table.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "io/bytes/ascii.hpp"
+#include "io/bytes/encoding.hpp"
+#include "io/infer/inference.hpp"
+
+namespace weir::detail {
+namespace {
+
+bool is_numeric(Type type) { return type == Type::integer || type == Type::real; }
+
+std::string list_of(std::span<const Column> columns) {
+  constexpr std::size_t kMost = 12;
+  std::string list;
+  for (const Column& column : columns.first(std::min(columns.size(), kMost))) {
+    list += (list.empty() ? "" : ", ") + cite(column.name);
+  }
+  return columns.size() > kMost ? list + "..." : list;
+}
+
+}  // namespace
+
+InputTable::InputTable(SourceInfo info, std::span<const SurveyedInput> inputs, const SourceOptions& options)
+    : info_(std::move(info)), time_(options.time), wants_every_key_(options.every_column) {
+  for (const SurveyedInput& input : inputs) add_input(input.survey);
+  add_expected_columns(inputs, options);
+  choose_types(options);
+  choose_clock(options);
+  choose_time_unit(inputs, options);
+  check_coverage(inputs);
+  if (options.keeps_spelling) describe_spelling(inputs, options);
+}
+
+std::size_t InputTable::add_column(std::string_view name) {
+  info_.columns.push_back({std::string(name)});
+  columns_.emplace_back();
+  return columns_.size() - 1;
+}
+
+void InputTable::add_input(const Survey& survey) {
+  InputFacts input{{}, {}, survey.decimals(), survey.is_open_ended()};
+  const std::size_t earlier = columns_.size();
+  for (const SurveyedField& field : survey.fields()) {
+    auto column = find_column(std::span(info_.columns).first(earlier), field.name);
+    // One input may have both `U` and `u`, and those are two columns.
+    if (column && info_.columns[*column].name != field.name &&
+        (survey.find_field(info_.columns[*column].name) || input.field_of(*column) != kAbsent)) {
+      column.reset();
+    }
+    if (!column) column = add_column(field.name);
+    columns_[*column].evidence.add(field.evidence);
+    input.field_of_column.resize(columns_.size(), kAbsent);
+    input.field_of_column[*column] = input.fields.size();
+    input.fields.push_back(field.name);
+  }
+  inputs_.push_back(std::move(input));
+}
+
+void InputTable::add_expected_columns(std::span<const SurveyedInput> inputs, const SourceOptions& options) {
+  const bool is_open_ended = std::ranges::any_of(inputs_, &InputFacts::is_open_ended);
+  const bool is_empty = columns_.empty() && std::ranges::all_of(inputs, [](const SurveyedInput& input) {
+                          return input.survey.records() == 0;
+                        });
+  const bool may_show_more = std::ranges::any_of(inputs, [](const SurveyedInput& input) {
+    return input.survey.is_open_ended() && !input.survey.is_complete();
+  });
+
+  for (const Column& column : options.schema) {
+    if (find_column(info_.columns, column.name)) continue;
+    if (!is_open_ended && !is_empty) {
+      throw OptionError("--schema: there is no column " + cite(column.name) + "; the input has " +
+                        list_of(info_.columns));
+    }
+    add_column(column.name);
+  }
+  if (options.retractions && (is_open_ended || is_empty) && !find_column(info_.columns, kOpColumn)) {
+    add_column(kOpColumn);
+  }
+  if (!is_empty && !may_show_more) return;
+  for (const std::string_view name : wanted_names(options)) {
+    const auto is_alike = [&](const Column& column) { return same_but_for_case(column.name, name); };
+    if (std::ranges::any_of(info_.columns, is_alike)) continue;
+    add_column(name);
+    if (!is_empty) info_.notes.push_back("no row so far has " + cite(name) + "; it is null until one does");
+  }
+}
+
+void InputTable::choose_types(const SourceOptions& options) {
+  for (const std::string_view name : wanted_names(options)) {
+    if (const auto column = find_column(info_.columns, name)) columns_[*column].is_named = true;
+  }
+  for (const std::string& name : options.amounts.value_or(std::vector<std::string>{})) {
+    if (const auto column = find_column(info_.columns, name)) columns_[*column].is_amount = true;
+  }
+  const auto has_quoted_decimals = [](const ColumnFacts& column) {
+    const Evidence& seen = column.evidence;
+    return seen[Evidence::real] > 0 && seen.numbers_in_strings == seen.values;
+  };
+  const auto has_bare_numbers = [](const ColumnFacts& column) {
+    return column.evidence.numbers() > column.evidence.numbers_in_strings;
+  };
+  const bool quotes_numbers =
+      std::ranges::any_of(columns_, has_quoted_decimals) || std::ranges::none_of(columns_, has_bare_numbers);
+  for (ColumnFacts& column : columns_) {
+    // A number that turns out to be text is reported, but text that should be a number sorts wrongly.
+    const bool assume_amount = !options.amounts && column.evidence.values == 0;
+    column.types = plausible_types(column.evidence, {column.is_amount || assume_amount, quotes_numbers});
+  }
+
+  const auto fix_type = [&](std::string_view name, Type type, bool is_given) {
+    if (const auto column = find_column(info_.columns, name)) {
+      columns_[*column].types = {type};
+      columns_[*column].is_given = is_given;
+    }
+  };
+  if (options.retractions) fix_type(kOpColumn, Type::text, true);
+  for (const Column& column : options.widened) fix_type(column.name, column.type, false);
+  for (const Column& column : options.schema) fix_type(column.name, column.type, true);
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    ColumnFacts& column = columns_[i];
+    info_.columns[i].type = column.types.front();
+    column.may_be_text = !column.is_given && !column.is_amount && column.evidence[Evidence::real] == 0;
+  }
+}
+
+void InputTable::choose_clock(const SourceOptions& options) {
+  const auto read_as_times = [&](std::size_t index) {
+    ColumnFacts& column = columns_[index];
+    Type& type = info_.columns[index].type;
+    const bool is_fixed = column.is_given || find_column(options.widened, info_.columns[index].name);
+    if (!time_.format.empty() || (is_fixed && !is_numeric(type))) {
+      type = Type::timestamp;
+    } else if (!is_fixed) {
+      type = time_column_type(column.evidence, time_.unit.has_value());
+    }
+    column.types = {type};
+    column.may_be_text = false;
+  };
+
+  if (options.time_column) {
+    info_.time_column = find_column(info_.columns, *options.time_column);
+  } else if (options.guess_time_column) {
+    const auto found = std::ranges::find_if(columns_, holds_times, &ColumnFacts::evidence);
+    if (found != columns_.end()) info_.time_column = found - columns_.begin();
+  }
+  info_.has_clock = info_.has_clock || info_.time_column;
+  if (info_.time_column) read_as_times(*info_.time_column);
+  if (const auto hint = options.time_hint ? find_column(info_.columns, *options.time_hint) : std::nullopt) {
+    if (!columns_[*hint].is_given && (!info_.time_column || !is_numeric(info_.columns[*hint].type)))
+      read_as_times(*hint);
+  }
+}
+
+void InputTable::choose_time_unit(std::span<const SurveyedInput> inputs, const SourceOptions& options) {
+  info_.time_unit = time_.unit;
+  if (time_.unit) return;
+  auto index = info_.time_column;
+  const bool is_clock = index && is_numeric(info_.columns[*index].type);
+  if (!is_clock) index = options.time_hint ? find_column(info_.columns, *options.time_hint) : std::nullopt;
+  if (!index || !is_numeric(info_.columns[*index].type)) return;
+
+  const std::string name = cite(info_.columns[*index].name);
+  const Evidence& seen = columns_[*index].evidence;
+  if (seen.numbers() == 0 &&
+      std::ranges::all_of(inputs, [](const auto& input) { return input.survey.is_complete(); })) {
+    info_.time_unit = time_.unit = 1;  // No row has a time, so any unit will do.
+    return;
+  }
+  const auto unit = seen.time_unit();
+  if (!unit && !is_clock) return;
+  if (!unit) {
+    throw OptionError("the unit of time column " + name + " is not evident" +
+                      (seen.values > 0 ? " from " + cite(seen.first_value) : "") +
+                      "; give --time-unit s, ms, us or ns, or --time-format");
+  }
+  const std::string unit_name(name_of_time_unit(*unit));
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    const std::size_t field = inputs_[i].field_of(*index);
+    if (field == kAbsent) continue;
+    const Evidence& own = inputs[i].survey.fields()[field].evidence;
+    if (own.numbers() > 0 && own.time_unit() != unit) {
+      throw InputError(inputs[i].name + ": times such as " + cite(own.first_value) + " are not in " +
+                       unit_name + ", as those of the other inputs are; give --time-unit if they share one");
+    }
+  }
+  info_.time_unit = time_.unit = unit;
+  info_.notes.push_back("reading " + name + " as " + unit_name + " since 1970; --time-unit overrides this");
+}
+
+void InputTable::check_coverage(std::span<const SurveyedInput> inputs) {
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (inputs_[i].is_open_ended || inputs[i].survey.records() == 0) continue;
+    for (std::size_t column = 0; column < columns_.size(); ++column) {
+      if (inputs_[i].field_of(column) != kAbsent) continue;
+      const std::string lack = inputs[i].name + " has no column " + cite(info_.columns[column].name);
+      if (column == info_.time_column) throw InputError(lack + " to take its times from");
+      if (columns_[column].is_named) info_.notes.push_back(lack + "; it is null there");
+    }
+  }
+}
+
+void InputTable::describe_spelling(std::span<const SurveyedInput> inputs, const SourceOptions& options) {
+  Spelling& spelling = info_.spelling.emplace();
+  spelling.is_open_ended = std::ranges::any_of(inputs_, &InputFacts::is_open_ended);
+  spelling.is_complete = std::ranges::all_of(inputs, [](const SurveyedInput& input) {
+    return input.survey.is_complete() && !input.survey.is_narrowed();
+  });
+  spelling.time_format = options.time.format;
+  spelling.time_zone = options.time.zone;
+  spelling.query = options.query;
+
+  // The columns that the options and the query added are left out, since another query would not have them.
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    bool is_seen = false;
+    for (std::size_t input = 0; input < inputs.size(); ++input) {
+      const std::size_t field = inputs_[input].field_of(i);
+      is_seen = is_seen || (field != kAbsent && !inputs[input].survey.fields()[field].is_object);
+    }
+    if (!is_seen) continue;
+    columns_[i].spelled_column = static_cast<std::uint32_t>(spelling.columns.size());
+    spelling.columns.push_back({info_.columns[i].name});
+    for (const auto& [sort, specimen] : columns_[i].evidence.specimens)
+      spelling.columns.back().specimens.push_back(specimen);
+  }
+  describe_readings();
+}
+
+void InputTable::describe_readings() {
+  if (!info_.spelling) return;
+  info_.spelling->readings.clear();
+  for (const ColumnFacts& column : columns_)
+    info_.spelling->readings.push_back({column.is_given, column.may_be_text});
+}
+
+void InputTable::settle_as(std::span<const ColumnReading> readings) {
+  for (std::size_t i = 0; i < std::min(readings.size(), columns_.size()); ++i)
+    columns_[i].may_be_text = readings[i].may_be_text && !columns_[i].is_given;
+  is_settled_ = true;
+}
+
+void InputTable::settle(const Source::Suits& suits) {
+  if (is_settled_) return;
+  std::vector<std::size_t> doubtful;
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    if (columns_[i].is_named && columns_[i].types.size() > 1) doubtful.push_back(i);
+  }
+  std::size_t tries_left = 4096;
+  bool suited = false;
+  for (std::size_t changes = 0; changes <= doubtful.size() && !suited; ++changes) {
+    suited = try_types(doubtful, changes, suits, tries_left);
+  }
+  if (!suited) return;
+
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    if (!columns_[i].is_named || !columns_[i].may_be_text || info_.columns[i].type == Type::text) continue;
+    const Type type = std::exchange(info_.columns[i].type, Type::text);
+    columns_[i].may_be_text = suits(info_.columns);
+    info_.columns[i].type = type;
+  }
+  describe_readings();
+  for (const std::size_t i : doubtful) {
+    const Evidence& seen = columns_[i].evidence;
+    if (info_.columns[i].type != Type::text || seen.numbers() * 2 < seen.values || seen.first_word.empty())
+      continue;
+    info_.notes.push_back("reading " + cite(info_.columns[i].name) + " as text, since it holds " +
+                          cite(seen.first_word) + " among its numbers; --schema overrides this");
+  }
+}
+
+/// Tries each way to give exactly `changes` of the columns another type than their likeliest.
+bool InputTable::try_types(std::span<const std::size_t> doubtful, std::size_t changes,
+                           const Source::Suits& suits, std::size_t& tries_left) {
+  if (tries_left == 0) return false;
+  if (changes == 0) {
+    --tries_left;
+    return suits(info_.columns);
+  }
+  for (; doubtful.size() >= changes; doubtful = doubtful.subspan(1)) {
+    const std::vector<Type>& types = columns_[doubtful.front()].types;
+    Type& type = info_.columns[doubtful.front()].type;
+    for (const Type other : std::span(types).subspan(1)) {
+      type = other;
+      if (try_types(doubtful.subspan(1), changes - 1, suits, tries_left)) return true;
+    }
+    type = types.front();
+  }
+  return false;
+}
+
+InputConversion InputTable::conversion(std::size_t input, const InputLayout& layout) const {
+  const InputFacts& facts = inputs_[input];
+  InputConversion plan{
+      .fields = facts.fields,
+      .fields_seen = facts.fields.size(),
+      .bindings = {},
+      .always_null = {},
+      .wants_every_key = wants_every_key_,
+      .keeps_spelling = info_.spelling.has_value(),
+      .spelled_columns = std::vector<std::uint32_t>(info_.spelling ? facts.fields.size() : 0),
+      .width = layout.width,
+      .time_slot = layout.time,
+      .time_unit = time_.unit.value_or(1),
+      .decimals = facts.decimals,
+      .times = TimeParser(time_)};
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    const Column& column = info_.columns[i];
+    if (plan.keeps_spelling && facts.field_of(i) != kAbsent)
+      plan.spelled_columns[facts.field_of(i)] = columns_[i].spelled_column;
+    const bool is_clock = i == info_.time_column && layout.time != kNoSlot;
+    Slot slot = i < layout.columns.size() ? layout.columns[i] : kNoSlot;
+    const bool is_only_clock = is_clock && slot == kNoSlot;
+    if (is_only_clock) slot = layout.time;
+    if (slot == kNoSlot) continue;
+
+    std::size_t field = facts.field_of(i);
+    if (field == kAbsent && facts.is_open_ended) {
+      field = plan.fields.size();
+      plan.fields.push_back(column.name);
+    }
+    if (field == kAbsent) {
+      plan.always_null.push_back(slot);
+    } else {
+      plan.bindings.push_back({field, slot, column.type, is_clock, is_only_clock, !columns_[i].is_given,
+                               columns_[i].may_be_text, column.name});
+    }
+  }
+  return plan;
+}
+
+}  // namespace weir::detail

@@ -1,0 +1,75 @@
+// The one set of typed columns that all the text inputs of a run share.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "io/infer/survey.hpp"
+#include "io/table/cell_converter.hpp"
+#include "io/table/source.hpp"
+
+namespace weir::detail {
+
+struct SurveyedInput {
+  std::string name;
+  Survey survey;
+};
+
+class InputTable {
+ public:
+  /// Completes `info` with the columns and the clock. Throws InputError and OptionError.
+  InputTable(SourceInfo info, std::span<const SurveyedInput> inputs, const SourceOptions& options);
+
+  [[nodiscard]] const SourceInfo& info() const noexcept { return info_; }
+  void settle(const Source::Suits& suits);
+  /// In place of `settle`: takes what it found in an earlier run with the same columns.
+  void settle_as(std::span<const ColumnReading> readings);
+  [[nodiscard]] InputConversion conversion(std::size_t input, const InputLayout& layout) const;
+
+ private:
+  static constexpr std::size_t kAbsent = ~std::size_t{0};
+
+  struct ColumnFacts {
+    Evidence evidence;
+    std::vector<Type> types;  // The plausible ones, likeliest first.
+    bool is_given = false;
+    bool is_named = false;
+    bool is_amount = false;
+    bool may_be_text = false;
+    std::uint32_t spelled_column = SpelledValue::kByName;
+  };
+
+  struct InputFacts {
+    std::vector<std::string> fields;
+    std::vector<std::size_t> field_of_column;  // May stop short of the last columns.
+    Decimals decimals = Decimals::point;
+    bool is_open_ended = false;
+
+    [[nodiscard]] std::size_t field_of(std::size_t column) const noexcept {
+      return column < field_of_column.size() ? field_of_column[column] : kAbsent;
+    }
+  };
+
+  std::size_t add_column(std::string_view name);
+  void add_input(const Survey& survey);
+  void add_expected_columns(std::span<const SurveyedInput> inputs, const SourceOptions& options);
+  void choose_types(const SourceOptions& options);
+  void choose_clock(const SourceOptions& options);
+  void choose_time_unit(std::span<const SurveyedInput> inputs, const SourceOptions& options);
+  void check_coverage(std::span<const SurveyedInput> inputs);
+  void describe_spelling(std::span<const SurveyedInput> inputs, const SourceOptions& options);
+  void describe_readings();
+  bool try_types(std::span<const std::size_t> doubtful, std::size_t changes, const Source::Suits& suits,
+                 std::size_t& tries_left);
+
+  SourceInfo info_;
+  std::vector<ColumnFacts> columns_;
+  std::vector<InputFacts> inputs_;
+  TimeOptions time_;
+  bool wants_every_key_;
+  bool is_settled_ = false;
+};
+
+}  // namespace weir::detail

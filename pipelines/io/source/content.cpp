@@ -1,0 +1,142 @@
+#include "io/source/content.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "io/bytes/ascii.hpp"
+#include "io/bytes/decoders.hpp"
+#include "io/bytes/limits.hpp"
+
+namespace weir::detail {
+namespace {
+
+using namespace std::string_view_literals;
+
+struct Foreign {
+  std::string_view magic;
+  std::string_view advice;
+};
+
+constexpr std::array<Foreign, 7> kForeign{{
+    {"PK\x03\x04", "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
+    {"\xFD\x37zXZ", "compressed with xz; pipe it through xz -dc"},
+    {"BZh91AY&SY", "compressed with bzip2; pipe it through bzip2 -dc"},
+    {"\x04\x22\x4D\x18", "compressed with lz4; pipe it through lz4 -dc"},
+    {"PAR1\x15", "a Parquet file; convert it to CSV"},
+    {"\xFF\xFE\0\0"sv, "in UTF-32; convert it to UTF-8"},
+    {"\0\0\xFE\xFF"sv, "in UTF-32; convert it to UTF-8"},
+}};
+
+void wrap(Content& content, std::unique_ptr<ByteStream> decoder, const char* trait) {
+  content.bytes = std::make_unique<Lookahead>(std::move(decoder));
+  content.traits.emplace_back(trait);
+}
+
+void undo_compression(Content& content, const std::string& name) {
+  if (content.bytes->starts_with("\x1F\x8B")) {
+    wrap(content, decode_gzip(std::move(content.bytes), name), "gzip");
+  } else if (content.bytes->starts_with("\x28\xB5\x2F\xFD") || content.bytes->starts_with("P*M\x18")) {
+    wrap(content, decode_zstd(std::move(content.bytes), name), "zstd");
+  }
+}
+
+void undo_encoding(Content& content, const std::string& name) {
+  if (content.bytes->look_at(2)) {
+    // Without a byte-order mark, UTF-16 shows by the zero in its first, ASCII, character.
+    const std::string_view start = content.bytes->seen().substr(0, 2);
+    const bool little = start == "\xFF\xFE" || (start[0] != '\0' && start[1] == '\0');
+    const bool big = start == "\xFE\xFF" || (start[0] == '\0' && start[1] != '\0');
+    if (little || big) {
+      const std::endian order = little ? std::endian::little : std::endian::big;
+      wrap(content, decode_utf16(std::move(content.bytes), name, order), "UTF-16");
+    }
+  }
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (content.bytes->starts_with(kByteOrderMark)) content.bytes->skip(kByteOrderMark.size());
+}
+
+std::string_view from_first_word(std::string_view text) {
+  return text.substr(std::ranges::find_if_not(text, is_space) - text.begin());
+}
+
+bool starts_object(std::string_view text) {
+  if (!text.starts_with('{')) return false;
+  text = from_first_word(text.substr(1));
+  return text.empty() || text.front() == '"' || text.front() == '}';
+}
+
+bool starts_array(std::string_view text) {
+  if (!text.starts_with('[')) return false;
+  text = from_first_word(text.substr(1));
+  return text.empty() || text.front() == ']' || starts_object(text);
+}
+
+std::string_view after_comments(std::string_view text) {
+  for (text = from_first_word(text); text.starts_with("# ") || text.starts_with("//");) {
+    text = from_first_word(text.substr(std::min(text.find_first_of("\r\n"), text.size())));
+  }
+  return text;
+}
+
+/// Waits for the first line that is not a comment, or as much of it as shows that it is JSON.
+std::string_view opening_of(Lookahead& bytes) {
+  for (;;) {
+    const std::string_view text = after_comments(bytes.seen());
+    const std::size_t end = text.find_first_of("\r\n");
+    const bool has_line = end != std::string_view::npos && (text[end] == '\n' || end + 1 < text.size());
+    const bool is_json =
+        text.find('"') != std::string_view::npos && (starts_object(text) || starts_array(text));
+    if (has_line || is_json || bytes.seen().size() >= kSampleBytes ||
+        bytes.look_further(kForever) != Flow::data) {
+      return from_first_word(bytes.seen());
+    }
+  }
+}
+
+bool is_json(std::string_view text) {
+  if (starts_object(after_comments(text)) || starts_array(text)) return true;
+  // A log may also start with a banner or a line that rotation tore.
+  std::size_t others = 0;
+  for (std::size_t end = 0; others < 2 && !text.empty(); text.remove_prefix(std::min(end + 1, text.size()))) {
+    end = std::min(text.find('\n'), text.size());
+    const std::string_view line = trimmed(text.substr(0, end));
+    if (line.starts_with("{\"") && line.ends_with('}')) return true;
+    if (!line.empty() && !line.starts_with('#') && !line.starts_with("//")) ++others;
+  }
+  return false;
+}
+
+}  // namespace
+
+Content open_content(std::unique_ptr<ByteStream> stored, const std::string& name,
+                     std::optional<InputFormat> format) {
+  Content content;
+  content.bytes = std::make_unique<Lookahead>(std::move(stored));
+  undo_compression(content, name);
+  if (format == InputFormat::capture || content.bytes->starts_with(kCaptureMagic)) {
+    if (format.value_or(InputFormat::capture) != InputFormat::capture) {
+      throw InputError(name + " is a capture; leave out --input-format");
+    }
+    content.format = InputFormat::capture;
+    return content;
+  }
+  for (const Foreign& foreign : kForeign) {
+    if (content.bytes->starts_with(foreign.magic))
+      throw InputError(name + " is " + std::string(foreign.advice));
+  }
+  undo_encoding(content, name);
+
+  const std::string_view opening = opening_of(*content.bytes);
+  if (opening.empty()) content.bytes->throw_damage();
+  if (!format && opening.substr(0, opening.find_first_of("\r\n")).find('\0') != std::string_view::npos) {
+    throw InputError(name + " holds binary data, not CSV, JSON or a capture");
+  }
+  const bool only_returns =
+      opening.find('\n') == std::string_view::npos && trimmed(opening).find('\r') != std::string_view::npos;
+  if (only_returns) wrap(content, decode_returns(std::move(content.bytes)), "lines end in CR");
+  content.format =
+      format.value_or(is_json(opening_of(*content.bytes)) ? InputFormat::jsonl : InputFormat::csv);
+  return content;
+}
+
+}  // namespace weir::detail

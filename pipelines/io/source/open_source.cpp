@@ -1,0 +1,94 @@
+#include "io/table/source.hpp"
+
+#include <algorithm>
+
+#include "io/bytes/file_stream.hpp"
+#include "io/source/combined_source.hpp"
+#include "io/source/stored_input.hpp"
+#include "io/source/text_source.hpp"
+
+namespace weir::detail {
+namespace {
+
+void check(const SourceOptions& options) {
+  [[maybe_unused]] const TimeParser checks_zone_and_format(options.time);
+  if (const auto mark = options.delimiter; mark && (*mark == '"' || *mark == '\n' || *mark == '\r')) {
+    throw OptionError("--delimiter cannot be a quote or a line end");
+  }
+  if (const auto mark = options.decimal_mark; mark && *mark != '.' && *mark != ',') {
+    throw OptionError("--decimal-mark must be . or ,");
+  }
+}
+
+/// Takes the inputs one at a time, and then makes one source of them.
+class SourceBuilder {
+ public:
+  explicit SourceBuilder(const SourceOptions& options) : options_(options) { check(options); }
+
+  void add(const StoredInput& stored) {
+    Content content = open_content(stored.open(), stored.name, options_.format);
+    const bool is_capture = content.format == InputFormat::capture;
+    if (is_capture ? !texts_.empty() : !captures_.empty()) {
+      throw InputError(stored.name + ": captures and text cannot be read together; record the text first");
+    }
+    if (is_capture) {
+      if (!options_.open_capture) throw InputError(stored.name + " is a capture, which cannot be read here");
+      captures_.push_back({stored, std::move(content.bytes)});
+      return;
+    }
+    info_.live = info_.live || stored.live;
+    texts_.emplace_back(stored, std::move(content), options_, info_);
+    surveys_.push_back({stored.name, texts_.back().take_survey(options_)});
+    info_.interrupted = info_.interrupted || texts_.back().was_interrupted();
+  }
+
+  std::unique_ptr<Source> build() {
+    if (!captures_.empty()) return combine_sources(options_.open_capture(std::move(captures_), options_));
+    info_.can_reopen = !info_.live;
+    const auto table = std::make_shared<InputTable>(info_, surveys_, options_);
+    // Inputs that are merged are all open at once, and each would have threads of its own.
+    const bool are_many = table->info().has_clock && texts_.size() > kMostParsedAhead;
+    const unsigned threads = options_.parse_threads.value_or(are_many ? 0 : ParsePool::spare_threads());
+    std::vector<std::unique_ptr<Source>> sources(texts_.size());
+    for (std::size_t i = 0; i < texts_.size(); ++i) {
+      sources[i] = std::make_unique<TextSource>(std::move(texts_[i]), table, i, threads);
+    }
+    return combine_sources(std::move(sources));
+  }
+
+ private:
+  static constexpr std::size_t kMostParsedAhead = 4;
+
+  const SourceOptions& options_;
+  SourceInfo info_;
+  std::vector<TextInput> texts_;
+  std::vector<SurveyedInput> surveys_;
+  std::vector<OpenedCapture> captures_;
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_stored(std::span<const StoredInput> inputs, const SourceOptions& options) {
+  if (inputs.empty()) throw OptionError("there is no input");
+  SourceBuilder builder(options);
+  for (const StoredInput& input : inputs) builder.add(input);
+  return builder.build();
+}
+
+std::unique_ptr<Source> open_source(std::span<const std::string> paths, const SourceOptions& options) {
+  const std::string standard_input = "-";
+  if (paths.empty()) paths = {&standard_input, 1};
+  if (std::ranges::count(paths, standard_input) > 1) throw OptionError("standard input is named twice");
+  std::vector<StoredInput> inputs;
+  for (const std::string& path : paths) {
+    const auto open = [path, fd = options.interrupt_fd, size = std::make_shared<std::uint64_t>()] {
+      auto file = std::make_unique<FileStream>(path, fd, *size);
+      *size = std::max(*size, file->progress().total);
+      return file;
+    };
+    inputs.push_back({FileStream::name_of(path), open, !FileStream::is_regular(path)});
+  }
+  return open_stored(inputs, options);
+}
+
+}  // namespace weir::detail

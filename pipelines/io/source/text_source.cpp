@@ -1,0 +1,112 @@
+#include "io/source/text_source.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "io/bytes/encoding.hpp"
+
+namespace weir::detail {
+namespace {
+
+/// A short JSON record can make a wide row, so wide rows are made from less text at a time.
+std::size_t chunk_bytes_for(std::size_t width) {
+  constexpr std::size_t kUsualWidth = 64;
+  return std::max<std::size_t>(kChunkBytes / std::max<std::size_t>(width / kUsualWidth, 1), 1);
+}
+
+}  // namespace
+
+TextSource::TextSource(TextInput input, std::shared_ptr<InputTable> table, std::size_t index,
+                       unsigned threads)
+    : input_(std::move(input)),
+      table_(std::move(table)),
+      index_(index),
+      threads_(input_.is_live() ? 0 : threads),
+      progress_{0, input_.stored_bytes()},
+      chunk_line_(input_.first_line()) {}
+
+Batch TextSource::read(Deadline deadline) {
+  if (info().interrupted) return {Step::interrupted};
+  rejected_ = nullptr;
+  for (;;) {
+    if (chunk_ != nullptr) {
+      const bool has_rejected = next_rejected_ < chunk_->rejected.size();
+      const std::size_t stop = has_rejected ? chunk_->rejected[next_rejected_].rows_before : chunk_->count;
+      if (next_row_ < stop) {
+        batch_row_ = std::exchange(next_row_, stop);
+        return {Step::rows, chunk_->rows.data() + batch_row_ * conversion_->width, stop - batch_row_};
+      }
+      if (has_rejected) {
+        rejected_ = &chunk_->rejected[next_rejected_++];
+        return {Step::bad_row};
+      }
+    }
+    switch (next_chunk(deadline)) {
+      case Flow::data: break;
+      case Flow::idle: return {Step::idle};
+      case Flow::interrupted: return {Step::interrupted};
+      case Flow::end: return {Step::end};
+    }
+  }
+}
+
+Flow TextSource::next_chunk(Deadline deadline) {
+  if (ended_) return Flow::end;
+  if (chunk_ != nullptr) chunk_line_ += std::exchange(chunk_, nullptr)->line_feeds;
+  next_row_ = next_rejected_ = counted_lines_ = counted_bytes_ = 0;
+  if (!pool_) {
+    const InputConversion& conversion = conversion_.value();
+    ChunkReader reader(input_.rows(), input_.format().make_cutter(), input_.name(),
+                       chunk_bytes_for(conversion.width));
+    pool_.emplace(std::move(reader), input_.format(), conversion, threads_);
+  }
+
+  Flow flow = Flow::end;
+  try {
+    flow = pool_->next(chunk_, deadline);
+  } catch (const InputError& error) {
+    throw InputError(std::string(error.what()) + "; reading stopped at line " + std::to_string(chunk_line_));
+  }
+  if (flow == Flow::data) {
+    progress_ = chunk_->progress;
+    omissions_.add(chunk_->omissions);
+  }
+  if (flow == Flow::end) {
+    ended_ = true;
+    progress_.bytes = std::max(progress_.bytes, progress_.total);
+    pool_.reset();
+    input_.close();
+  }
+  return flow;
+}
+
+Extent TextSource::extent_of(std::size_t index) const {
+  return rejected_ != nullptr ? rejected_->extent : chunk_->extents[batch_row_ + index];
+}
+
+Origin TextSource::origin(std::size_t index) const {
+  // The command asks once for each batch, so the usual chunk must not need a count.
+  if (chunk_->row_on_each_line && chunk_->rejected.empty())
+    return {input_.name(), chunk_line_ + batch_row_ + index};
+  const std::uint32_t begin = extent_of(index).begin;
+  const auto [from, to] = std::minmax(begin, counted_bytes_);
+  const std::uint64_t between = std::ranges::count(chunk_->text().substr(from, to - from), '\n');
+  counted_lines_ = begin >= counted_bytes_ ? counted_lines_ + between : counted_lines_ - between;
+  counted_bytes_ = begin;
+  return {input_.name(), chunk_line_ + counted_lines_};
+}
+
+std::optional<std::string_view> TextSource::spelled(std::size_t index) const {
+  if (!conversion_->keeps_spelling) return std::nullopt;
+  return chunk_->spelled.find(extent_of(index),
+                              rejected_ != nullptr ? rejected_->rows_before : batch_row_ + index);
+}
+
+std::string TextSource::raw(std::size_t index) const {
+  const Extent extent = extent_of(index);
+  std::string_view text = chunk_->text().substr(extent.begin, extent.end - extent.begin);
+  if (text.ends_with('\r')) text.remove_suffix(1);
+  return to_utf8(text);
+}
+
+}  // namespace weir::detail

@@ -1,0 +1,112 @@
+#include "io/table/cell_converter.hpp"
+
+#include <cmath>
+
+#include "io/bytes/ascii.hpp"
+#include "io/bytes/encoding.hpp"
+#include "io/time/epoch.hpp"
+
+namespace weir::detail {
+namespace {
+
+std::string schema_option(const std::string& name, Type type) {
+  const bool is_plain = name.find_first_of(", \t") == std::string::npos;
+  return "--schema '" + escaped(is_plain ? name : "`" + name + "`") + " " + std::string(name_of(type)) + "'";
+}
+
+Fault fault_in(const ColumnBinding& binding, std::string_view text, const std::string& objection) {
+  return {binding.name, cite(text) + " " + objection, std::nullopt};
+}
+
+/// For a value that the column's type cannot hold and `roomier` can.
+Fault misfit(const ColumnBinding& binding, std::string_view text, const std::string& objection,
+             Type roomier) {
+  Fault fault = fault_in(binding, text, objection);
+  if (binding.inferred && (roomier != Type::text || binding.may_be_text)) {
+    fault.cause += "; to accept it, give " + schema_option(binding.name, roomier);
+    fault.wider = Column{binding.name, roomier};
+  }
+  return fault;
+}
+
+std::optional<std::int64_t> whole_value(const ParsedNumber& number) {
+  if (number.kind == NumberKind::integer || number.kind == NumberKind::padded) return number.integer;
+  constexpr double kExactBelow = 0x1p53;
+  if (number.kind != NumberKind::real || number.real != std::trunc(number.real)) return std::nullopt;
+  if (std::abs(number.real) < kExactBelow) return static_cast<std::int64_t>(number.real);
+  const auto value = scale_decimal(number.plain, 1);
+  return value && is_event_time(*value) ? value : std::nullopt;
+}
+
+std::optional<Fault> store_boolean(const ColumnBinding& binding, std::string_view text, Word* row) {
+  auto value = parse_boolean(text);
+  if (!value && !binding.inferred) {
+    const std::string word = lowered(text);
+    if (word == "1" || word == "t" || word == "y" || word == "yes") value = true;
+    if (word == "0" || word == "f" || word == "n" || word == "no") value = false;
+  }
+  if (!value) return misfit(binding, text, "is not true or false", Type::text);
+  row[binding.slot] = *value ? 1 : 0;
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Fault> CellConverter::store(const ColumnBinding& binding, Cell cell, Decimals decimals,
+                                          Word* row, TextBuffer& long_text) {
+  if (binding.is_clock) row[plan_.time_slot] = word_of(kDawn);
+  const std::string_view text = decode_cell(cell, decoded_);
+  if (binding.type == Type::text && (!text.empty() || cell.quoting != Quoting::none)) {
+    row[binding.slot] = long_text.add(text);
+    return std::nullopt;
+  }
+  const std::string_view value = trimmed(text);
+  if (value.empty() || (!is_digit(value.front()) && spells_null(value))) {
+    if (binding.is_clock) return Fault{binding.name, "the time is missing", std::nullopt};
+    set_null(row, binding.slot);
+    return std::nullopt;
+  }
+  if (binding.type == Type::boolean) return store_boolean(binding, value, row);
+  if (binding.type == Type::timestamp) return store_timestamp(binding, value, row);
+  return store_number(binding, value, decimals, row);
+}
+
+std::optional<Fault> CellConverter::store_number(const ColumnBinding& binding, std::string_view text,
+                                                 Decimals decimals, Word* row) {
+  const ParsedNumber number = parse_number(text, decimals, plain_);
+  if (number.kind == NumberKind::none) return misfit(binding, text, "is not a number", Type::text);
+  if (number.kind == NumberKind::ambiguous) {
+    return fault_in(binding, text,
+                    "may have a decimal comma or a thousands comma; give --decimal-mark , or .");
+  }
+  if (binding.is_clock) {
+    const std::optional<Time> time = scale_decimal(number.plain, plan_.time_unit);
+    if (!time || !is_event_time(*time)) return fault_in(binding, text, plan_.times.objection(number.plain));
+    row[plan_.time_slot] = word_of(*time);
+    if (binding.is_only_clock) return std::nullopt;
+  }
+
+  if (binding.type == Type::real) {
+    row[binding.slot] = word_of(number.real);
+  } else if (number.kind == NumberKind::padded && binding.may_be_text) {
+    return misfit(binding, text, "would lose its leading zeros as a number", Type::text);
+  } else if (number.kind == NumberKind::oversized) {
+    return misfit(binding, text, "is too large for a long", binding.may_be_text ? Type::text : Type::real);
+  } else if (const auto value = whole_value(number)) {
+    row[binding.slot] = word_of(*value);
+  } else {
+    return misfit(binding, text, "is not a long", Type::real);
+  }
+  return std::nullopt;
+}
+
+std::optional<Fault> CellConverter::store_timestamp(const ColumnBinding& binding, std::string_view text,
+                                                    Word* row) const {
+  const auto time = plan_.times.parse(text);
+  if (!time) return misfit(binding, text, plan_.times.objection(text), Type::text);
+  row[binding.slot] = word_of(*time);
+  if (binding.is_clock) row[plan_.time_slot] = word_of(*time);
+  return std::nullopt;
+}
+
+}  // namespace weir::detail
