@@ -4,7 +4,7 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "run/job.hpp"
+#include "run/bound_query.hpp"
 
 namespace weir::cli {
 namespace {
@@ -37,7 +37,7 @@ int explain(const Arguments& given) {
     }
     if (is_terminal || schema_suffices(settings, needs.query)) arguments.files = {"/dev/null"};
   }
-  std::string explanation = prepare_job(arguments, query, needs).query.explanation;
+  std::string explanation = bind_query(arguments, query, needs).query.explanation;
   if (!explanation.ends_with('\n')) explanation += '\n';
   return print(printable_lines(explanation));
 }

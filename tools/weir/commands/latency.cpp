@@ -10,7 +10,7 @@
 #include "latency/loads.hpp"
 #include "outputs.hpp"
 #include "paths.hpp"
-#include "run/job.hpp"
+#include "run/bound_query.hpp"
 
 namespace weir::cli {
 namespace {

@@ -1,7 +1,7 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "failure.hpp"
-#include "input/feed.hpp"
+#include "input/reading.hpp"
 #include "input/recorder.hpp"
 #include "input/rejects.hpp"
 #include "io/capture/capture_reader.hpp"
@@ -39,12 +39,12 @@ InputLayout layout_for(const Input& input) {
 }
 
 void copy_events(const Input& input, Recorder& capture, Rejects& rejects, std::uint64_t& events) {
-  Feed feed(input, [&] {
+  Reading reading(input, [&] {
     capture.check();
     rejects.flush();
   });
   for (;;) {
-    const Batch batch = feed.next();
+    const Batch batch = reading.next();
     if (batch.step == Step::rows) {
       capture.add(batch, 0, batch.count);
       events += batch.count;

@@ -33,13 +33,13 @@ int run(const Arguments& arguments) {
   catch_stop_signals();
 
   std::optional<RunFiles> files;
-  auto run = std::make_unique<Run>(prepare_job(arguments, query, needs), files);
+  auto run = std::make_unique<Run>(bind_query(arguments, query, needs), files);
   while (const std::optional<Column> wider = run->feed()) {
     // Where two types were too narrow there may be many, and one scan finds them all.
     needs.scan_whole |= !needs.widened.empty();
     needs.widened.push_back(*wider);
     try {
-      run = std::make_unique<Run>(prepare_job(arguments, query, needs), files);
+      run = std::make_unique<Run>(bind_query(arguments, query, needs), files);
     } catch (...) {
       run->fail_to_start_again();
       break;

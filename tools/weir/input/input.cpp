@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "console.hpp"
-#include "input/stage.hpp"
+#include "input/adapter.hpp"
 #include "io/capture/capture_source.hpp"
 #include "query/parse/diagnostics.hpp"
 #include "signals.hpp"

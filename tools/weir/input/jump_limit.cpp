@@ -1,14 +1,14 @@
 #include <algorithm>
 
 #include "console.hpp"
-#include "input/stage.hpp"
+#include "input/adapter.hpp"
 
 namespace weir::cli {
 namespace {
 
-class JumpLimit final : public Stage {
+class JumpLimit final : public Adapter {
  public:
-  JumpLimit(std::unique_ptr<Source> inner, Time max_jump) : Stage(std::move(inner)), max_jump_(max_jump) {}
+  JumpLimit(std::unique_ptr<Source> inner, Time max_jump) : Adapter(std::move(inner)), max_jump_(max_jump) {}
 
   Batch read(Deadline deadline) override {
     jump_.reset();

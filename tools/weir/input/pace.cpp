@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "input/stage.hpp"
+#include "input/adapter.hpp"
 #include "signals.hpp"
 
 namespace weir::cli {
@@ -10,9 +10,9 @@ namespace {
 using std::chrono::steady_clock;
 
 /// Everything is due by its distance from the first time, so delays do not add up.
-class Pace final : public Stage {
+class Pace final : public Adapter {
  public:
-  Pace(std::unique_ptr<Source> inner, double speed) : Stage(std::move(inner)), speed_(speed) {}
+  Pace(std::unique_ptr<Source> inner, double speed) : Adapter(std::move(inner)), speed_(speed) {}
 
   Batch read(Deadline deadline) override {
     const Batch batch = waiting_ ? *waiting_ : peek(deadline);

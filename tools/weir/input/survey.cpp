@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "console.hpp"
-#include "input/feed.hpp"
+#include "input/reading.hpp"
 #include "input/rejects.hpp"
 #include "io/capture/capture_reader.hpp"
 #include "io/output/escape.hpp"
@@ -39,8 +39,8 @@ Survey::Survey(Input input)
 
 void Survey::read() {
   input_.source->bind(layout_);
-  Feed feed(input_);
-  for (Batch batch; !interrupted_ && (batch = feed.next()).step != Step::end;) {
+  Reading reading(input_);
+  for (Batch batch; !interrupted_ && (batch = reading.next()).step != Step::end;) {
     interrupted_ = batch.step == Step::interrupted;
     if (batch.step == Step::rows) {
       for (std::size_t i = 0; i < batch.count; ++i) add(batch.rows + i * layout_.width);

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <chrono>
 
-#include "input/stage.hpp"
+#include "input/adapter.hpp"
 
 namespace weir::cli {
 namespace {
@@ -11,10 +11,10 @@ using std::chrono::steady_clock;
 /// A timer fires at most this long after it is due. Its rows bear the due time all the same.
 constexpr std::chrono::milliseconds kTick{10};
 
-class SystemClock final : public Stage {
+class SystemClock final : public Adapter {
  public:
   SystemClock(std::unique_ptr<Source> inner, SystemClockOptions options)
-      : Stage(std::move(inner)), options_(std::move(options)) {
+      : Adapter(std::move(inner)), options_(std::move(options)) {
     refresh_info();
   }
 

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "console.hpp"
-#include "run/job.hpp"
+#include "run/bound_query.hpp"
 
 namespace weir::cli {
 namespace {
@@ -71,31 +71,31 @@ Tape generate_trades(const Arguments& arguments, const std::string& query, std::
 }
 
 /// The source's text lasts only until its next batch, so the tape takes its own copy.
-void append(Tape& tape, const Job& job, const Word* row) {
+void append(Tape& tape, const BoundQuery& bound, const Word* row) {
   Word* copy = &*tape.words.insert(tape.words.end(), row, row + tape.width());
-  const std::vector<Column>& columns = job.input.source->info().columns;
+  const std::vector<Column>& columns = bound.input.source->info().columns;
   for (std::size_t i = 0; i < columns.size(); ++i) {
-    const Slot slot = job.layout.columns[i];
+    const Slot slot = bound.layout.columns[i];
     if (slot != kNoSlot && columns[i].type == Type::text && is_long_text(row[slot]))
       copy[slot] = tape.text.add(text_of(row[slot]));
   }
 }
 
 /// Stops early, and returns the column, if a type turns out to be too narrow.
-std::optional<Column> fill(Tape& tape, const Job& job, std::size_t events) {
-  Source& source = *job.input.source;
+std::optional<Column> fill(Tape& tape, const BoundQuery& bound, std::size_t events) {
+  Source& source = *bound.input.source;
   while (tape.size() < events) {
     const Batch batch = source.read(kForever);
     if (batch.step == Step::end) break;
     if (batch.step == Step::bad_row) {
       const Fault& fault = source.fault();
       if (fault.wider && source.info().can_reopen) return fault.wider;
-      throw std::runtime_error(job.input.place(source.origin(0)) +
+      throw std::runtime_error(bound.input.place(source.origin(0)) +
                                (fault.column.empty() ? "" : ", column " + fault.column) + ": " + fault.cause);
     }
     if (batch.step != Step::rows) continue;
     for (std::size_t i = 0; i < batch.count && tape.size() < events; ++i)
-      append(tape, job, batch.rows + i * tape.width());
+      append(tape, bound, batch.rows + i * tape.width());
   }
   return std::nullopt;
 }
@@ -107,10 +107,10 @@ Tape read_files(const Arguments& arguments, const std::string& query, std::size_
   Arguments unpaced = arguments;
   const bool replays = unpaced.options.erase("speed") > 0;
   for (InputNeeds needs = needs_of(query);;) {
-    const Job job = prepare_job(unpaced, query, needs);
-    if (replays) job.input.require_clock("--speed");
-    Tape tape{job.query, origin};
-    const std::optional<Column> wider = fill(tape, job, events);
+    const BoundQuery bound = bind_query(unpaced, query, needs);
+    if (replays) bound.input.require_clock("--speed");
+    Tape tape{bound.query, origin};
+    const std::optional<Column> wider = fill(tape, bound, events);
     if (!wider) return tape;
     needs.widened.push_back(*wider);
   }

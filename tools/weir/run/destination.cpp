@@ -9,13 +9,13 @@ Destination::Destination(std::unique_ptr<OutputFile> file)
   file_->observe([this](std::string_view bytes) { written_.add(bytes); });
 }
 
-void Destination::begin(const Job& job) {
+void Destination::begin(const BoundQuery& bound) {
   const bool continues = writer_ && !file_->rewind();
   if (continues) writer_->flush();
   rows_ = 0;
-  const Settings& settings = job.input.settings;
+  const Settings& settings = bound.input.settings;
   style_ = {.format = settings.format.value_or(is_terminal_ ? OutputFormat::table : OutputFormat::csv),
-            .time = job.input.time_style(),
+            .time = bound.input.time_style(),
             .meta = settings.meta,
             .escape_formulas = settings.escape_formulas,
             .header = !continues};
@@ -23,14 +23,14 @@ void Destination::begin(const Job& job) {
     written_ = RowCounter(style_.format);
     sent_ = {};
     may_retrace_ =
-        job.input.source->info().can_reopen && !file_->can_rewind() && style_.format != OutputFormat::none;
+        bound.input.source->info().can_reopen && !file_->can_rewind() && style_.format != OutputFormat::none;
   }
-  sent_.begin(job.query.output, style_);
+  sent_.begin(bound.query.output, style_);
   if (continues) {
     console::note("the first " + counted(sent_.to_retrace(), "row") +
                   " had gone out already, with the narrower type");
   }
-  writer_ = make_row_writer(*file_, job.query.output, style_);
+  writer_ = make_row_writer(*file_, bound.query.output, style_);
 }
 
 void Destination::flush() {

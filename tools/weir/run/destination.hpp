@@ -6,7 +6,7 @@
 
 #include "console.hpp"
 #include "io/output/row_writer.hpp"
-#include "run/job.hpp"
+#include "run/bound_query.hpp"
 #include "run/row_counter.hpp"
 #include "run/sent_rows.hpp"
 
@@ -21,7 +21,7 @@ class Destination {
 
   /// Before the first row. A second call takes back the rows so far, or failing that, leaves out as many.
   /// If those prove not to be the same, `write` or `check_complete` throws Diverged.
-  void begin(const Job& job);
+  void begin(const BoundQuery& bound);
 
   void write(const OutputRow& row) {
     ++rows_;

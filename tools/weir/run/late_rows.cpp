@@ -7,18 +7,18 @@
 
 namespace weir::cli {
 
-LateRows::LateRows(const Job& job, Rejects& rejects)
-    : job_(job), rejects_(rejects), lateness_(job.input.settings.lateness.value_or(0)) {}
+LateRows::LateRows(const BoundQuery& bound, Rejects& rejects)
+    : bound_(bound), rejects_(rejects), lateness_(bound.input.settings.lateness.value_or(0)) {}
 
 void LateRows::watch(const Batch& batch, std::size_t first, std::size_t last) {
-  if (!job_.can_be_late) return;
+  if (!bound_.can_be_late) return;
   before_watch_ = clock_;
-  const std::size_t width = job_.layout.width;
-  const Word* const times = batch.rows + job_.layout.time;
+  const std::size_t width = bound_.layout.width;
+  const Word* const times = batch.rows + bound_.layout.time;
   Time clock = clock_.time;
   std::size_t mover = last;
   const auto note_mover = [&] {
-    if (mover != last) clock_ = {clock, job_.input.source->origin(std::exchange(mover, last))};
+    if (mover != last) clock_ = {clock, bound_.input.source->origin(std::exchange(mover, last))};
   };
   for (std::size_t i = first; i < last; ++i) {
     const Time time = integer_of(times[i * width]);
@@ -43,21 +43,21 @@ void LateRows::clock_moved(Time time) noexcept {
 
 void LateRows::note_straggler(Word* row, std::size_t index) {
   movers_.insert_or_assign(movers_.end(), clock_.time, clock_.mover);
-  if (job_.ticket == kNoSlot) return;
-  row[job_.ticket] = stragglers_.size();
-  stragglers_.push_back({job_.input.source->origin(index), job_.input.source->raw(index)});
+  if (bound_.ticket == kNoSlot) return;
+  row[bound_.ticket] = stragglers_.size();
+  stragglers_.push_back({bound_.input.source->origin(index), bound_.input.source->raw(index)});
 }
 
 void LateRows::on_late(const Word* row, Time clock) {
   ++count_;
-  const Time delay = saturate(Int128{clock} - integer_of(row[job_.layout.time]));
+  const Time delay = saturate(Int128{clock} - integer_of(row[bound_.layout.time]));
   if (delay > worst_delay_) {
     worst_delay_ = delay;
     worst_clock_ = {clock, movers_[clock]};
   }
-  if (job_.ticket == kNoSlot) return;
+  if (bound_.ticket == kNoSlot) return;
   rejects_.add_late(
-      stragglers_.at(row[job_.ticket]),
+      stragglers_.at(row[bound_.ticket]),
       "it came " + duration_text(delay) + " behind the clock, " + explain(clock, movers_[clock]));
 }
 
@@ -72,9 +72,9 @@ void LateRows::forget_notes() noexcept {
 }
 
 std::string LateRows::explain(Time clock, const Origin& mover) const {
-  const std::string time = time_text(clock, job_.input.time_style());
+  const std::string time = time_text(clock, bound_.input.time_style());
   return mover.line == 0 ? "which had moved to " + time + " with no event"
-                         : "which was moved to " + time + " by " + job_.input.place(mover);
+                         : "which was moved to " + time + " by " + bound_.input.place(mover);
 }
 
 void LateRows::warn() {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "input/rejects.hpp"
-#include "run/job.hpp"
+#include "run/bound_query.hpp"
 
 namespace weir::cli {
 
@@ -16,7 +16,7 @@ namespace weir::cli {
 /// so notes are taken on those alone and input that is in order costs one comparison a row.
 class LateRows {
  public:
-  LateRows(const Job& job, Rejects& rejects);
+  LateRows(const BoundQuery& bound, Rejects& rejects);
 
   /// Before the engine gets rows `first` up to `last` of the source's batch.
   void watch(const Batch& batch, std::size_t first, std::size_t last);
@@ -45,7 +45,7 @@ class LateRows {
   void note_straggler(Word* row, std::size_t index);
   [[nodiscard]] std::string explain(Time clock, const Origin& mover) const;
 
-  const Job& job_;
+  const BoundQuery& bound_;
   Rejects& rejects_;
   Time lateness_;
   Clock clock_;

@@ -6,30 +6,31 @@
 
 #include "command.hpp"
 #include "console.hpp"
-#include "input/feed.hpp"
+#include "input/reading.hpp"
 #include "run/summary.hpp"
 #include "signals.hpp"
 
 namespace weir::cli {
 namespace {
 
-RowEngine start_engine(const Job& job, RowSinks sinks) {
+RowEngine start_engine(const BoundQuery& bound, RowSinks sinks) {
   try {
-    return {job.query, job.input.settings.engine, std::move(sinks)};
+    return {bound.query, bound.input.settings.engine, std::move(sinks)};
   } catch (const std::invalid_argument& error) {
     throw OptionError(error.what());
   }
 }
 
 /// The --schema with which a first run would have had the types of this one.
-std::string mending_schema(const Job& job, const std::vector<Column>& first_columns) {
+std::string mending_schema(const BoundQuery& bound, const std::vector<Column>& first_columns) {
   std::string schema;
-  const std::vector<Column>& columns = job.input.source->info().columns;
+  const std::vector<Column>& columns = bound.input.source->info().columns;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const auto& [name, type, nullable] = columns[i];
     const auto before = find_column(first_columns, name);
-    const bool widened = job.layout.columns[i] != kNoSlot && (!before || first_columns[*before].type != type);
-    if (!widened && !find_column(job.input.settings.source.schema, name)) continue;
+    const bool widened =
+        bound.layout.columns[i] != kNoSlot && (!before || first_columns[*before].type != type);
+    if (!widened && !find_column(bound.input.settings.source.schema, name)) continue;
     const bool is_plain = name.find_first_of(", \t") == name.npos;
     schema += (schema.empty() ? "" : ", ") + (is_plain ? name : "`" + name + "`") + " " +
               std::string(name_of(type));
@@ -44,18 +45,18 @@ std::unique_ptr<OutputFile> rows_file(Outputs& outputs) {
 
 }  // namespace
 
-RunFiles::RunFiles(Outputs& outputs, const Job& job)
+RunFiles::RunFiles(Outputs& outputs, const BoundQuery& bound)
     : rows(rows_file(outputs)),
       rejects(outputs.take("rejects")),
       held(outputs.take("held")),
       stats(outputs.take("stats")),
-      first_columns(job.input.source->info().columns) {}
+      first_columns(bound.input.source->info().columns) {}
 
-Run::Run(Job job, std::optional<RunFiles>& files)
-    : job_(std::move(job)),
-      engine_(start_engine(job_, sinks())),
+Run::Run(BoundQuery bound, std::optional<RunFiles>& files)
+    : bound_(std::move(bound)),
+      engine_(start_engine(bound_, sinks())),
       files_(open(files)),
-      late_(job_, files_.rejects) {}
+      late_(bound_, files_.rejects) {}
 
 Run::~Run() {
   failures_.attempt([this] { engine_.stop(Incomplete::discard); });
@@ -69,12 +70,12 @@ RowSinks Run::sinks() {
   };
   sinks.unseen_rows = [this] { stop_limit_.spend(engine_); };
   sinks.held = [this](const OutputRow& row) { held_->write(row); };
-  if (job_.can_be_late) sinks.late = [this](const Word* row, Time clock) { late_.on_late(row, clock); };
+  if (bound_.can_be_late) sinks.late = [this](const Word* row, Time clock) { late_.on_late(row, clock); };
   return sinks;
 }
 
 RunFiles& Run::open(std::optional<RunFiles>& files) {
-  const Arguments& arguments = job_.input.arguments;
+  const Arguments& arguments = bound_.input.arguments;
   if (files) {
     if (const auto path = arguments.find("record")) start_capture(std::make_unique<OutputFile>(*path));
     return *files;
@@ -82,14 +83,14 @@ RunFiles& Run::open(std::optional<RunFiles>& files) {
   Outputs outputs(arguments, "record");
   // The capture is first, since it alone is written at once, and that can still fail.
   if (auto file = outputs.take("record")) start_capture(std::move(file));
-  files.emplace(outputs, job_);
+  files.emplace(outputs, bound_);
   outputs.keep();
   return *files;
 }
 
 void Run::start_capture(std::unique_ptr<OutputFile> file) {
   can_start_again_ = can_start_again_ && file->can_rewind();
-  capture_.emplace(std::move(file), job_.input, job_.layout);
+  capture_.emplace(std::move(file), bound_.input, bound_.layout);
 }
 
 template <class Step>
@@ -100,7 +101,7 @@ void Run::attempt(Step step) {
     } catch (const Diverged& gone_out) {
       throw InputError(files_.misfit + ", which would change the " + gone_out.what() +
                        " that had gone out already\n  run again with " +
-                       mending_schema(job_, files_.first_columns));
+                       mending_schema(bound_, files_.first_columns));
     }
   });
 }
@@ -108,7 +109,7 @@ void Run::attempt(Step step) {
 std::optional<Column> Run::feed() {
   std::optional<Column> wider;
   attempt([&] {
-    files_.rows.begin(job_);
+    files_.rows.begin(bound_);
     files_.rejects.start_again();
     wider = read_input();
   });
@@ -121,10 +122,10 @@ void Run::fail_to_start_again() {
 }
 
 std::optional<Column> Run::read_input() {
-  Source& source = *job_.input.source;
-  Feed feed(job_.input, [this] { catch_up(); });
+  Source& source = *bound_.input.source;
+  Reading reading(bound_.input, [this] { catch_up(); });
   while (engine_open_) {
-    const Batch batch = feed.next();
+    const Batch batch = reading.next();
     switch (batch.step) {
       case Step::rows: push(batch); break;
       case Step::clock: advance_to(batch.clock); break;
@@ -132,7 +133,7 @@ std::optional<Column> Run::read_input() {
         if (const Fault& fault = source.fault(); fault.wider && can_start_again_) {
           engine_.stop(Incomplete::discard);  // So the rows so far are the same for any number of workers.
           capture_.reset();
-          files_.misfit = job_.input.place(source.origin(0)) + ": " + fault.wider->name +
+          files_.misfit = bound_.input.place(source.origin(0)) + ": " + fault.wider->name +
                           " turns out to be a " + std::string(name_of(fault.wider->type));
           console::note(files_.misfit + ", so the run starts again; --schema saves that time");
           return fault.wider;
@@ -144,7 +145,7 @@ std::optional<Column> Run::read_input() {
         reject(0, source.fault());
         break;
       case Step::end:
-        if (job_.until) advance_to(*job_.until);
+        if (bound_.until) advance_to(*bound_.until);
         return std::nullopt;
       case Step::idle:
       case Step::interrupted: return std::nullopt;
@@ -155,7 +156,7 @@ std::optional<Column> Run::read_input() {
 
 void Run::push(const Batch& batch) {
   for (std::size_t first = 0; first < batch.count && engine_open_;) {
-    Word* const rows = batch.rows + first * job_.layout.width;
+    Word* const rows = batch.rows + first * bound_.layout.width;
     late_.watch(batch, first, batch.count);
     try {
       engine_open_ = engine_.push(rows, batch.count - first) == Push::accepted;
@@ -190,7 +191,7 @@ void Run::advance_to(Time time) {
 
 void Run::reject(std::size_t index, const Fault& fault) {
   if (files_.rejects.keeps_rows() && late_.has_notes()) drain();  // Keeps the file in the order of the input.
-  files_.rejects.add_bad(job_.input, index, fault);
+  files_.rejects.add_bad(bound_.input, index, fault);
 }
 
 void Run::drain() {
@@ -203,7 +204,7 @@ void Run::catch_up() {
   files_.rows.flush();
   files_.rejects.flush();
   if (capture_) capture_->check();
-  job_.input.warn_of_late_key();
+  bound_.input.warn_of_late_key();
   if (late_.count() > 0 && !std::exchange(warned_of_late_, true)) late_.warn();  // A live run may never end.
   // Pushing nothing asks whether a worker has failed.
   if (engine_.push(nullptr, 0) == Push::closed) engine_.stop(Incomplete::discard);
@@ -223,7 +224,7 @@ int Run::finish() {
   const bool ended_early = failures_.any() || caught_signal() != 0;
   // The rows of a stop cannot be those that went out before it.
   const Incomplete on_stop =
-      ended_early && files_.rows.is_retracing() ? Incomplete::discard : job_.input.stop_mode();
+      ended_early && files_.rows.is_retracing() ? Incomplete::discard : bound_.input.stop_mode();
   if (files_.held) attempt([&] { write_held(); });
   attempt([&] {
     engine_.stop(on_stop);
@@ -244,7 +245,7 @@ int Run::finish() {
 }
 
 void Run::write_held() {
-  held_ = make_row_writer(*files_.held, job_.query.held, {OutputFormat::jsonl, job_.input.time_style()});
+  held_ = make_row_writer(*files_.held, bound_.query.held, {OutputFormat::jsonl, bound_.input.time_style()});
   engine_.snapshot();
   files_.held->close();
 }
@@ -254,13 +255,13 @@ void Run::summarize() {
   const Summary summary{.report = engine_.report(),
                         .skipped = files_.rejects.skipped(),
                         .rows_written = files_.rows.rows_written(),
-                        .window_name = job_.query.window_name,
+                        .window_name = bound_.query.window_name,
                         .destination = files_.rows.name(),
                         .error = errors.empty() ? std::nullopt : std::optional{errors.front()},
                         .signal = caught_signal()};
   if (!failures_.reader_left()) {
-    job_.input.show_notes();
-    job_.input.show_omissions();
+    bound_.input.show_notes();
+    bound_.input.show_omissions();
     files_.rows.show_blank_rows();
     if (console::is_terminal()) {
       show_stages(summary);

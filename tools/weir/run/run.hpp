@@ -1,4 +1,4 @@
-// One pass of a job's input through the engine, and the ending that accounts for every event.
+// One pass of a query's input through the engine, and the ending that accounts for every event.
 #pragma once
 
 #include <memory>
@@ -10,8 +10,8 @@
 #include "input/recorder.hpp"
 #include "outputs.hpp"
 #include "query/row_engine.hpp"
+#include "run/bound_query.hpp"
 #include "run/destination.hpp"
-#include "run/job.hpp"
 #include "run/late_rows.hpp"
 #include "run/stop_limit.hpp"
 
@@ -19,7 +19,7 @@ namespace weir::cli {
 
 /// What outlives a run that has to start again.
 struct RunFiles {
-  RunFiles(Outputs& outputs, const Job& job);
+  RunFiles(Outputs& outputs, const BoundQuery& bound);
 
   Destination rows;
   Rejects rejects;
@@ -32,7 +32,7 @@ struct RunFiles {
 class Run {
  public:
   /// Opens `files` unless an earlier run did, but only once the engine has started.
-  Run(Job job, std::optional<RunFiles>& files);
+  Run(BoundQuery bound, std::optional<RunFiles>& files);
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
   ~Run();
@@ -66,8 +66,8 @@ class Run {
   void write_held();
   void summarize();
 
-  Job job_;
-  bool can_start_again_ = job_.input.source->info().can_reopen;
+  BoundQuery bound_;
+  bool can_start_again_ = bound_.input.source->info().can_reopen;
   StopLimit stop_limit_;
   RowEngine engine_;  // No sink is called before the first push, nor after `stop`, which `~Run` sees to.
   std::optional<Recorder> capture_;

@@ -9,7 +9,7 @@
 
 namespace weir::cli {
 
-struct Job {
+struct BoundQuery {
   Input input;
   CompiledQuery query{};
   /// `query.input`, less the column of the ticket. The source is bound to it.
@@ -31,6 +31,6 @@ inline InputNeeds needs_of(const std::string& text) {
 
 /// `needs` began as `needs_of(text)`. Shows notes and hints. Throws QueryError, OptionError and
 /// InputError.
-Job prepare_job(const Arguments& arguments, const std::string& text, const InputNeeds& needs);
+BoundQuery bind_query(const Arguments& arguments, const std::string& text, const InputNeeds& needs);
 
 }  // namespace weir::cli

@@ -1,4 +1,4 @@
-#include "input/feed.hpp"
+#include "input/reading.hpp"
 
 #include <unistd.h>
 
@@ -16,14 +16,14 @@ constexpr std::chrono::milliseconds kCatchUpPeriod{100};
 
 }  // namespace
 
-Feed::Feed(const Input& input, std::function<void()> catch_up)
+Reading::Reading(const Input& input, std::function<void()> catch_up)
     : source_(*input.source),
       live_(input.is_live()),
       // Someone may be typing the input.
       shows_progress_(!(source_.info().live && ::isatty(STDIN_FILENO) == 1)),
       catch_up_(std::move(catch_up)) {}
 
-Batch Feed::next() {
+Batch Reading::next() {
   while (caught_signal() == 0) {
     if (const auto now = steady_clock::now(); shows_progress_ && progress_.is_due(now)) {
       // Pacing reads ahead of what it gives out, so there the bytes say nothing of the time left.
@@ -36,7 +36,7 @@ Batch Feed::next() {
   return {Step::interrupted};
 }
 
-Batch Feed::read_live() {
+Batch Reading::read_live() {
   if (steady_clock::now() < next_catch_up_) {
     if (const Batch batch = source_.read(kNoWait); batch.step != Step::idle) return batch;
   }

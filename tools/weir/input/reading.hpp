@@ -9,10 +9,10 @@
 
 namespace weir::cli {
 
-class Feed {
+class Reading {
  public:
   /// On a live input, `catch_up` is called before each wait, and several times a second in any case.
-  explicit Feed(
+  explicit Reading(
       const Input& input, std::function<void()> catch_up = [] {});
 
   /// Any step but `idle`.

@@ -10,9 +10,9 @@
 
 namespace weir::cli {
 
-class Stage : public Source {
+class Adapter : public Source {
  public:
-  explicit Stage(std::unique_ptr<Source> inner) noexcept : inner_(std::move(inner)) {}
+  explicit Adapter(std::unique_ptr<Source> inner) noexcept : inner_(std::move(inner)) {}
 
   [[nodiscard]] const SourceInfo& info() const override { return inner_->info(); }
   void settle(const Suits& suits) override { inner_->settle(suits); }
@@ -31,7 +31,7 @@ class Stage : public Source {
   [[nodiscard]] std::optional<Incomplete> stop_mode() const override { return inner_->stop_mode(); }
 
  protected:
-  // A stage may give out the inner source's batch in parts.
+  // An adapter may give out the inner source's batch in parts.
 
   /// What is left of that batch, or else the next one.
   Batch peek(Deadline deadline) {

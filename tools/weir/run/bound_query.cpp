@@ -1,4 +1,4 @@
-#include "run/job.hpp"
+#include "run/bound_query.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -36,8 +36,9 @@ std::string read_query_file(const std::string& path) {
   return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
 }
 
-QueryInput query_input(const Job& job, const QueryOutline& outline, const std::vector<Column>& columns) {
-  const Input& input = job.input;
+QueryInput query_input(const BoundQuery& bound, const QueryOutline& outline,
+                       const std::vector<Column>& columns) {
+  const Input& input = bound.input;
   const SourceInfo& info = input.source->info();
   QueryInput query;
   query.columns = columns;
@@ -60,17 +61,17 @@ QueryInput query_input(const Job& job, const QueryOutline& outline, const std::v
     query.carried.resize(columns.size());
     std::iota(query.carried.begin(), query.carried.end(), 0);
   }
-  if (job.can_be_late && input.arguments.find("rejects")) {
+  if (bound.can_be_late && input.arguments.find("rejects")) {
     query.carried.push_back(columns.size());
     query.columns.push_back({"\0ticket"s, Type::integer, false});
   }
   return query;
 }
 
-void show_hints(const Job& job) {
-  const Input& input = job.input;
+void show_hints(const BoundQuery& bound) {
+  const Input& input = bound.input;
   input.show_notes();
-  for (const std::string& hint : job.query.hints) console::note(hint);
+  for (const std::string& hint : bound.query.hints) console::note(hint);
   if (!input.settings.id && find_column(input.source->info().columns, kOpColumn)) {
     console::note("the input has an _op column, but without --id COL a 'remove' is an event like any other");
   }
@@ -90,38 +91,38 @@ std::string load_query(const std::string& argument) {
   return argument;
 }
 
-Job prepare_job(const Arguments& arguments, const std::string& text, const InputNeeds& needs) {
-  Job job{open_input(arguments, needs)};
-  job.can_be_late = needs.query.descriptor.has_value();
-  Source& source = *job.input.source;
-  if (needs.query.needs_clock && !needs.query.descriptor) job.input.require_clock("this query");
+BoundQuery bind_query(const Arguments& arguments, const std::string& text, const InputNeeds& needs) {
+  BoundQuery bound{open_input(arguments, needs)};
+  bound.can_be_late = needs.query.descriptor.has_value();
+  Source& source = *bound.input.source;
+  if (needs.query.needs_clock && !needs.query.descriptor) bound.input.require_clock("this query");
 
   source.settle([&](const std::vector<Column>& columns) {
     try {
-      compile_query(text, query_input(job, needs.query, columns));
+      compile_query(text, query_input(bound, needs.query, columns));
       return true;
     } catch (const QueryError&) {
       return false;
     }
   });
   const SourceInfo& info = source.info();
-  job.query = compile_query(text, query_input(job, needs.query, info.columns));
+  bound.query = compile_query(text, query_input(bound, needs.query, info.columns));
 
   if (const auto until = arguments.find("until")) {
-    job.input.require_clock("--until");
-    TimeOptions options = job.input.settings.source.time;
+    bound.input.require_clock("--until");
+    TimeOptions options = bound.input.settings.source.time;
     options.unit = info.time_unit;
-    job.until = parse_time(*until, options, "--until");
+    bound.until = parse_time(*until, options, "--until");
   }
 
-  job.layout = job.query.input;
-  if (job.layout.columns.size() > info.columns.size()) {
-    job.ticket = job.layout.columns.back();
-    job.layout.columns.pop_back();
+  bound.layout = bound.query.input;
+  if (bound.layout.columns.size() > info.columns.size()) {
+    bound.ticket = bound.layout.columns.back();
+    bound.layout.columns.pop_back();
   }
-  source.bind(job.layout);
-  show_hints(job);
-  return job;
+  source.bind(bound.layout);
+  show_hints(bound);
+  return bound;
 }
 
 }  // namespace weir::cli
