@@ -115,8 +115,6 @@ Expression ExpressionChecker::condition(const Syntax& syntax, Names& names) cons
 
 Expression ExpressionChecker::make(Code code, Type type, std::vector<Expression> args, const Excerpt& place,
                                    Word detail) const {
-  if (code == Code::subtract || code == Code::canonical)
-    return make(*find_operator(code == Code::subtract ? "-" : "canonical"), type, std::move(args), place);
   return folded({.code = code, .type = type, .detail = detail, .args = std::move(args), .place = place});
 }
 

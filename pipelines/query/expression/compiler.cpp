@@ -75,8 +75,6 @@ void Compiler::compute(const Expression& e, Address into, Label if_null) {
     case Code::constant:
     case Code::read: return code_.move(value_of(e, if_null), into);
     case Code::call:
-    case Code::subtract:
-    case Code::canonical:
       if (e.kernel->is_predicate) return truth_of(e, into, if_null);
       return e.args.size() == e.kernel->arity ? call(e, into, if_null, if_null) : fold(e, into, if_null);
     case Code::is:
@@ -190,8 +188,6 @@ void Compiler::test(const Expression& e, const Exits& exits) {
   const ScratchScope scope(code_);
   switch (e.code) {
     case Code::call:
-    case Code::subtract:
-    case Code::canonical:
       if (!e.kernel->is_predicate) return test_value(e, exits);
       call(e, {}, exits.no, exits.unknown);
       return code_.jump(exits.yes);

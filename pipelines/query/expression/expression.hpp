@@ -21,7 +21,6 @@ enum class RowOf : std::uint8_t { event, frame, oldest, newest };
 enum class Code : std::uint8_t {
   constant, read, call,
   is, in, range, logical_not, logical_and, logical_or, choose, choose_by_value, coalesce,
-  subtract, canonical,  // A planner may ask ExpressionChecker::make for these, which gives a `call`.
 };
 // clang-format on
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "io/table/source.hpp"
+#include "query/expression/scalars.hpp"
 
 namespace weir::detail {
 namespace {
@@ -165,9 +166,10 @@ std::vector<Expression> Planning::keys_from(const std::vector<Syntax>& keys) {
 RowKeys Planning::row_keys(const std::vector<Expression>& keys) {
   RowKeys row;
   for (const Expression& key : keys) {
-    row.add(
-        slot_for(key.type == Type::real ? checker.make(Code::canonical, Type::real, {key}, key.place) : key),
-        key.type);
+    row.add(slot_for(key.type == Type::real
+                         ? checker.make(*expr::find_operator("canonical"), Type::real, {key}, key.place)
+                         : key),
+            key.type);
   }
   return row;
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "query/expression/scalars.hpp"
+
 namespace weir::detail {
 namespace {
 
@@ -68,7 +70,7 @@ Expression SelectPlanner::read_bound(Bound bound, const Excerpt& place) {
   Expression read{Code::read, Type::timestamp, false, RowOf::frame, slot, {}, place};
   if (bound != Bound::time) return read;
   constexpr Word kMillisecond = 1'000'000;
-  return planning_.checker.make(Code::subtract, Type::timestamp,
+  return planning_.checker.make(*expr::find_operator("-"), Type::timestamp,
                                 {read, {.type = Type::timestamp, .detail = kMillisecond}}, place);
 }
 
