@@ -18,7 +18,7 @@ class Costs(QueryTest):
 
     def peak_megabytes(self, query, value, columns):
         path = self.file("wide.csv", ",".join(f"c{i}" for i in range(columns)) + "\n" + ",".join([value] * columns))
-        arguments = ["weir", "run", query, path, "--workers=1", "--format=none"]
+        arguments = ["weir", "run", query, self.folder / path, "--workers=1", "--format=none"]
         child = os.posix_spawn(os.environ["WEIR"], arguments, os.environ)
         _, status, usage = os.wait4(child, 0)
         self.assertEqual(status, 0)
