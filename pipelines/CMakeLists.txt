@@ -8,9 +8,10 @@ target_link_libraries(weir_rows PUBLIC weir::weir)
 
 add_subdirectory(io)
 add_subdirectory(query)
+add_subdirectory(stream)
 
 file(GLOB sources CONFIGURE_DEPENDS host/*.cpp)
 add_library(weir_query STATIC ${sources})
 add_library(weir::query ALIAS weir_query)
 set_target_properties(weir_query PROPERTIES EXPORT_NAME query)
-target_link_libraries(weir_query PUBLIC weir_rows PRIVATE weir_planner weir_capture)
+target_link_libraries(weir_query PUBLIC weir_rows PRIVATE weir_stream weir_planner weir_capture)

@@ -1,9 +1,7 @@
-#include <numeric>
-
 #include "host/event_rows.hpp"
-#include "io/table/source.hpp"
 #include "query/run/row_feed.hpp"
 #include "query/run/row_pusher.hpp"
+#include "stream/binding.hpp"
 #include "weir/query/builder.hpp"
 
 namespace weir::detail {
@@ -71,25 +69,19 @@ class QueryFeed final : public FallibleFeed<RowRef> {
 };
 
 CompiledQuery compile(const HostQuery& query) {
-  if (query.lateness < 0) throw std::invalid_argument("lateness: it may not be negative");
   const QueryOutline outline = outline_query(query.text);
-  if (query.lateness != 0 && !outline.descriptor) {
-    throw std::invalid_argument("lateness: only TUMBLE, HOP, CUMULATE and SESSION wait for stragglers");
-  }
-  QueryInput input;
-  input.columns = query.fields.columns();
-  input.time_column = query.fields.time;
+  check_lateness(outline, query.lateness);
+  SourceInfo info;
+  info.columns = query.fields.columns();
+  info.time_column = query.fields.time;
   // A DESCRIPTOR that names a field must name the time, or its values would be ignored in silence.
-  const bool names_a_field = outline.descriptor && find_column(input.columns, *outline.descriptor);
-  input.has_clock = query.fields.time || (outline.needs_clock && !names_a_field);
-  input.time_unit = 1;
-  input.lateness = query.lateness;
-  input.snapshots = query.on_snapshot != nullptr;
-  if (query.on_late) {
-    input.carried.resize(input.columns.size());
-    std::iota(input.carried.begin(), input.carried.end(), std::size_t{0});
-  }
-  return compile_query(query.text, input);
+  const bool names_a_field = outline.descriptor && find_column(info.columns, *outline.descriptor);
+  info.has_clock = query.fields.time || (outline.needs_clock && !names_a_field);
+  info.time_unit = 1;
+  const StreamRules rules{.lateness = query.lateness,
+                          .snapshots = query.on_snapshot != nullptr,
+                          .carries_all = query.on_late != nullptr};
+  return compile_for(info, query.text, rules).query;
 }
 
 HostQuery::Callback showing(const HostQuery::Sink& sink, std::vector<OutputColumn> columns) {

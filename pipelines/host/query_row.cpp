@@ -17,12 +17,14 @@ std::size_t QueryRow::index_of(std::string_view name) const {
 
 QueryRow::Value QueryRow::value(std::size_t column) const {
   if (is_null(column)) return {};
-  switch (at(column).type) {
-    case detail::Type::real: return get<double>(column);
-    case detail::Type::text: return get<std::string_view>(column);
-    case detail::Type::boolean: return get<bool>(column);
-    default: return get<std::int64_t>(column);
+  switch (at(column).type.kind) {
+    case detail::TypeKind::real: return get<double>(column);
+    case detail::TypeKind::text: return get<std::string_view>(column);
+    case detail::TypeKind::boolean: return get<bool>(column);
+    case detail::TypeKind::integer:
+    case detail::TypeKind::timestamp: break;
   }
+  return get<std::int64_t>(column);
 }
 
 void QueryRow::no_such_column(std::size_t column) {

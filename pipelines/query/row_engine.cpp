@@ -53,6 +53,7 @@ void RowEngine::advance_to(Time time) { impl_->feed->advance_to(time); }
 void RowEngine::poll() { impl_->feed->poll(); }
 void RowEngine::drain() { impl_->feed->drain(); }
 void RowEngine::snapshot() { impl_->feed->snapshot(); }
+bool RowEngine::is_open() const { return impl_->feed->is_open(); }
 Report RowEngine::report() const { return impl_->feed->report(); }
 Time RowEngine::clock() const { return impl_->feed->clock(); }
 

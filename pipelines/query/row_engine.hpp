@@ -54,6 +54,7 @@ class RowEngine {
   void drain();
   void snapshot();
   Report stop(Incomplete incomplete);
+  [[nodiscard]] bool is_open() const;
   [[nodiscard]] Report report() const;
   [[nodiscard]] Time clock() const;
 

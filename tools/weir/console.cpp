@@ -74,17 +74,4 @@ std::string counted(std::uint64_t count, std::string_view noun) {
   return std::to_string(count) + " " + std::string(noun) + (count == 1 ? "" : "s");
 }
 
-std::string duration_text(Time span) {
-  constexpr Time kSecond = 1'000'000'000;
-  constexpr std::pair<Time, const char*> kUnits[] = {
-      {3600 * kSecond, "h"}, {60 * kSecond, "m"}, {kSecond, "s"}, {1'000'000, "ms"}, {1'000, "us"}};
-  constexpr Time kEnoughToRound = 100;
-  if (span == 0) return "0s";
-  for (const auto& [unit, name] : kUnits) {
-    if (span % unit == 0) return std::to_string(span / unit) + name;
-    if (unit <= kSecond && span / unit >= kEnoughToRound) return std::to_string(span / unit + 1) + name;
-  }
-  return std::to_string(span) + "ns";
-}
-
 }  // namespace weir::cli

@@ -5,8 +5,6 @@
 #include <string>
 #include <string_view>
 
-#include "weir/time.hpp"
-
 namespace weir::cli {
 
 namespace console {
@@ -35,8 +33,5 @@ std::string printable_lines(std::string_view text);
 
 /// "1 row", "2 rows".
 std::string counted(std::uint64_t count, std::string_view noun);
-
-/// As an option would spell it, rounded up to keep it short.
-std::string duration_text(detail::Time span);
 
 }  // namespace weir::cli

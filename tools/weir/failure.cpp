@@ -9,6 +9,7 @@
 #include "io/bytes/errors.hpp"
 #include "io/output/output_file.hpp"
 #include "paths.hpp"
+#include "stream/bad_rows.hpp"
 #include "weir/query/error.hpp"
 
 namespace weir::cli {
@@ -20,6 +21,8 @@ void Failures::add_current() {
     add(error.what(), kExitMisused);
   } catch (const OptionError& error) {
     add(error.what(), kExitMisused);
+  } catch (const RefusedRow& error) {
+    add(std::string(error.what()) + "\n  (--on-error skip counts bad rows and goes on)", kExitFailed);
   } catch (const WriteError& error) {
     if (error.code() == std::errc::broken_pipe && error.file() == kStandardOutput) {
       reader_left_ = true;

@@ -16,7 +16,7 @@ const char* flaw_in(const CaptureHeader& header) noexcept {
   if (header.spelling && header.spelling->columns.size() > kMostCaptureColumns)
     return "there are too many columns";
   for (const Column& column : header.columns) {
-    if (column.type > Type::timestamp) return "a column's type is unknown";
+    if (column.type.kind > TypeKind::timestamp) return "a column's type is unknown";
   }
   if (header.time_column) {
     if (!header.has_clock) return "there is a time column but no clock";
@@ -60,7 +60,7 @@ void append_input(std::string& payload, const CaptureHeader& header) {
     const ColumnReading reading =
         spelling && i < spelling->readings.size() ? spelling->readings[i] : ColumnReading{};
     append_string(payload, column.name);
-    append<std::uint8_t>(payload, column.type);
+    append<std::uint8_t>(payload, column.type.kind);
     append<std::uint16_t>(payload, 0);  // Its digits and scale.
     append<std::uint8_t>(payload, flag(column.nullable, kNullable) | flag(reading.is_declared, kDeclared) |
                                       flag(reading.may_be_text, kMayBeText));
@@ -80,7 +80,7 @@ std::vector<ColumnReading> take_clock_and_columns(ByteCursor& cursor, std::uint3
   for (auto left = cursor.take<std::uint16_t>(); left > 0; --left) {
     Column& column = header.columns.emplace_back();
     column.name = cursor.take_string();
-    column.type = cursor.take<Type>();
+    column.type = {cursor.take<TypeKind>()};
     if (version > 1 && cursor.take<std::uint16_t>() != 0) throw Damage("a column's type is unknown");
     const auto flags = cursor.take<std::uint8_t>();
     column.nullable = (flags & kNullable) != 0;

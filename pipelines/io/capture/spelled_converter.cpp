@@ -155,14 +155,14 @@ void SpelledConverter::convert_column(const BoundColumn& bound, Rows rows) {
     binding.is_clock ? convert_with(ClockShortcut<Number>{number, time_slot, plan_.time_unit})
                      : convert_with(number);
   };
-  switch (binding.type) {
-    case Type::integer: return convert_numbers(IntegerShortcut{slot});
-    case Type::real: return convert_numbers(RealShortcut{slot});
-    case Type::text:
+  switch (binding.type.kind) {
+    case TypeKind::integer: return convert_numbers(IntegerShortcut{slot});
+    case TypeKind::real: return convert_numbers(RealShortcut{slot});
+    case TypeKind::text:
       return convert_with(TextShortcut{slot, bound.dictionary.data(), bound.dictionary.size() - 1});
-    case Type::timestamp:
+    case TypeKind::timestamp:
       return convert_with(TimestampShortcut{slot, time_slot, &values.dictionary, &plan_.times});
-    case Type::boolean: return convert_with([](StoredValue, Word*) { return false; });
+    case TypeKind::boolean: return convert_with([](StoredValue, Word*) { return false; });
   }
 }
 

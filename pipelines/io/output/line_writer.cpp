@@ -112,14 +112,14 @@ class LineWriter final : public RowWriter {
   }
 
   char* put_value(char* out, Cell& cell, Word word) {
-    switch (cell.field.type) {
-      case Type::integer: return put_integer(out, integer_of(word));
-      case Type::real:
+    switch (cell.field.type.kind) {
+      case TypeKind::integer: return put_integer(out, integer_of(word));
+      case TypeKind::real:
         if (std::isfinite(real_of(word))) return put_real(out, real_of(word));
         return put(put_real(put(out, Syntax::kQuote), real_of(word)), Syntax::kQuote);
-      case Type::text: return syntax_.put_text(out, text_of(word));
-      case Type::boolean: return word != 0 ? put(out, "true") : put(out, "false");
-      case Type::timestamp: break;
+      case TypeKind::text: return syntax_.put_text(out, text_of(word));
+      case TypeKind::boolean: return word != 0 ? put(out, "true") : put(out, "false");
+      case TypeKind::timestamp: break;
     }
     if (cell.time != integer_of(word)) remember(cell, integer_of(word));
     std::memcpy(out, cell.time_text.data(), kValueRoom);

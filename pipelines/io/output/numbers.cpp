@@ -97,12 +97,12 @@ std::string time_text(Time time, TimeStyle style) {
 
 std::string value_text(Type type, const Word& word, TimeStyle style) {
   std::array<char, kNumberRoom> number{};
-  switch (type) {
-    case Type::integer: return {number.data(), put_integer(number.data(), integer_of(word))};
-    case Type::real: return {number.data(), put_real(number.data(), real_of(word))};
-    case Type::text: return std::string(text_of(word));
-    case Type::boolean: return word != 0 ? "true" : "false";
-    case Type::timestamp: break;
+  switch (type.kind) {
+    case TypeKind::integer: return {number.data(), put_integer(number.data(), integer_of(word))};
+    case TypeKind::real: return {number.data(), put_real(number.data(), real_of(word))};
+    case TypeKind::text: return std::string(text_of(word));
+    case TypeKind::boolean: return word != 0 ? "true" : "false";
+    case TypeKind::timestamp: break;
   }
   return time_text(integer_of(word), style);
 }

@@ -70,20 +70,20 @@ std::optional<std::size_t> find_column(std::span<const Column> columns, std::str
   return alike == 1 ? std::optional(found) : std::nullopt;
 }
 
-std::vector<Column> parse_schema(std::string_view text) {
+std::vector<Column> parse_schema(std::string_view text, const std::string& option) {
   std::vector<std::string> names;
   std::vector<Column> columns;
-  for (const std::string_view item : split_list(text, "--schema")) {
+  for (const std::string_view item : split_list(text, option)) {
     const std::size_t gap = item.find_last_of(" \t\n");
     if (gap == std::string_view::npos) {
-      throw OptionError("--schema: " + cite(item) + " is not a name and a type, such as 'px double'");
+      throw OptionError(option + ": " + cite(item) + " is not a name and a type, such as 'px double'");
     }
     const auto type = find_type(item.substr(gap + 1));
     if (!type) {
-      throw OptionError("--schema: " + cite(item.substr(gap + 1)) +
+      throw OptionError(option + ": " + cite(item.substr(gap + 1)) +
                         " is not a type; use long, double, string, bool or timestamp");
     }
-    add_name(names, trimmed(item.substr(0, gap)), "--schema");
+    add_name(names, trimmed(item.substr(0, gap)), option);
     columns.push_back({names.back(), *type});
   }
   return columns;

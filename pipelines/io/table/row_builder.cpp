@@ -186,16 +186,16 @@ void RowBuilder::convert_column(const ColumnBinding& binding, Cells cells, Word*
   const Slot slot = binding.slot;
   const char mark = plan_.decimals == Decimals::comma ? ',' : '.';
   const ClockSlot clock{binding.is_clock ? plan_.time_slot : slot, plan_.time_unit};
-  switch (binding.type) {
-    case Type::integer:
+  switch (binding.type.kind) {
+    case TypeKind::integer:
       return binding.is_clock ? convert_with(IntegerClockShortcut{slot, clock})
                               : convert_with(IntegerShortcut{slot});
-    case Type::real:
+    case TypeKind::real:
       return binding.is_clock ? convert_with(RealClockShortcut{slot, mark, clock})
                               : convert_with(RealShortcut{slot, mark});
-    case Type::text: return convert_with(TextShortcut{slot, &chunk_->long_text});
-    case Type::timestamp: return convert_with(TimestampShortcut{slot, clock.slot, &plan_.times});
-    case Type::boolean: return convert_with([](Cell, Word*) { return false; });
+    case TypeKind::text: return convert_with(TextShortcut{slot, &chunk_->long_text});
+    case TypeKind::timestamp: return convert_with(TimestampShortcut{slot, clock.slot, &plan_.times});
+    case TypeKind::boolean: return convert_with([](Cell, Word*) { return false; });
   }
 }
 

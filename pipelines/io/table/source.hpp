@@ -191,8 +191,8 @@ std::unique_ptr<Source> open_source(std::span<const std::string> paths, const So
 /// The column called exactly `name`, or else the only one that differs from it just in letter case.
 std::optional<std::size_t> find_column(std::span<const Column> columns, std::string_view name);
 
-/// Reads "ts long, sym string, `bid px` double". Throws OptionError.
-std::vector<Column> parse_schema(std::string_view text);
+/// Reads "ts long, sym string, `bid px` double". Throws OptionError, naming `option`.
+std::vector<Column> parse_schema(std::string_view text, const std::string& option = "--schema");
 
 /// Reads "ts,sym,px". Throws OptionError.
 std::vector<std::string> parse_column_names(std::string_view text);

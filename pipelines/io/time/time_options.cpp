@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "io/bytes/ascii.hpp"
 #include "io/bytes/encoding.hpp"
@@ -53,6 +54,18 @@ Time parse_duration(std::string_view text, std::string_view option) {
   } while (!rest.empty());
   if (total == kNever) refuse(option, text, "is longer than 292 years");
   return total;
+}
+
+std::string duration_text(Time span) {
+  constexpr std::pair<Time, const char*> kUnits[] = {
+      {3600 * kSecond, "h"}, {60 * kSecond, "m"}, {kSecond, "s"}, {1'000'000, "ms"}, {1'000, "us"}};
+  constexpr Time kEnoughToRound = 100;
+  if (span == 0) return "0s";
+  for (const auto& [unit, name] : kUnits) {
+    if (span % unit == 0) return std::to_string(span / unit) + name;
+    if (unit <= kSecond && span / unit >= kEnoughToRound) return std::to_string(span / unit + 1) + name;
+  }
+  return std::to_string(span) + "ns";
 }
 
 Time parse_time(std::string_view text, const TimeOptions& options, std::string_view option) {

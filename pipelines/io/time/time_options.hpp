@@ -26,6 +26,9 @@ Time parse_duration(std::string_view text, std::string_view option);
 /// A time as the input would spell it, or in ISO 8601. Set `options.unit` from `SourceInfo::time_unit`.
 Time parse_time(std::string_view text, const TimeOptions& options, std::string_view option);
 
+/// As an option would spell it, rounded up to keep it short.
+std::string duration_text(Time span);
+
 /// The inverse of `parse_time_unit`.
 std::string_view name_of_time_unit(Time unit);
 

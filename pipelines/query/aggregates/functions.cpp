@@ -18,8 +18,12 @@ using Made = std::unique_ptr<AnyAggregate>;
 
 /// Calls `make` with a value of the type in which the input is compared.
 Made by_order(const AggregateCall& call, auto make) {
-  if (call.type == Type::text) return make(Text{});
-  return call.type == Type::real ? make(double{}) : make(Integer{});
+  switch (call.type.storage()) {
+    case Storage::text: return make(Text{});
+    case Storage::real: return make(double{});
+    case Storage::integer: break;
+  }
+  return make(Integer{});
 }
 
 template <class T, class Inner, class Values = BytewiseValues<T>>
@@ -29,8 +33,12 @@ Made of_distinct(const AggregateCall& call) {
 
 Made count(const AggregateCall& call) {
   if (!call.distinct) return skipping_nulls<Integer>(call, Count{});
-  if (call.type == Type::text) return of_distinct<BorrowedText, Count, TextValues>(call);
-  return call.type == Type::real ? of_distinct<double, Count>(call) : of_distinct<Integer, Count>(call);
+  switch (call.type.storage()) {
+    case Storage::text: return of_distinct<BorrowedText, Count, TextValues>(call);
+    case Storage::real: return of_distinct<double, Count>(call);
+    case Storage::integer: break;
+  }
+  return of_distinct<Integer, Count>(call);
 }
 
 template <class OfIntegers, class OfReals>

@@ -23,8 +23,11 @@ void expr::fail_at(const CallSite& site, const char* cause) {
 
 int compare(Type type, Word a, Word b) noexcept {
   if (a == b) return 0;
-  if (type == Type::real) return three_way(real_of(a), real_of(b));
-  if (type != Type::text) return three_way(integer_of(a), integer_of(b));
+  switch (type.storage()) {
+    case Storage::real: return three_way(real_of(a), real_of(b));
+    case Storage::integer: return three_way(integer_of(a), integer_of(b));
+    case Storage::text: break;
+  }
   return three_way(text_of(a).compare(text_of(b)), 0);
 }
 

@@ -37,9 +37,6 @@ class Call {
 /// Throws EvaluationError: the text of the call, and then `cause`.
 [[noreturn, gnu::cold]] void fail_at(const CallSite& site, const char* cause);
 
-/// How a kernel reads or writes a word.
-enum class Storage : std::uint8_t { integer, real, text, any };
-
 /// Which operands are constants in the step itself. The rest are addresses.
 enum class Constants : std::uint8_t { none, first, all_but_first };
 
@@ -49,8 +46,8 @@ constexpr bool is_among(Constants constants, std::size_t position) noexcept {
 
 struct Kernel {
   std::size_t arity = 0;
-  std::array<Storage, kMostOperands> takes{};
-  Storage gives = Storage::any;
+  std::array<std::optional<Storage>, kMostOperands> takes{};  ///< Absent where any word will do.
+  std::optional<Storage> gives{};
   bool is_predicate = false;  ///< Its step stores nothing, and tests the result.
   bool gives_null = false;    ///< Its step tests whether there is a result.
   bool may_fail = false;

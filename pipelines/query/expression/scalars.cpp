@@ -87,16 +87,7 @@ const Scalar* find_in(std::span<const Scalar> table, std::string_view name) {
   return found == table.end() ? nullptr : &*found;
 }
 
-bool holds(Storage storage, Type type) {
-  switch (type) {
-    case Type::integer:
-    case Type::boolean:
-    case Type::timestamp: return storage == Storage::integer || storage == Storage::any;
-    case Type::real: return storage == Storage::real || storage == Storage::any;
-    case Type::text: return storage == Storage::text || storage == Storage::any;
-  }
-  return false;
-}
+bool holds(std::optional<Storage> storage, Type type) { return !storage || storage == type.storage(); }
 
 bool suits(const Kernel& kernel, const Expression& call, bool folds) {
   if (!holds(kernel.gives, call.type) || (!folds && kernel.arity != call.args.size())) return false;

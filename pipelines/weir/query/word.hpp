@@ -17,13 +17,42 @@ namespace weir::detail {
 
 using Word = std::uint64_t;
 
-/// How a word is read. A timestamp is nanoseconds since the epoch, and a boolean is 0 or 1.
-enum class Type : std::uint8_t { integer, real, text, boolean, timestamp };
+/// Captures store these numbers. A timestamp is nanoseconds since the epoch, and a boolean is 0 or 1.
+enum class TypeKind : std::uint8_t { integer, real, text, boolean, timestamp };
+
+/// How a word is read, which is all that ordering, hashing and most kernels need to know.
+enum class Storage : std::uint8_t { integer, real, text };
+
+struct Type {
+  TypeKind kind = TypeKind::integer;
+  std::uint8_t scale = 0;  ///< The digits after the point, of a kind that has a fixed number of them.
+
+  static const Type integer, real, text, boolean, timestamp;
+
+  [[nodiscard]] constexpr Storage storage() const noexcept {
+    switch (kind) {
+      case TypeKind::real: return Storage::real;
+      case TypeKind::text: return Storage::text;
+      case TypeKind::integer:
+      case TypeKind::boolean:
+      case TypeKind::timestamp: break;
+    }
+    return Storage::integer;
+  }
+
+  friend constexpr bool operator==(Type, Type) = default;
+};
+
+inline constexpr Type Type::integer{TypeKind::integer};
+inline constexpr Type Type::real{TypeKind::real};
+inline constexpr Type Type::text{TypeKind::text};
+inline constexpr Type Type::boolean{TypeKind::boolean};
+inline constexpr Type Type::timestamp{TypeKind::timestamp};
 
 /// The name that queries and `--schema` use.
 constexpr std::string_view name_of(Type type) noexcept {
   constexpr std::string_view kNames[] = {"long", "double", "string", "bool", "timestamp"};
-  return kNames[static_cast<std::size_t>(type)];
+  return kNames[static_cast<std::size_t>(type.kind)];
 }
 
 constexpr Word word_of(std::int64_t value) noexcept { return static_cast<Word>(value); }

@@ -193,7 +193,7 @@ TEST(Capture, RandomEventsComeBackExactlyThroughATinyBuffer) {
     std::mt19937_64 random(seed);
     CaptureHeader header{.has_clock = seed % 2 == 0};
     header.columns.resize(seed == 0 ? 130 : 1 + random() % 6);
-    for (Column& column : header.columns) column.type = static_cast<Type>(random() % 5);
+    for (Column& column : header.columns) column.type = Type{static_cast<TypeKind>(random() % 5)};
     Recording recording(header, {.buffer_bytes = 1U << 14U});
     const auto value = [&](std::size_t column) -> std::optional<Word> {
       const Type type = header.columns[column].type;

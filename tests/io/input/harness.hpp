@@ -37,12 +37,12 @@ inline InputLayout layout_of_all(const SourceInfo& info) {
 /// Each type looks different: 1, 1.0, '1', true, t1.
 inline std::string spell(const Word* row, Slot slot, Type type) {
   if (is_null(row, slot)) return "null";
-  switch (type) {
-    case Type::integer: return std::to_string(integer_of(row[slot]));
-    case Type::text: return "'" + std::string(text_of(row[slot])) + "'";
-    case Type::boolean: return row[slot] != 0 ? "true" : "false";
-    case Type::timestamp: return "t" + std::to_string(integer_of(row[slot]));
-    case Type::real: break;
+  switch (type.kind) {
+    case TypeKind::integer: return std::to_string(integer_of(row[slot]));
+    case TypeKind::text: return "'" + std::string(text_of(row[slot])) + "'";
+    case TypeKind::boolean: return row[slot] != 0 ? "true" : "false";
+    case TypeKind::timestamp: return "t" + std::to_string(integer_of(row[slot]));
+    case TypeKind::real: break;
   }
   std::array<char, 32> digits{};
   const std::string text(digits.data(), std::to_chars(digits.begin(), digits.end(), real_of(row[slot])).ptr);

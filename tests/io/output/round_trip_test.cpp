@@ -38,7 +38,8 @@ class Generator {
     for (std::size_t width = 1 + random_() % 4; table.info.columns.size() < width;) {
       const std::string name(kNames[random_() % (one_in(2) ? 3 : std::size(kNames))]);
       if (find_column(table.info.columns, name)) continue;
-      table.info.columns.push_back({name, only_text ? Type::text : static_cast<Type>(random_() % 5)});
+      table.info.columns.push_back(
+          {name, only_text ? Type::text : Type{static_cast<TypeKind>(random_() % 5)}});
     }
     table.layout = layout_of_all(table.info);
     table.rows.resize(1 + random_() % 6, std::vector<Word>(table.layout.width));
@@ -62,13 +63,13 @@ class Generator {
     constexpr double kReals[] = {
         -0.0, 1.234, 1e300, Limits::denorm_min(), -Limits::infinity(), Limits::quiet_NaN()};
     const std::int64_t number = integer_of(random_()) >> random_() % 64;
-    switch (type) {
-      case Type::integer: return word_of(number);
-      case Type::real:
+    switch (type.kind) {
+      case TypeKind::integer: return word_of(number);
+      case TypeKind::real:
         return word_of(one_in(2) ? kReals[random_() % std::size(kReals)] : static_cast<double>(number) / 7);
-      case Type::boolean: return random_() % 2;
-      case Type::timestamp: return word_of(number / 2);
-      case Type::text: break;
+      case TypeKind::boolean: return random_() % 2;
+      case TypeKind::timestamp: return word_of(number / 2);
+      case TypeKind::text: break;
     }
     std::string text;
     for (std::size_t pieces = random_() % 4; pieces > 0; --pieces)

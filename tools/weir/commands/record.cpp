@@ -38,7 +38,8 @@ InputLayout layout_for(const Input& input) {
   return layout;
 }
 
-void copy_events(const Input& input, Recorder& capture, Rejects& rejects, std::uint64_t& events) {
+void copy_events(const Input& input, Recorder& capture, Rejects& rejects, BadRows& bad,
+                 std::uint64_t& events) {
   Reading reading(input, [&] {
     capture.check();
     rejects.flush();
@@ -51,7 +52,7 @@ void copy_events(const Input& input, Recorder& capture, Rejects& rejects, std::u
     } else if (batch.step == Step::clock) {
       capture.advance_to(batch.clock);
     } else if (batch.step == Step::bad_row) {
-      rejects.add_bad(input, 0, input.source->fault());
+      bad.add(0, input.source->fault());
       capture.add_bad_row();
     } else {
       return;
@@ -75,16 +76,18 @@ int record(const Arguments& arguments) {
   Recorder capture(outputs.take("output"), input, layout);
   Rejects rejects(outputs.take("rejects"));
   outputs.keep();
+  const RejectSink list = [&](const Reject& reject) { rejects.add(reject); };
+  BadRows bad(*input.source, input.settings.skip_bad_rows, rejects.keeps_rows() ? list : nullptr);
   std::uint64_t events = 0;
   Failures failures;
-  failures.attempt([&] { copy_events(input, capture, rejects, events); });
+  failures.attempt([&] { copy_events(input, capture, rejects, bad, events); });
   // After a failure the capture gets no stop, so that nobody takes it for the whole input.
   if (!failures.any()) failures.attempt([&] { capture.finish(input.stop_mode()); });
   failures.attempt([&] { rejects.close(); });
 
   input.show_notes();
   input.show_omissions();
-  rejects.warn();
+  rejects.warn(bad);
   if (!failures.any() && (console::is_terminal() || caught_signal() != 0))
     console::note("recorded " + counted(events, "event") + " in " + *path);
   return failures.report();

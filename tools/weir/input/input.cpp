@@ -4,10 +4,10 @@
 #include <utility>
 
 #include "console.hpp"
-#include "input/adapter.hpp"
 #include "io/capture/capture_source.hpp"
 #include "query/parse/diagnostics.hpp"
 #include "signals.hpp"
+#include "stream/adapter.hpp"
 
 namespace weir::cli {
 namespace {
@@ -101,11 +101,14 @@ Input open_input(const Arguments& arguments, const InputNeeds& needs) {
 
   if (settings.max_jump) {
     input.require_clock("--max-jump");
-    input.source = with_jump_limit(std::move(input.source), *settings.max_jump);
+    input.source = with_jump_limit(std::move(input.source), *settings.max_jump, "--max-jump");
   }
   if (settings.speed) {
     input.require_clock("--speed");
-    input.source = with_pace(std::move(input.source), *settings.speed);
+    input.source = with_pace(std::move(input.source), *settings.speed, [](Deadline deadline) {
+      sleep_until(deadline);
+      return caught_signal() == 0;
+    });
   }
   return input;
 }
@@ -142,11 +145,6 @@ void Input::require_clock(std::string_view who) const {
   if (source->info().has_clock) return;
   throw OptionError(std::string(who) +
                     " needs a clock: name the column of times with --time COL, or use --time system");
-}
-
-std::string Input::place(const Origin& origin) const {
-  const char* unit = source->info().format == InputFormat::capture ? ", event " : ", line ";
-  return std::string(origin.file) + unit + std::to_string(origin.line);
 }
 
 void Input::show_notes() const {

@@ -45,8 +45,6 @@ struct Input {
   [[nodiscard]] std::size_t column(std::string_view name, std::string_view option) const;
   /// Throws OptionError, saying that `who` needs a clock and how to give one.
   void require_clock(std::string_view who) const;
-  /// "trades.csv, line 7".
-  [[nodiscard]] std::string place(const Origin& origin) const;
   /// What the readers inferred, and what a capture recalled.
   void show_notes() const;
   /// Once, as soon as `select *` has left out a key.

@@ -5,25 +5,7 @@
 
 namespace weir::cli {
 
-std::string describe_fault(const Input& input, std::size_t index, const Fault& fault) {
-  return input.place(input.source->origin(index)) +
-         (fault.column.empty() ? "" : ", column " + printable(fault.column)) + ": " + fault.cause;
-}
-
-void Rejects::add_bad(const Input& input, std::size_t index, const Fault& fault) {
-  if (!input.settings.skip_bad_rows) {
-    throw InputError(describe_fault(input, index, fault) +
-                     "\n  (--on-error skip counts bad rows and goes on)");
-  }
-  if (skipped_++ == 0) first_skipped_ = describe_fault(input, index, fault);
-  if (file_)
-    write("skipped", {input.source->origin(index), input.source->raw(index)}, fault.column, fault.cause);
-}
-
-void Rejects::add_late(const RawRow& row, std::string_view cause) { write("late", row, {}, cause); }
-
 void Rejects::start_again() {
-  skipped_ = 0;
   if (file_ && file_->rewind()) listed_ = {};
   listed_.retrace();
 }
@@ -42,16 +24,17 @@ void Rejects::close() {
   if (file_) file_->close();
 }
 
-void Rejects::warn() const {
+void Rejects::warn(const BadRows& bad) const {
   if (file_ && file_->lost_reader()) console::note("the reader of --rejects left, so the list is cut short");
-  if (skipped_ == 0) return;
-  console::warning("skipped " + counted(skipped_, "bad row") +
+  if (bad.count() == 0) return;
+  console::warning("skipped " + counted(bad.count(), "bad row") +
                    (file_ ? ", listed in " + file_->name() : "; --rejects FILE would list them") +
-                   "\n  the first: " + first_skipped_);
+                   "\n  the first: " + bad.first());
 }
 
-void Rejects::write(std::string_view kind, const RawRow& row, std::string_view column,
-                    std::string_view cause) {
+void Rejects::add(const Reject& reject) {
+  const auto& [is_late, row, column, cause] = reject;
+  const std::string_view kind = is_late ? "late" : "skipped";
   const bool is_new = !listed_.is_retracing();
   listed_.add(kind);
   listed_.add(row.origin.file);
@@ -62,6 +45,15 @@ void Rejects::write(std::string_view kind, const RawRow& row, std::string_view c
                ",\"line\":" + std::to_string(row.origin.line) +
                ",\"column\":" + (column.empty() ? "null" : json_string(column)) +
                ",\"reason\":" + json_string(cause) + ",\"row\":" + json_string(row.text) + "}\n");
+}
+
+void warn_of(const LateRows& late) {
+  const bool one = late.count() == 1;
+  console::warning(counted(late.count(), "late row") + " came after " + (one ? "its" : "their") +
+                   " windows had closed, and " + (one ? "was" : "were") + " left out\n  " +
+                   (one ? "it" : "the worst") + " was " + late.explain_worst() + "\n  --lateness " +
+                   duration_text(late.worst_delay()) + " would have kept " + (one ? "it" : "them") +
+                   "; if the clock jumped by mistake, see --max-jump");
 }
 
 }  // namespace weir::cli

@@ -5,12 +5,12 @@
 
 #include "console.hpp"
 #include "input/reading.hpp"
-#include "input/rejects.hpp"
 #include "io/capture/capture_reader.hpp"
 #include "io/output/escape.hpp"
 #include "io/time/epoch.hpp"
 #include "outputs.hpp"
 #include "signals.hpp"
+#include "stream/bad_rows.hpp"
 #include "table.hpp"
 
 namespace weir::cli {
@@ -45,7 +45,7 @@ void Survey::read() {
     if (batch.step == Step::rows) {
       for (std::size_t i = 0; i < batch.count; ++i) add(batch.rows + i * layout_.width);
     } else if (batch.step == Step::bad_row && bad_rows_++ == 0) {
-      first_bad_ = describe_fault(input_, 0, input_.source->fault());
+      first_bad_ = describe_fault(*input_.source, 0, input_.source->fault());
     }
   }
 }

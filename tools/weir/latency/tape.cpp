@@ -2,11 +2,11 @@
 
 #include <cstdint>
 #include <optional>
-#include <stdexcept>
 #include <utility>
 
 #include "console.hpp"
 #include "run/bound_query.hpp"
+#include "stream/bad_rows.hpp"
 
 namespace weir::cli {
 namespace {
@@ -29,7 +29,7 @@ void refuse_file_options(const Arguments& arguments) {
 }
 
 CompiledQuery compile_for_trades(Arguments arguments, const std::string& query) {
-  QueryInput input;
+  SourceInfo input;
   input.columns = {{"ts", Type::integer, false},
                    {"sym", Type::text, false},
                    {"px", Type::real, false},
@@ -40,8 +40,7 @@ CompiledQuery compile_for_trades(Arguments arguments, const std::string& query) 
   if (input.has_clock) input.time_column = 0;
   input.time_unit = 1;
   arguments.options.erase("speed");  // Here it may be a list.
-  input.lateness = Settings(arguments).lateness.value_or(0);
-  return compile_query(query, input);
+  return compile_for(input, query, {.lateness = Settings(arguments).lateness.value_or(0)}).query;
 }
 
 /// The trades of the benchmarks: 1000 symbols, and 100 trades to each millisecond of `ts`.
@@ -90,8 +89,7 @@ std::optional<Column> fill(Tape& tape, const BoundQuery& bound, std::size_t even
     if (batch.step == Step::bad_row) {
       const Fault& fault = source.fault();
       if (fault.wider && source.info().can_reopen) return fault.wider;
-      throw std::runtime_error(bound.input.place(source.origin(0)) +
-                               (fault.column.empty() ? "" : ", column " + fault.column) + ": " + fault.cause);
+      throw InputError(describe_fault(source, 0, fault));
     }
     if (batch.step != Step::rows) continue;
     for (std::size_t i = 0; i < batch.count && tape.size() < events; ++i)

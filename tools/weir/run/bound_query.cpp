@@ -6,7 +6,6 @@
 #include <array>
 #include <cerrno>
 #include <filesystem>
-#include <numeric>
 #include <system_error>
 #include <utility>
 
@@ -14,8 +13,6 @@
 
 namespace weir::cli {
 namespace {
-
-using namespace std::string_literals;
 
 std::string read_query_file(const std::string& path) {
   constexpr std::size_t kMostBytes = std::size_t{1} << 24U;
@@ -36,36 +33,17 @@ std::string read_query_file(const std::string& path) {
   return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
 }
 
-QueryInput query_input(const BoundQuery& bound, const QueryOutline& outline,
-                       const std::vector<Column>& columns) {
-  const Input& input = bound.input;
-  const SourceInfo& info = input.source->info();
-  QueryInput query;
-  query.columns = columns;
-  query.has_clock = info.has_clock;
-  query.time_column = info.time_column;
-  query.time_unit = info.time_unit;
-  // Times that are not numbers count in nanoseconds, but that is no reason to think the same of a number.
-  const auto hint = outline.timestamp_hint ? find_column(columns, *outline.timestamp_hint) : std::nullopt;
-  const bool hint_is_number = hint && columns[*hint].type != Type::timestamp;
-  const bool clock_is_number = info.time_column && columns[*info.time_column].type != Type::timestamp;
-  if (!query.time_unit && !clock_is_number && !hint_is_number) query.time_unit = 1;
-
-  query.lateness = input.settings.lateness.value_or(0);
+StreamRules rules_of(const Input& input) {
+  StreamRules rules{.lateness = input.settings.lateness.value_or(0),
+                    .snapshots = input.arguments.find("held").has_value(),
+                    .carries_all = input.arguments.find("record") && !input.source->info().spelling,
+                    .lists_late_rows = input.arguments.find("rejects").has_value(),
+                    .skips_bad_rows = input.settings.skip_bad_rows};
   if (input.settings.id) {
-    query.id_column = input.column(*input.settings.id, "--id");
-    query.op_column = input.column(kOpColumn, "--id");
+    rules.id_column = input.column(*input.settings.id, "--id");
+    rules.op_column = input.column(kOpColumn, "--id");
   }
-  query.snapshots = input.arguments.find("held").has_value();
-  if (input.arguments.find("record") && !info.spelling) {
-    query.carried.resize(columns.size());
-    std::iota(query.carried.begin(), query.carried.end(), 0);
-  }
-  if (bound.can_be_late && input.arguments.find("rejects")) {
-    query.carried.push_back(columns.size());
-    query.columns.push_back({"\0ticket"s, Type::integer, false});
-  }
-  return query;
+  return rules;
 }
 
 void show_hints(const BoundQuery& bound) {
@@ -92,35 +70,15 @@ std::string load_query(const std::string& argument) {
 }
 
 BoundQuery bind_query(const Arguments& arguments, const std::string& text, const InputNeeds& needs) {
-  BoundQuery bound{open_input(arguments, needs)};
-  bound.can_be_late = needs.query.descriptor.has_value();
-  Source& source = *bound.input.source;
-  if (needs.query.needs_clock && !needs.query.descriptor) bound.input.require_clock("this query");
-
-  source.settle([&](const std::vector<Column>& columns) {
-    try {
-      compile_query(text, query_input(bound, needs.query, columns));
-      return true;
-    } catch (const QueryError&) {
-      return false;
-    }
-  });
-  const SourceInfo& info = source.info();
-  bound.query = compile_query(text, query_input(bound, needs.query, info.columns));
-
+  Input input = open_input(arguments, needs);
+  if (needs.query.needs_clock && !needs.query.descriptor) input.require_clock("this query");
+  BoundQuery bound{bind_source(*input.source, text, rules_of(input)), std::move(input)};
   if (const auto until = arguments.find("until")) {
     bound.input.require_clock("--until");
     TimeOptions options = bound.input.settings.source.time;
-    options.unit = info.time_unit;
+    options.unit = bound.input.source->info().time_unit;
     bound.until = parse_time(*until, options, "--until");
   }
-
-  bound.layout = bound.query.input;
-  if (bound.layout.columns.size() > info.columns.size()) {
-    bound.ticket = bound.layout.columns.back();
-    bound.layout.columns.pop_back();
-  }
-  source.bind(bound.layout);
   show_hints(bound);
   return bound;
 }

@@ -5,19 +5,12 @@
 #include <string>
 
 #include "input/input.hpp"
-#include "query/compile.hpp"
+#include "stream/binding.hpp"
 
 namespace weir::cli {
 
-struct BoundQuery {
+struct BoundQuery : Binding {
   Input input;
-  CompiledQuery query{};
-  /// `query.input`, less the column of the ticket. The source is bound to it.
-  InputLayout layout{};
-  /// Only window functions can find a row late.
-  bool can_be_late = false;
-  /// With --rejects, a slot that the engine carries along, by which a late row is known again.
-  Slot ticket = kNoSlot;
   std::optional<Time> until{};
 };
 

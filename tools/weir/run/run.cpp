@@ -13,9 +13,9 @@
 namespace weir::cli {
 namespace {
 
-RowEngine start_engine(const BoundQuery& bound, RowSinks sinks) {
+RowStream start_stream(const BoundQuery& bound, StreamSinks sinks) {
   try {
-    return {bound.query, bound.input.settings.engine, std::move(sinks)};
+    return {*bound.input.source, bound, bound.input.settings.engine, std::move(sinks)};
   } catch (const std::invalid_argument& error) {
     throw OptionError(error.what());
   }
@@ -53,24 +53,25 @@ RunFiles::RunFiles(Outputs& outputs, const BoundQuery& bound)
       first_columns(bound.input.source->info().columns) {}
 
 Run::Run(BoundQuery bound, std::optional<RunFiles>& files)
-    : bound_(std::move(bound)),
-      engine_(start_engine(bound_, sinks())),
-      files_(open(files)),
-      late_(bound_, files_.rejects) {}
+    : bound_(std::move(bound)), stream_(start_stream(bound_, sinks())), files_(open(files)) {}
 
 Run::~Run() {
   failures_.attempt([this] { engine_.stop(Incomplete::discard); });
 }
 
-RowSinks Run::sinks() {
-  RowSinks sinks;
-  sinks.row = [this](const OutputRow& row) {
+StreamSinks Run::sinks() {
+  StreamSinks sinks{.results = {}, .time_style = bound_.input.time_style()};
+  sinks.results.row = [this](const OutputRow& row) {
     if (files_.rows.rows() % StopLimit::kRowsAtOnce == 0) stop_limit_.spend(engine_);
     files_.rows.write(row);
   };
-  sinks.unseen_rows = [this] { stop_limit_.spend(engine_); };
-  sinks.held = [this](const OutputRow& row) { held_->write(row); };
-  if (bound_.can_be_late) sinks.late = [this](const Word* row, Time clock) { late_.on_late(row, clock); };
+  sinks.results.unseen_rows = [this] { stop_limit_.spend(engine_); };
+  sinks.results.held = [this](const OutputRow& row) { held_->write(row); };
+  if (bound_.rules.lists_late_rows) sinks.reject = [this](const Reject& row) { files_.rejects.add(row); };
+  // A row that is bad for this query only is offered too, so a capture keeps it.
+  sinks.offered = [this](const Batch& batch, std::size_t first, std::size_t count) {
+    record(batch, first, count);
+  };
   return sinks;
 }
 
@@ -124,16 +125,18 @@ void Run::fail_to_start_again() {
 std::optional<Column> Run::read_input() {
   Source& source = *bound_.input.source;
   Reading reading(bound_.input, [this] { catch_up(); });
-  while (engine_open_) {
+  for (;;) {
     const Batch batch = reading.next();
     switch (batch.step) {
-      case Step::rows: push(batch); break;
+      case Step::rows:
+        if (stream_.push(batch) == Push::closed) return std::nullopt;
+        break;
       case Step::clock: advance_to(batch.clock); break;
       case Step::bad_row:
         if (const Fault& fault = source.fault(); fault.wider && can_start_again_) {
           engine_.stop(Incomplete::discard);  // So the rows so far are the same for any number of workers.
           capture_.reset();
-          files_.misfit = bound_.input.place(source.origin(0)) + ": " + fault.wider->name +
+          files_.misfit = place_of(source, source.origin(0)) + ": " + fault.wider->name +
                           " turns out to be a " + std::string(name_of(fault.wider->type));
           console::note(files_.misfit + ", so the run starts again; --schema saves that time");
           return fault.wider;
@@ -142,7 +145,7 @@ std::optional<Column> Run::read_input() {
           record_clock();
           capture_->add_bad_row();
         }
-        reject(0, source.fault());
+        stream_.reject();
         break;
       case Step::end:
         if (bound_.until) advance_to(*bound_.until);
@@ -151,67 +154,32 @@ std::optional<Column> Run::read_input() {
       case Step::interrupted: return std::nullopt;
     }
   }
-  return std::nullopt;
-}
-
-void Run::push(const Batch& batch) {
-  for (std::size_t first = 0; first < batch.count && engine_open_;) {
-    Word* const rows = batch.rows + first * bound_.layout.width;
-    late_.watch(batch, first, batch.count);
-    try {
-      engine_open_ = engine_.push(rows, batch.count - first) == Push::accepted;
-      // A signal can cut a batch short, and the rest of it is then no part of the run.
-      const std::size_t taken =
-          stop_limit_.is_reached() ? engine_.report().accepted - pushed_ : batch.count - first;
-      record(batch, first, taken);
-      pushed_ += taken;
-      first = batch.count;
-    } catch (const BadRow& bad) {
-      // The row is bad for this query only, so a capture keeps it.
-      record(batch, first, bad.index() + 1);
-      pushed_ += bad.index();
-      late_.take_back(batch, first, first + bad.index());
-      reject(first + bad.index(), {"", bad.what(), {}});
-      first += bad.index() + 1;
-    }
-  }
-  if (late_.has_many_notes()) drain();
 }
 
 void Run::advance_to(Time time) {
   const std::uint64_t rows_before = files_.rows.rows();
-  engine_.advance_to(time);
-  late_.clock_moved(time);
+  stream_.advance_to(time);
   if (!capture_) return;
   // A move that gave no rows is covered by the next, so a quiet stream does not fill the capture with ticks.
-  drain();
+  stream_.drain();
   unrecorded_clock_ = std::max(time, unrecorded_clock_.value_or(kDawn));
   if (files_.rows.rows() != rows_before) record_clock();
 }
 
-void Run::reject(std::size_t index, const Fault& fault) {
-  if (files_.rejects.keeps_rows() && late_.has_notes()) drain();  // Keeps the file in the order of the input.
-  files_.rejects.add_bad(bound_.input, index, fault);
-}
-
-void Run::drain() {
-  engine_.drain();
-  late_.forget_notes();
-}
-
 void Run::catch_up() {
-  drain();
+  stream_.drain();
   files_.rows.flush();
   files_.rejects.flush();
   if (capture_) capture_->check();
   bound_.input.warn_of_late_key();
-  if (late_.count() > 0 && !std::exchange(warned_of_late_, true)) late_.warn();  // A live run may never end.
-  // Pushing nothing asks whether a worker has failed.
-  if (engine_.push(nullptr, 0) == Push::closed) engine_.stop(Incomplete::discard);
+  if (late_rows_told_ == 0) tell_of_late_rows();  // A live run may never end.
+  if (!engine_.is_open()) engine_.stop(Incomplete::discard);
 }
 
 void Run::record(const Batch& batch, std::size_t first, std::size_t count) {
   if (!capture_) return;
+  // A signal can cut a batch short, and the rest of it is then no part of the run.
+  if (stop_limit_.is_reached()) count = engine_.report().accepted - stream_.pushed();
   record_clock();
   capture_->add(batch, first, count);
 }
@@ -250,10 +218,15 @@ void Run::write_held() {
   files_.held->close();
 }
 
+void Run::tell_of_late_rows() {
+  const LateRows& late = stream_.late_rows();
+  if (std::exchange(late_rows_told_, late.count()) != late.count()) warn_of(late);
+}
+
 void Run::summarize() {
   const std::vector<std::string>& errors = failures_.messages();
   const Summary summary{.report = engine_.report(),
-                        .skipped = files_.rejects.skipped(),
+                        .skipped = stream_.bad_rows().count(),
                         .rows_written = files_.rows.rows_written(),
                         .window_name = bound_.query.window_name,
                         .destination = files_.rows.name(),
@@ -270,8 +243,8 @@ void Run::summarize() {
                     " whose rows were not released");
     }
   }
-  files_.rejects.warn();
-  late_.warn();
+  files_.rejects.warn(stream_.bad_rows());
+  tell_of_late_rows();
   if (files_.stats) {
     write_stats(*files_.stats, summary);
     files_.stats->close();

@@ -8,12 +8,12 @@
 
 #include "failure.hpp"
 #include "input/recorder.hpp"
+#include "input/rejects.hpp"
 #include "outputs.hpp"
-#include "query/row_engine.hpp"
 #include "run/bound_query.hpp"
 #include "run/destination.hpp"
-#include "run/late_rows.hpp"
 #include "run/stop_limit.hpp"
+#include "stream/row_stream.hpp"
 
 namespace weir::cli {
 
@@ -48,7 +48,7 @@ class Run {
   int finish();
 
  private:
-  RowSinks sinks();
+  StreamSinks sinks();
   RunFiles& open(std::optional<RunFiles>& files);
   void start_capture(std::unique_ptr<OutputFile> file);
 
@@ -56,28 +56,24 @@ class Run {
   void attempt(Step step);
 
   std::optional<Column> read_input();
-  void push(const Batch& batch);
   void advance_to(Time time);
-  void reject(std::size_t index, const Fault& fault);
-  void drain();
   void catch_up();
   void record(const Batch& batch, std::size_t first, std::size_t count);
   void record_clock();
   void write_held();
+  void tell_of_late_rows();
   void summarize();
 
   BoundQuery bound_;
   bool can_start_again_ = bound_.input.source->info().can_reopen;
   StopLimit stop_limit_;
-  RowEngine engine_;  // No sink is called before the first push, nor after `stop`, which `~Run` sees to.
+  RowStream stream_;  // No sink is called before the first push, nor after `stop`, which `~Run` sees to.
+  RowEngine& engine_ = stream_.engine();
   std::optional<Recorder> capture_;
   RunFiles& files_;
-  LateRows late_;
   std::unique_ptr<RowWriter> held_;
-  std::uint64_t pushed_ = 0;
   std::optional<Time> unrecorded_clock_;
-  bool engine_open_ = true;
-  bool warned_of_late_ = false;
+  std::uint64_t late_rows_told_ = 0;
   Failures failures_;
 };
 

@@ -1,6 +1,7 @@
 // Makes a Kernel of a plain function.
 #pragma once
 
+#include <optional>
 #include <utility>
 
 #include "query/expression/action.hpp"
@@ -11,10 +12,10 @@ namespace weir::detail::expr {
 /// How a parameter or a result is kept in a word.
 template <class T>
 struct Codec {
-  static constexpr Storage kStorage = std::is_same_v<T, double>   ? Storage::real
-                                      : std::is_same_v<T, String> ? Storage::text
-                                      : std::is_same_v<T, Word>   ? Storage::any
-                                                                  : Storage::integer;
+  static constexpr Storage kUnlessAny = std::is_same_v<T, double>   ? Storage::real
+                                        : std::is_same_v<T, String> ? Storage::text
+                                                                    : Storage::integer;
+  static constexpr auto kStorage = std::is_same_v<T, Word> ? std::nullopt : std::optional{kUnlessAny};
   static T decode(Word word) noexcept { return std::bit_cast<T>(word); }
 };
 
@@ -24,7 +25,7 @@ struct Codec<std::optional<T>> : Codec<T> {};
 template <class State>
 struct Codec<const State&> {
   using Source = Codec<typename State::Source>;
-  static constexpr Storage kStorage = Source::kStorage;
+  static constexpr auto kStorage = Source::kStorage;
 
   static const State& decode(Word address) noexcept { return *reinterpret_cast<const State*>(address); }
   static std::shared_ptr<const void> compile(Word constant) {

@@ -56,12 +56,12 @@ Word to_text(Word value, Type from, TextBuffer& text) {
 
 std::optional<Word> convert_value(Word value, Type from, Type to, TextBuffer& text) {
   if (from == Type::text) return from_text(text_of(value), to);
-  switch (to) {
-    case Type::text: return to_text(value, from, text);
-    case Type::real: return word_of(integer_to_real(integer_of(value)));
-    case Type::boolean: return from == Type::real ? real_of(value) != 0 : value != 0;
-    case Type::integer: return from == Type::real ? truncated(real_of(value)) : value;
-    case Type::timestamp: break;
+  switch (to.kind) {
+    case TypeKind::text: return to_text(value, from, text);
+    case TypeKind::real: return word_of(integer_to_real(integer_of(value)));
+    case TypeKind::boolean: return from == Type::real ? real_of(value) != 0 : value != 0;
+    case TypeKind::integer: return from == Type::real ? truncated(real_of(value)) : value;
+    case TypeKind::timestamp: break;
   }
   return std::nullopt;
 }

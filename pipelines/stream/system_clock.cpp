@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <chrono>
 
-#include "input/adapter.hpp"
+#include "stream/adapter.hpp"
 
-namespace weir::cli {
+namespace weir::detail {
 namespace {
 
 using std::chrono::steady_clock;
@@ -103,4 +103,4 @@ std::unique_ptr<Source> with_system_clock(std::unique_ptr<Source> source, System
   return std::make_unique<SystemClock>(std::move(source), std::move(options));
 }
 
-}  // namespace weir::cli
+}  // namespace weir::detail

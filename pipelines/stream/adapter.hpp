@@ -2,13 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <functional>
 #include <memory>
 #include <utility>
 
-#include "arguments.hpp"
 #include "io/table/source.hpp"
 
-namespace weir::cli {
+namespace weir::detail {
 
 class Adapter : public Source {
  public:
@@ -78,9 +78,13 @@ struct SystemClockOptions {
 std::unique_ptr<Source> with_system_clock(std::unique_ptr<Source> source, SystemClockOptions options);
 
 /// Makes a bad row of each that would move the clock by more than `max_jump`. The source has a clock.
-std::unique_ptr<Source> with_jump_limit(std::unique_ptr<Source> source, Time max_jump);
+/// `option` is what the user calls the limit.
+std::unique_ptr<Source> with_jump_limit(std::unique_ptr<Source> source, Time max_jump, std::string option);
+
+/// Returns false if it was interrupted.
+using SleepUntil = std::function<bool(Deadline)>;
 
 /// Holds rows back so that their times pass `speed` times as fast as real time. The source has a clock.
-std::unique_ptr<Source> with_pace(std::unique_ptr<Source> source, double speed);
+std::unique_ptr<Source> with_pace(std::unique_ptr<Source> source, double speed, SleepUntil sleep_until);
 
-}  // namespace weir::cli
+}  // namespace weir::detail

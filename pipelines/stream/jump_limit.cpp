@@ -1,14 +1,14 @@
 #include <algorithm>
 
-#include "console.hpp"
-#include "input/adapter.hpp"
+#include "stream/adapter.hpp"
 
-namespace weir::cli {
+namespace weir::detail {
 namespace {
 
 class JumpLimit final : public Adapter {
  public:
-  JumpLimit(std::unique_ptr<Source> inner, Time max_jump) : Adapter(std::move(inner)), max_jump_(max_jump) {}
+  JumpLimit(std::unique_ptr<Source> inner, Time max_jump, std::string option)
+      : Adapter(std::move(inner)), max_jump_(max_jump), option_(std::move(option)) {}
 
   Batch read(Deadline deadline) override {
     jump_.reset();
@@ -28,7 +28,7 @@ class JumpLimit final : public Adapter {
     jump_ =
         Fault{column ? info().columns[*column].name : "",
               "it would move the clock by " + duration_text(saturate(Int128{time_at(batch, 0)} - clock_)) +
-                  ", which is over --max-jump " + duration_text(max_jump_),
+                  ", which is over " + option_ + " " + duration_text(max_jump_),
               {}};
     return {Step::bad_row, take(1).rows, 1};
   }
@@ -37,14 +37,15 @@ class JumpLimit final : public Adapter {
 
  private:
   Time max_jump_;
+  std::string option_;
   Time clock_ = kDawn;
   std::optional<Fault> jump_;
 };
 
 }  // namespace
 
-std::unique_ptr<Source> with_jump_limit(std::unique_ptr<Source> source, Time max_jump) {
-  return std::make_unique<JumpLimit>(std::move(source), max_jump);
+std::unique_ptr<Source> with_jump_limit(std::unique_ptr<Source> source, Time max_jump, std::string option) {
+  return std::make_unique<JumpLimit>(std::move(source), max_jump, std::move(option));
 }
 
-}  // namespace weir::cli
+}  // namespace weir::detail

@@ -1,4 +1,4 @@
-// Explains late rows: which row moved the clock past them, and what --lateness would have kept them.
+// Explains late rows: which row moved the clock past them, and what lateness would have kept them.
 #pragma once
 
 #include <cstdint>
@@ -6,17 +6,19 @@
 #include <string>
 #include <vector>
 
-#include "input/rejects.hpp"
-#include "run/bound_query.hpp"
+#include "io/output/numbers.hpp"
+#include "stream/bad_rows.hpp"
+#include "stream/binding.hpp"
 
-namespace weir::cli {
+namespace weir::detail {
 
 /// The engine knows which rows are late, perhaps long after they were pushed, and only the source knows
 /// where rows came from. Only a straggler, a row behind the clock by more than the lateness, can be late,
 /// so notes are taken on those alone and input that is in order costs one comparison a row.
 class LateRows {
  public:
-  LateRows(const BoundQuery& bound, Rejects& rejects);
+  /// `list` is called only if the binding has a ticket. Messages show times in `style`.
+  LateRows(const Source& source, const Binding& binding, TimeStyle style, RejectSink list);
 
   /// Before the engine gets rows `first` up to `last` of the source's batch.
   void watch(const Batch& batch, std::size_t first, std::size_t last);
@@ -32,9 +34,11 @@ class LateRows {
   /// Once the engine is drained, so that none of the rows noted can still prove late.
   void forget_notes() noexcept;
 
-  /// Tells of the late rows so far, if there are more than when it last did.
-  void warn();
   [[nodiscard]] std::uint64_t count() const noexcept { return count_; }
+  /// The lateness that would have kept them all.
+  [[nodiscard]] Time worst_delay() const noexcept { return worst_delay_; }
+  /// "5s behind the clock, which was moved to ...".
+  [[nodiscard]] std::string explain_worst() const { return explain(worst_delay_, worst_clock_); }
 
  private:
   struct Clock {
@@ -43,21 +47,21 @@ class LateRows {
   };
 
   void note_straggler(Word* row, std::size_t index);
-  [[nodiscard]] std::string explain(Time clock, const Origin& mover) const;
+  [[nodiscard]] std::string explain(Time delay, const Clock& clock) const;
 
-  const BoundQuery& bound_;
-  Rejects& rejects_;
-  Time lateness_;
+  const Source& source_;
+  const Binding& binding_;
+  TimeStyle style_;
+  RejectSink list_;
   Clock clock_;
   Clock before_watch_;
 
   std::map<Time, Origin> movers_;   // Of each clock that a straggler met.
-  std::vector<RawRow> stragglers_;  // By ticket; only for --rejects.
+  std::vector<RawRow> stragglers_;  // By ticket.
 
   std::uint64_t count_ = 0;
-  std::uint64_t count_warned_ = 0;
   Time worst_delay_ = 0;
   Clock worst_clock_;
 };
 
-}  // namespace weir::cli
+}  // namespace weir::detail

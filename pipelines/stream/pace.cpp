@@ -1,10 +1,9 @@
 #include <algorithm>
 #include <chrono>
 
-#include "input/adapter.hpp"
-#include "signals.hpp"
+#include "stream/adapter.hpp"
 
-namespace weir::cli {
+namespace weir::detail {
 namespace {
 
 using std::chrono::steady_clock;
@@ -12,7 +11,8 @@ using std::chrono::steady_clock;
 /// Everything is due by its distance from the first time, so delays do not add up.
 class Pace final : public Adapter {
  public:
-  Pace(std::unique_ptr<Source> inner, double speed) : Adapter(std::move(inner)), speed_(speed) {}
+  Pace(std::unique_ptr<Source> inner, double speed, SleepUntil sleep_until)
+      : Adapter(std::move(inner)), speed_(speed), sleep_until_(std::move(sleep_until)) {}
 
   Batch read(Deadline deadline) override {
     const Batch batch = waiting_ ? *waiting_ : peek(deadline);
@@ -23,11 +23,11 @@ class Pace final : public Adapter {
       origin_ = first;
       started_ = steady_clock::now();
     }
-    sleep_until(std::min(deadline, due(first)));
+    const bool slept = sleep_until_(std::min(deadline, due(first)));
     const Deadline now = steady_clock::now();
     if (now < due(first)) {
       waiting_ = batch;
-      return {caught_signal() != 0 ? Step::interrupted : Step::idle};
+      return {slept ? Step::idle : Step::interrupted};
     }
     waiting_.reset();
     if (batch.step == Step::clock) return batch;
@@ -45,6 +45,7 @@ class Pace final : public Adapter {
   }
 
   double speed_;
+  SleepUntil sleep_until_;
   Time origin_ = kDawn;
   Deadline started_;
   std::optional<Batch> waiting_;
@@ -52,8 +53,8 @@ class Pace final : public Adapter {
 
 }  // namespace
 
-std::unique_ptr<Source> with_pace(std::unique_ptr<Source> source, double speed) {
-  return std::make_unique<Pace>(std::move(source), speed);
+std::unique_ptr<Source> with_pace(std::unique_ptr<Source> source, double speed, SleepUntil sleep_until) {
+  return std::make_unique<Pace>(std::move(source), speed, std::move(sleep_until));
 }
 
-}  // namespace weir::cli
+}  // namespace weir::detail

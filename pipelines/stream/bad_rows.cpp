@@ -1,0 +1,25 @@
+#include "stream/bad_rows.hpp"
+
+#include "io/output/escape.hpp"
+
+namespace weir::detail {
+
+void BadRows::add(std::size_t index, const Fault& fault) {
+  if (!skips_) throw RefusedRow(describe_fault(source_, index, fault));
+  if (count_++ == 0) first_ = describe_fault(source_, index, fault);
+  if (list_) list_({false, {source_.origin(index), source_.raw(index)}, fault.column, fault.cause});
+}
+
+std::string place_of(const Source& source, const Origin& origin) {
+  const char* unit = origin.file.empty()                            ? "row "
+                     : source.info().format == InputFormat::capture ? ", event "
+                                                                    : ", line ";
+  return std::string(origin.file) + unit + std::to_string(origin.line);
+}
+
+std::string describe_fault(const Source& source, std::size_t index, const Fault& fault) {
+  return place_of(source, source.origin(index)) +
+         (fault.column.empty() ? "" : ", column " + printable(fault.column)) + ": " + fault.cause;
+}
+
+}  // namespace weir::detail

@@ -1,0 +1,73 @@
+#include "stream/binding.hpp"
+
+#include <numeric>
+#include <stdexcept>
+
+namespace weir::detail {
+namespace {
+
+using namespace std::string_literals;
+
+std::optional<Time> time_unit_of(const SourceInfo& info, const QueryOutline& outline) {
+  const auto is_number = [&](std::optional<std::size_t> column) {
+    return column && info.columns[*column].type != Type::timestamp;
+  };
+  const auto hint =
+      outline.timestamp_hint ? find_column(info.columns, *outline.timestamp_hint) : std::nullopt;
+  // Times that are not numbers count in nanoseconds, but that is no reason to think the same of a number.
+  return info.time_unit || is_number(info.time_column) || is_number(hint) ? info.time_unit : 1;
+}
+
+}  // namespace
+
+Binding compile_for(const SourceInfo& info, std::string_view text, const StreamRules& rules) {
+  const QueryOutline outline = outline_query(text);
+  Binding binding{.rules = rules, .can_be_late = outline.descriptor.has_value()};
+  QueryInput input{.columns = info.columns,
+                   .has_clock = info.has_clock,
+                   .time_column = info.time_column,
+                   .time_unit = time_unit_of(info, outline),
+                   .lateness = rules.lateness,
+                   .id_column = rules.id_column,
+                   .op_column = rules.op_column,
+                   .carried = std::vector<std::size_t>(rules.carries_all ? info.columns.size() : 0),
+                   .snapshots = rules.snapshots};
+  std::iota(input.carried.begin(), input.carried.end(), std::size_t{0});
+  const bool has_ticket = binding.can_be_late && rules.lists_late_rows;
+  if (has_ticket) {
+    input.carried.push_back(input.columns.size());
+    input.columns.push_back({"\0ticket"s, Type::integer, false});
+  }
+
+  binding.query = compile_query(text, input);
+  binding.layout = binding.query.input;
+  if (has_ticket) {
+    binding.ticket = binding.layout.columns.back();
+    binding.layout.columns.pop_back();
+  }
+  return binding;
+}
+
+Binding bind_source(Source& source, std::string_view text, const StreamRules& rules) {
+  source.settle([&](const std::vector<Column>& columns) {
+    SourceInfo reading = source.info();
+    reading.columns = columns;
+    try {
+      compile_for(reading, text, rules);
+      return true;
+    } catch (const QueryError&) {
+      return false;
+    }
+  });
+  Binding binding = compile_for(source.info(), text, rules);
+  source.bind(binding.layout);
+  return binding;
+}
+
+void check_lateness(const QueryOutline& outline, Time lateness) {
+  if (lateness < 0) throw std::invalid_argument("lateness: it may not be negative");
+  if (lateness != 0 && !outline.descriptor)
+    throw std::invalid_argument("lateness: only TUMBLE, HOP, CUMULATE and SESSION wait for stragglers");
+}
+
+}  // namespace weir::detail

@@ -1,0 +1,43 @@
+// A query compiled for the columns of a source, under the rules that its user chose.
+#pragma once
+
+#include <optional>
+#include <string_view>
+
+#include "io/table/source.hpp"
+#include "query/compile.hpp"
+
+namespace weir::detail {
+
+struct StreamRules {
+  Time lateness = 0;
+  /// As in QueryInput, like the next two.
+  std::optional<std::size_t> id_column{};
+  std::optional<std::size_t> op_column{};
+  bool snapshots = false;
+  bool carries_all = false;  ///< Every column is read, whether the query uses it or not.
+  bool lists_late_rows = false;
+  bool skips_bad_rows = false;
+};
+
+struct Binding {
+  StreamRules rules;
+  CompiledQuery query{};
+  /// `query.input`, less the column of the ticket. This is what a source fills.
+  InputLayout layout{};
+  /// Only window functions can find a row late.
+  bool can_be_late = false;
+  /// If late rows are listed, a slot that the engine carries along, by which one is known again.
+  Slot ticket = kNoSlot;
+};
+
+/// Throws QueryError.
+Binding compile_for(const SourceInfo& info, std::string_view text, const StreamRules& rules);
+
+/// Settles the source on types that suit the query, and binds it. Throws QueryError.
+Binding bind_source(Source& source, std::string_view text, const StreamRules& rules);
+
+/// Throws std::invalid_argument for a lateness that the query would ignore.
+void check_lateness(const QueryOutline& outline, Time lateness);
+
+}  // namespace weir::detail

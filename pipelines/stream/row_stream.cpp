@@ -1,0 +1,60 @@
+#include "stream/row_stream.hpp"
+
+#include <utility>
+
+#include "weir/base/assert.hpp"
+
+namespace weir::detail {
+
+RowStream::RowStream(const Source& source, const Binding& binding, const Options& options, StreamSinks sinks)
+    : source_(source),
+      binding_(binding),
+      offered_(std::move(sinks.offered)),
+      bad_(source, binding.rules.skips_bad_rows, sinks.reject),
+      late_(source, binding, sinks.time_style, sinks.reject),
+      engine_(binding.query, options, with_late(std::move(sinks.results))) {
+  WEIR_ASSERT(binding.rules.lists_late_rows == bad_.are_listed());
+}
+
+RowSinks RowStream::with_late(RowSinks sinks) {
+  if (binding_.can_be_late) sinks.late = [this](const Word* row, Time clock) { late_.on_late(row, clock); };
+  return sinks;
+}
+
+Push RowStream::push(const Batch& batch) {
+  Push result = Push::accepted;
+  for (std::size_t first = 0; first < batch.count;) {
+    late_.watch(batch, first, batch.count);
+    try {
+      result = engine_.push(batch.rows + first * binding_.layout.width, batch.count - first);
+      if (offered_) offered_(batch, first, batch.count - first);
+      pushed_ += batch.count - first;
+      first = batch.count;
+    } catch (const BadRow& bad) {
+      if (offered_) offered_(batch, first, bad.index() + 1);
+      pushed_ += bad.index();
+      late_.take_back(batch, first, first + bad.index());
+      reject(first + bad.index(), {"", bad.what(), {}});
+      first += bad.index() + 1;
+    }
+  }
+  if (late_.has_many_notes()) drain();
+  return result;
+}
+
+void RowStream::reject(std::size_t index, const Fault& fault) {
+  if (bad_.are_listed() && late_.has_notes()) drain();  // Keeps the list in the order of the input.
+  bad_.add(index, fault);
+}
+
+void RowStream::advance_to(Time time) {
+  engine_.advance_to(time);
+  late_.clock_moved(time);
+}
+
+void RowStream::drain() {
+  engine_.drain();
+  late_.forget_notes();
+}
+
+}  // namespace weir::detail
