@@ -33,8 +33,8 @@ inline void add_totals(Result& result, std::int64_t sym, std::int64_t qty, doubl
 /// is a whole number of these units, however its last bits were rounded.
 inline std::uint64_t with_percentile(std::uint64_t earlier, double value) {
   // NOLINTNEXTLINE(bugprone-incorrect-roundings): the value is positive, and far from any half.
-  return earlier * 0x94D049BB133111EB +
-         static_cast<std::uint64_t>(static_cast<std::int64_t>(value * 1e5 + 0.5));
+  const auto units = static_cast<std::int64_t>(value * 1e5 + 0.5);
+  return earlier * 0x94D049BB133111EB + static_cast<std::uint64_t>(units);
 }
 
 struct Arrival : Trade {

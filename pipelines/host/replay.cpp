@@ -41,11 +41,10 @@ std::vector<Filling> match_fields(const std::string& path, const SourceInfo& inf
       fillings.push_back({&field, layout.time});
       continue;
     }
-    const std::string name = in_quotes(field.column.name);
     const std::optional<std::size_t> column = find_column(info.columns, field.column.name);
-    if (!column) throw std::invalid_argument(path + " has no column " + name);
+    if (!column) throw std::invalid_argument(path + " has no column " + in_quotes(field.column.name));
     if (info.columns[*column].type != field.column.type) {
-      throw std::invalid_argument(path + ": the column " + name + " is a " +
+      throw std::invalid_argument(path + ": the column " + in_quotes(field.column.name) + " is a " +
                                   std::string(name_of(info.columns[*column].type)) + ", but its field is a " +
                                   std::string(name_of(field.column.type)));
     }

@@ -78,15 +78,39 @@ WEIR_INLINE void take_event(Op& op, const Event& event, Time time, Stamp stamp, 
   }
 }
 
-/// Takes the events that have a shortcut, up to one that has none: first it finds all their totals, and
-/// then it adds an aggregate at a time. That pays where each aggregate costs a call.
+template <class Op, class Event>
+WEIR_INLINE const Stamped<Event>* first_due(const Op& op, const EventRun<Event>& run) {
+  if (!op.is_due(run.end[-1].stamp.time)) [[likely]] {
+    return run.end;
+  }
+  return std::partition_point(run.next, run.end, [&](const auto& one) { return !op.is_due(one.stamp.time); });
+}
+
+/// Takes the events that have a shortcut, up to one that has none. It finds all their entries first, since
+/// an event and its row are too many instructions for the CPU to reach the next event's cache misses.
+template <class Op, class Event>
+WEIR_INLINE void take_shortcuts(Op& op, EventRun<Event>& run, auto& out) {
+  std::array<Entry, kLongestRun> entries;
+  Entry* last = entries.data();
+  for (const Stamped<Event>*next = run.next, *end = first_due(op, run); next != end; ++next, ++last) {
+    Entry entry = op.shortcut(next->event(), next->time);
+    if (entry.key == nullptr) break;
+    op.prefetch_shortcut(entry);
+    *last = entry;
+  }
+  const Stamped<Event>* next = run.next;
+  for (const Entry* entry = entries.data(); entry != last && op.keeps_shortcut(*entry); ++entry) {
+    out.at(next->stamp);
+    op.take_shortcut(*entry, next->event(), next->time, next->stamp, out);
+    run.next = ++next;
+  }
+}
+
+/// Likewise, but then it adds an aggregate at a time. That pays where each aggregate costs a call.
 template <class Op, class Event>
 WEIR_INLINE void fold_shortcuts(Op& op, EventRun<Event>& run, auto& out) {
   const Stamped<Event>* const first = run.next;
-  const Stamped<Event>* end = run.end;
-  if (op.is_due(end[-1].stamp.time)) [[unlikely]] {
-    end = std::partition_point(first, end, [&](const auto& one) { return !op.is_due(one.stamp.time); });
-  }
+  const Stamped<Event>* const end = first_due(op, run);
   std::array<Byte*, kLongestRun> states;
   Byte** state = states.data();
   const Stamped<Event>* next = first;
@@ -109,12 +133,17 @@ WEIR_INLINE void take_events(Op& op, EventRun<Event>& run, auto& out) {
   if constexpr (requires { op.events(run, out); }) {
     op.events(run, out);
   } else {
+    constexpr bool kFoldsRuns = requires {
+      requires Folding<Op, Event>;
+      requires std::remove_cvref_t<decltype(op.totals().aggregates())>::kFoldsRuns;
+    };
     for (const Stamped<Event>* next = run.next; next != run.end; run.next = ++next) {
-      if constexpr (requires {
-                      requires Folding<Op, Event>;
-                      requires std::remove_cvref_t<decltype(op.totals().aggregates())>::kFoldsRuns;
-                    }) {
-        fold_shortcuts(op, run, out);
+      if constexpr (kFoldsRuns || (HasShortcut<Op, Event> && !Folding<Op, Event>)) {
+        if constexpr (kFoldsRuns) {
+          fold_shortcuts(op, run, out);
+        } else {
+          take_shortcuts(op, run, out);
+        }
         next = run.next;
         if (next == run.end) return;
         take_long_way(op, next->event(), next->time, next->stamp, out);

@@ -42,7 +42,9 @@ concept Operator = requires(O op, const O view, const Event event, Time time, St
 
 /// Most events find their key, fire no timer and take no memory. An operator can offer that case by
 /// itself: unless `is_due` by the clock, `shortcut` gives an entry whose key is not null, and then
-/// `take_shortcut(entry, event, time, stamp, out)` does all that `event` would.
+/// `take_shortcut(entry, event, time, stamp, out)` does all that `event` would. That moves no entry and makes
+/// nothing due. Unless it is Folding, it also has `prefetch_shortcut(entry)`, and `keeps_shortcut(entry)`
+/// says whether a shortcut still stands after others have been taken.
 template <class O, class Event>
 concept HasShortcut = requires(O op, const Event event, Time time) {
   { op.is_due(time) } -> std::same_as<bool>;

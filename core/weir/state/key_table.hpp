@@ -92,6 +92,7 @@ class KeyTable {
     }
     WEIR_INLINE void prefetch(Index index) const noexcept {
       __builtin_prefetch(first + index * stride);
+      if (stride > 2 * kCacheLine) prefetch_past(first + index * stride, kCacheLine);
       prefetch_past(first + index * stride, stride - 1);
     }
 

@@ -85,6 +85,9 @@ class LeavingOrder {
     tree_.remove(state, ticket);
   }
 
+  WEIR_INLINE static void prefetch_queue(Byte* state) noexcept {
+    prefetch_past(queue(state).cells.head.cell, 0);
+  }
   WEIR_INLINE void prefetch(Ticket ticket) const noexcept {
     if (!kQueues || ticket != nullptr) tree_.prefetch(ticket);
   }

@@ -44,11 +44,11 @@ struct Subtree {
 
 /// Entries past `count` are as they were made, so a search need not know where they begin.
 template <class Entry, std::uint32_t kSlots>
-struct Node : RankNode {
+struct NodeOf : RankNode {
   static constexpr std::uint32_t kFewest = kSlots / 3 + 1;  // But for the root.
 
-  static Node& make(std::uint32_t height, Arena& arena) {
-    return *new (arena.take(sizeof(Node))) Node{{0, height}, {}};
+  static NodeOf& make(std::uint32_t height, Arena& arena) {
+    return *new (arena.take(sizeof(NodeOf))) NodeOf{{0, height}, {}};
   }
 
   [[nodiscard]] bool is_full() const noexcept { return count == kSlots; }
@@ -82,7 +82,7 @@ struct Node : RankNode {
   }
 
   /// Moves entries to or from the next node, until this one has `kept`.
-  void share(Node& next, std::uint32_t kept) noexcept {
+  void share(NodeOf& next, std::uint32_t kept) noexcept {
     const std::uint32_t total = count + next.count;
     WEIR_ASSERT(kept <= kSlots && total - kept <= kSlots);
     std::array<Entry, std::size_t{2} * kSlots> both;
@@ -96,8 +96,8 @@ struct Node : RankNode {
   std::array<Entry, kSlots> entries;
 };
 
-using Leaf = Node<Copies, 32>;
-using Branch = Node<Subtree, 16>;
+using Leaf = NodeOf<Copies, 32>;
+using Branch = NodeOf<Subtree, 16>;
 static_assert(sizeof(Leaf) == RankTree::kLeafBytes);
 static_assert(sizeof(Branch) <= RankTree::kBranchBytesPerKey * 2 * Leaf::kFewest);
 

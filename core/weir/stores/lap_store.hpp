@@ -21,6 +21,7 @@ class LapStore {
   void destroy(Byte* state) const noexcept { totals.destroy(state); }
 
   static bool has_shortcut(const Byte* state) noexcept { return Totals::is_mid_lap(state); }
+  WEIR_INLINE static void prefetch_shortcut(const Byte* state) noexcept { Totals::prefetch_slide(state); }
 
   template <class Shape, class Out>
   struct View : StoreAccess<Shape, Totals, Out> {

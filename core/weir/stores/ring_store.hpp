@@ -35,6 +35,8 @@ class RingStore {
     [[nodiscard]] Held oldest() const noexcept { return {Totals::oldest(this->state)}; }
     [[nodiscard]] Held newest() const noexcept { return {this->totals.newest(this->state)}; }
 
+    WEIR_INLINE void prefetch_oldest() const { __builtin_prefetch(oldest().cell); }
+
     WEIR_INLINE void admit([[maybe_unused]] Time mark = 0) {
       [[maybe_unused]] Byte* cell = this->totals.push(this->state, this->event());
       if constexpr (kMarks) new (cell) Time{mark};

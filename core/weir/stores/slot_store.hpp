@@ -119,11 +119,16 @@ class SlotStore {
     WEIR_INLINE void finish() const {
       this->emit(this->totals.summary(sums()));
       this->out.settle(owner.releases_on_leaving_ ? expired : this->arriving != nullptr);
-      if constexpr (Window::kTimers) {  // Other keys' events will pass before the next of this one goes.
-        if (expired == 0 || size() == 0) return;
-        this->totals.prefetch(
-            as<Record>(owner.order_.record(this->state, next_to_leave().entrant.ticket)).in_totals);
-      }
+    }
+
+    /// Two steps, some time apart, that fetch what the next to leave would change.
+    WEIR_INLINE void prefetch_oldest() const {
+      if (size() != 0) owner.order_.prefetch_queue(this->state);
+    }
+    WEIR_INLINE void prefetch_its_totals() const {
+      if (size() == 0) return;
+      this->totals.prefetch(
+          as<Record>(owner.order_.record(this->state, next_to_leave().entrant.ticket)).in_totals);
     }
 
     [[nodiscard]] Byte* sums() const noexcept { return this->state + kTotalsAt; }

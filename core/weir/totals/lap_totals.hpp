@@ -50,6 +50,11 @@ class LapTotals {
     return as<Header>(state).oldest != as<Header>(state).last;
   }
 
+  WEIR_INLINE static void prefetch_slide(const Byte* state) noexcept {
+    prefetch_past(state, kCacheLine - 1);
+    prefetch_past(as<Header>(state).oldest, 0);
+  }
+
   WEIR_INLINE Summary summary(Byte* state) const noexcept {
     WEIR_ASSUME(size(state) != 0);
     return {as<Header>(state).oldest, rest(state), running(state), size(state)};

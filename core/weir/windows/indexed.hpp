@@ -83,8 +83,10 @@ struct TimeOrder : WindowBase {
 
   [[nodiscard]] bool releases_on_leaving() const noexcept { return reorders; }
 
+  WEIR_INLINE Time own_due(const auto& event) const { return plus(time_of(event), delay); }
+
   WEIR_INLINE void insert(State& /*state*/, auto& store) const {
-    const Time due = plus(time_of(store.event()), delay);
+    const Time due = own_due(store.event());
     due <= store.now() ? store.admit_and_expire() : store.admit(due);
   }
 

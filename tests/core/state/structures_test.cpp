@@ -382,7 +382,7 @@ void compare_with_set(Arena& arena, bool breaks_ties, std::mt19937_64& random) {
     const auto record = as<std::uint64_t>(order.record(state, next.ticket));
     ASSERT_EQ(std::tuple(next.stamp.time, record, next.stamp.arrival), model.begin()->first);
     ASSERT_EQ(next.ticket, model.begin()->second);
-    ASSERT_LE(calls, 2 * 5 * kFanOut);
+    ASSERT_LE(calls, kFanOut * 2 * 5);
   });
   if (!testing::Test::HasFailure()) order.destroy(state);
 }
@@ -400,7 +400,7 @@ void expect_rising_marks(std::initializer_list<T> numbers) {
 }
 
 TEST_F(Structures, MarksKeepTheOrderOfNumbers) {
-  expect_rising_marks<double>({-INFINITY, -1e300, -1, -5e-324, 0, 5e-324, 1, 1e300, INFINITY, NAN});
+  expect_rising_marks<double>({-HUGE_VAL, -1e300, -1, -5e-324, 0, 5e-324, 1, 1e300, HUGE_VAL, std::nan("")});
   expect_rising_marks<float>({-INFINITY, -2, -1, 0, 1e-40F, 1, INFINITY, -NAN});
   expect_rising_marks<std::int64_t>({INT64_MIN, -1, 0, 1, INT64_MAX});
   expect_rising_marks<std::uint64_t>({0, 1, INT64_MAX, std::uint64_t{1} << 63U, UINT64_MAX});

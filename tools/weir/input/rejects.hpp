@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "arguments.hpp"
 #include "io/output/output_file.hpp"
 #include "stream/bad_rows.hpp"
 #include "stream/late_rows.hpp"

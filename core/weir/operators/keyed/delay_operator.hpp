@@ -51,6 +51,11 @@ class DelayOperator {
     return table_.usual_entry_for(event);
   }
 
+  [[nodiscard]] WEIR_INLINE bool keeps_shortcut(const Entry& /*entry*/) const { return queue_.has_room(); }
+  WEIR_INLINE static void prefetch_shortcut(const Entry& entry) {
+    prefetch_past(entry.value, sizeof(Header));
+  }
+
   WEIR_INLINE void take_shortcut(const Entry& entry, const Event& event, Time /*time*/, Stamp stamp,
                                  auto& out) {
     Byte* item = queue_.push_into_room(entry.index, {window_.leaves_at(stamp.time), stamp.arrival});

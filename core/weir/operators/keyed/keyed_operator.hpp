@@ -27,7 +27,7 @@ class KeyedOperator {
       : body_(arena, capacity, std::forward<Arguments>(arguments)...),
         table_(arena, body_.shape.keys, body_.state_bytes(), capacity.keys),
         heap_(arena, Body::kFixedDelay ? 0 : capacity.keys),
-        queue_(arena, Body::kFixedDelay ? capacity.events : 0) {}
+        queue_(arena, Body::kFixedDelay || kOwnDues ? capacity.events : 0) {}
 
   void begin(Time start, auto& out) {
     if (!table_.keys().is_global() || !body_.starts_early()) return;
@@ -43,10 +43,9 @@ class KeyedOperator {
     Turn turn = open(table_.keys().probe(event), stamp);
     body_.insert(turn, event, time, out);
     if constexpr (Body::kFixedDelay) {
-      const Time due = body_.newest_mark(turn);
-      queue_.make_room();
-      queue_.push_into_room(turn.entry.index, {due, stamp.arrival});
-      next_due_ = std::min(next_due_, due);
+      enqueue(turn, body_.newest_mark(turn));
+    } else if constexpr (kOwnDues) {
+      arm_for_event(turn, body_.own_due(event), out);
     } else if constexpr (requires { body_.timer_stands(turn); }) {
       if (!body_.timer_stands(turn)) finish(turn, out);
     } else {
@@ -94,8 +93,10 @@ class KeyedOperator {
     requires Body::kShortcut
   {
     Entry entry = table_.usual_entry_for(event);
-    return entry.key != nullptr && body_.has_shortcut({entry, {}}) ? entry : Entry{};
+    return entry.key != nullptr && keeps_shortcut(entry) ? entry : Entry{};
   }
+  WEIR_INLINE bool keeps_shortcut(const Entry& entry) { return body_.has_shortcut({entry, {}}); }
+  WEIR_INLINE void prefetch_shortcut(const Entry& entry) const { Body::prefetch_shortcut({entry, {}}); }
   WEIR_INLINE void take_shortcut(const Entry& entry, const Event& event, Time /*time*/, Stamp stamp,
                                  auto& out) {
     body_.take_shortcut({entry, stamp}, event, out);
@@ -121,19 +122,19 @@ class KeyedOperator {
 
   void flush(Time clock, auto& out) {
     heap_.clear();
-    const auto enqueue = [&](const Entry& entry) {
+    const auto line_up = [&](const Entry& entry) {
       if (const auto order = body_.stop_order({entry, {clock, 0}})) {
         heap_.set(entry.index, *order);
       } else {
         heap_.cancel(entry.index);
       }
     };
-    table_.for_each(enqueue);
+    table_.for_each(line_up);
     while (!heap_.empty()) {
       const Timer next = heap_.first();
       out.at(next.due);
       body_.flush({table_.at(next.owner), {clock, next.due.arrival}, true}, out);
-      enqueue(table_.at(next.owner));
+      line_up(table_.at(next.owner));
     }
   }
 
@@ -148,6 +149,23 @@ class KeyedOperator {
 
  private:
   using Keys = decltype(std::declval<Body>().shape.keys);
+  /// Each event says when it leaves, and those times mostly come in order.
+  static constexpr bool kOwnDues = requires(const Body& body, const Event& event) { body.own_due(event); };
+
+  WEIR_INLINE void enqueue(const Turn& turn, Time due) {
+    queue_.make_room();
+    queue_.push_into_room(turn.entry.index, {due, turn.now.arrival});
+    next_due_ = std::min(next_due_, due);
+  }
+
+  /// Only an event that is out of order pays for the heap.
+  WEIR_INLINE void arm_for_event(const Turn& turn, Time due, auto& out) {
+    if (due > turn.now.time && due != kNever && (due >= last_queued_ || queue_.empty())) [[likely]] {
+      enqueue(turn, last_queued_ = due);
+    } else {
+      finish(turn, out);
+    }
+  }
 
   WEIR_INLINE Turn open(const typename Keys::Probe& key, Stamp now) {
     auto found = table_.find_or_insert(key);
@@ -204,49 +222,56 @@ class KeyedOperator {
 
   [[gnu::noinline]] void fire_timers(Time clock, auto& out) {
     if constexpr (Body::kFixedDelay) {
-      fire_queue(clock, out);
+      while (!queue_.empty() && queue_.first().due.time <= clock) fire_queued(out);
+      next_due_ = queue_.empty() ? kNever : queue_.first().due.time;
     } else {
-      fire_heap(clock, out);
+      for (;;) {
+        const bool queued =
+            kOwnDues && !queue_.empty() && (heap_.empty() || queue_.first().due < heap_.first().due);
+        next_due_ = queued ? queue_.first().due.time : heap_.empty() ? kNever : heap_.first().due.time;
+        if (next_due_ > clock) return;
+        queued ? fire_queued(out) : fire_first_in_heap(out);
+      }
     }
   }
 
   // A key's events that are due together leave at the first of their timers. The others find nothing
   // due, also if the key is gone: its entry stays empty until the next event.
-  void fire_queue(Time clock, auto& out) {
-    for (; !queue_.empty() && queue_.first().due.time <= clock; queue_.pop()) {
+  WEIR_INLINE void fire_queued([[maybe_unused]] auto& out) {
+    if constexpr (Body::kFixedDelay || kOwnDues) {
       prefetch_for_timers();
       Turn turn{table_.at(queue_.first().owner), queue_.first().due};
-      if (body_.deadline(turn).time > turn.now.time) continue;
+      queue_.pop();
+      if (body_.deadline(turn).time > turn.now.time) return;
       out.at(turn.now);
       body_.fire(turn, out);
       if (body_.is_fresh(turn)) free(turn);
     }
-    next_due_ = queue_.empty() ? kNever : queue_.first().due.time;
   }
 
   // The queue says whose turn is coming, so an entry can be fetched, and then what it points to.
   WEIR_INLINE void prefetch_for_timers() {
     if (const Timer* later = queue_.peek(12)) table_.entries().prefetch(later->owner);
     if (const Timer* soon = queue_.peek(6)) body_.prefetch_oldest({table_.at(soon->owner), {}});
+    if constexpr (kOwnDues) {
+      if (const Timer* next = queue_.peek(3)) body_.prefetch_its_totals({table_.at(next->owner), {}});
+    }
   }
 
-  void fire_heap(Time clock, auto& out) {
-    while (!heap_.empty() && heap_.first().due.time <= clock) {
-      Turn turn{table_.at(heap_.first().owner), heap_.first().due};
-      if (const Timer* soon = heap_.second()) table_.entries().prefetch(soon->owner);
-      Stamp due = body_.deadline(turn);
-      WEIR_ASSERT(due >= turn.now || due.time == kNever);
-      if (due == turn.now) {  // Otherwise it was put off.
-        out.at(turn.now);
-        due = fire_due(turn, out);
-      }
-      if (due.time != kNever) {
-        heap_.set(turn.entry.index, due);
-      } else if (heap_.cancel(turn.entry.index); body_.is_fresh(turn)) {
-        free(turn);
-      }
+  WEIR_INLINE void fire_first_in_heap(auto& out) {
+    Turn turn{table_.at(heap_.first().owner), heap_.first().due};
+    if (const Timer* soon = heap_.second()) table_.entries().prefetch(soon->owner);
+    Stamp due = body_.deadline(turn);
+    WEIR_ASSERT(due >= turn.now || due.time == kNever);
+    if (due == turn.now) {  // Otherwise it was put off.
+      out.at(turn.now);
+      due = fire_due(turn, out);
     }
-    next_due_ = heap_.empty() ? kNever : heap_.first().due.time;
+    if (due.time != kNever) {
+      heap_.set(turn.entry.index, due);
+    } else if (heap_.cancel(turn.entry.index); body_.is_fresh(turn)) {
+      free(turn);
+    }
   }
 
   Body body_;
@@ -254,6 +279,7 @@ class KeyedOperator {
   Time next_due_ = kNever;
   TimerHeap heap_;  // Also puts the stop's rows in order.
   TimerQueue queue_;
+  Time last_queued_ = kDawn;
 };
 
 }  // namespace weir::detail

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "weir/operators/keyed/keyed_operator.hpp"
+#include "weir/stores/access.hpp"
 #include "weir/windows/window.hpp"
 
 namespace weir::detail {
@@ -53,6 +54,7 @@ class WindowBody {
       return Store::has_shortcut(stored(turn));
     }
   }
+  WEIR_INLINE static void prefetch_shortcut(const Turn& turn) { Store::prefetch_shortcut(stored(turn)); }
   WEIR_INLINE void take_shortcut(const Turn& turn, const Event& event, auto& out) {
     view(turn, out, &event).take_shortcut();
   }
@@ -73,7 +75,13 @@ class WindowBody {
   WEIR_INLINE Stamp deadline(const Turn& turn) { return window_.deadline(state(turn), look(turn)); }
   std::optional<Stamp> stop_order(const Turn& turn) { return window_.stop_order(state(turn), look(turn)); }
   WEIR_INLINE Time newest_mark(const Turn& turn) { return look(turn).newest().mark(); }
-  WEIR_INLINE void prefetch_oldest(const Turn& turn) { __builtin_prefetch(look(turn).oldest().cell); }
+  WEIR_INLINE void prefetch_oldest(const Turn& turn) { look(turn).prefetch_oldest(); }
+  WEIR_INLINE void prefetch_its_totals(const Turn& turn) { look(turn).prefetch_its_totals(); }
+  [[nodiscard]] WEIR_INLINE Time own_due(const Event& event) const
+    requires requires(const Window window) { window.own_due(event); }
+  {
+    return window_.own_due(event);
+  }
   WEIR_INLINE bool is_fresh(const Turn& turn) {
     return look(turn).size() == 0 && window_.is_fresh(state(turn), look(turn));
   }
@@ -111,8 +119,9 @@ class WindowBody {
   }
   template <class View>
   WEIR_INLINE View make_view(const Turn& turn, auto& out, const Event* event, auto&... more) {
-    return View{{shape, store_.totals, turn.entry.key, turn.now.time, turn.now.arrival, turn.partial,
-                 stored(turn), out, event},
+    using Access = StoreAccess<Shape, decltype(store_.totals), std::remove_reference_t<decltype(out)>>;
+    return View{{Access{shape, store_.totals, turn.entry.key, turn.now.time, turn.now.arrival, turn.partial,
+                        stored(turn), out, event}},
                 more...};
   }
   WEIR_INLINE auto look(const Turn& turn) { return view(turn, no_output_, nullptr); }
