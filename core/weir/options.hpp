@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 namespace weir {
@@ -46,6 +47,16 @@ struct WorkerReport {
   int cpu = -1;                  ///< The CPU that it is pinned to; -1 for an inline engine.
 };
 
+/// The counts mean what those of a `Report` do, for the rows that reach this stage and those that it gives.
+struct StageReport {
+  std::string name{};  ///< As `explain` shows it.
+  std::uint64_t accepted = 0;
+  std::uint64_t filtered = 0;
+  std::uint64_t late = 0;
+  std::uint64_t discarded = 0;
+  std::uint64_t rows = 0;
+};
+
 struct Report {
   std::uint64_t accepted = 0;           ///< Events taken in, the filtered and the late among them.
   std::uint64_t filtered = 0;           ///< Events that the filter kept from the window.
@@ -55,6 +66,8 @@ struct Report {
   std::uint64_t partial_rows = 0;       ///< Those of `rows` that the stop released.
   std::uint64_t grown = 0;              ///< Allocations made because the reserve ran out.
   std::vector<WorkerReport> workers{};  ///< One for each worker; an inline engine has one.
+  /// Only for a query of several stages, in their order. Then `filtered` and `discarded` above are sums.
+  std::vector<StageReport> stages{};
 };
 
 }  // namespace weir

@@ -80,6 +80,7 @@ CompiledQuery compile(const HostQuery& query) {
   info.time_unit = 1;
   const StreamRules rules{.lateness = query.lateness,
                           .snapshots = query.on_snapshot != nullptr,
+                          .sink_on_workers = query.on_workers,
                           .carries_all = query.on_late != nullptr};
   return compile_for(info, query.text, rules).query;
 }

@@ -18,15 +18,27 @@ struct QueryOutline {
   std::optional<std::string> timestamp_hint;  ///< A column in the timestamp of ext_timed and its kin.
   std::vector<std::string> columns;           ///< Every name used as a column, as it was spelled.
   std::vector<std::string> amounts;           ///< Those of them that are calculated with, or sorted by.
+  /// A column that a bucket, OVER or a join uses as time. It is the clock, unless the user names another.
+  std::optional<std::string> used_as_time;
+  std::vector<std::string> streams;  ///< The names of the inputs that it reads, as they were spelled.
   bool needs_clock = false;
+  bool can_be_late = false;  ///< Something in it waits out the lateness.
   bool selects_all = false;
 };
 
-/// Throws QueryError for bad syntax.
-QueryOutline outline_query(std::string_view text);
+/// Which input an outline is of. Names match whatever their letter case.
+struct InputChoice {
+  std::string name{};                  ///< If empty, the one that is meant by any name but those below.
+  std::vector<std::string> streams{};  ///< All that have a name.
+  std::vector<std::string> lookups{};
+};
+
+/// `streams`, `needs_clock` and `can_be_late` are of the whole query. Throws QueryError for bad syntax.
+QueryOutline outline_query(std::string_view text, const InputChoice& input = {});
 
 struct QueryInput {
   std::vector<Column> columns;
+  NamedInputs inputs{};
   /// Whether rows carry a time, read from `time_column` or else from the system clock.
   bool has_clock = false;
   std::optional<std::size_t> time_column;
@@ -40,6 +52,7 @@ struct QueryInput {
   std::vector<std::size_t> carried;
   /// Keep events, so that `RowEngine::snapshot` can show them.
   bool snapshots = false;
+  bool sink_on_workers = false;
 };
 
 struct Program;

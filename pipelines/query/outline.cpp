@@ -45,7 +45,7 @@ class Outliner {
       for (const Syntax& key : statement_.function->partition_by) add(key);
       add(statement_.function->time_column);
       outline_.descriptor = column_of(statement_.function->time_column, false);
-      outline_.needs_clock = true;
+      outline_.needs_clock = outline_.can_be_late = true;
     }
     return std::move(outline_);
   }
@@ -93,7 +93,7 @@ class Outliner {
 
 }  // namespace
 
-QueryOutline outline_query(std::string_view text) {
+QueryOutline outline_query(std::string_view text, const InputChoice& /*input*/) {
   const Statement statement = parse_statement(text);
   return Outliner(statement).run();
 }

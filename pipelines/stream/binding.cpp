@@ -22,8 +22,9 @@ std::optional<Time> time_unit_of(const SourceInfo& info, const QueryOutline& out
 
 Binding compile_for(const SourceInfo& info, std::string_view text, const StreamRules& rules) {
   const QueryOutline outline = outline_query(text);
-  Binding binding{.rules = rules, .can_be_late = outline.descriptor.has_value()};
+  Binding binding{.rules = rules, .can_be_late = outline.can_be_late};
   QueryInput input{.columns = info.columns,
+                   .inputs = info.inputs,
                    .has_clock = info.has_clock,
                    .time_column = info.time_column,
                    .time_unit = time_unit_of(info, outline),
@@ -31,7 +32,8 @@ Binding compile_for(const SourceInfo& info, std::string_view text, const StreamR
                    .id_column = rules.id_column,
                    .op_column = rules.op_column,
                    .carried = std::vector<std::size_t>(rules.carries_all ? info.columns.size() : 0),
-                   .snapshots = rules.snapshots};
+                   .snapshots = rules.snapshots,
+                   .sink_on_workers = rules.sink_on_workers};
   std::iota(input.carried.begin(), input.carried.end(), std::size_t{0});
   const bool has_ticket = binding.can_be_late && rules.lists_late_rows;
   if (has_ticket) {
@@ -66,7 +68,7 @@ Binding bind_source(Source& source, std::string_view text, const StreamRules& ru
 
 void check_lateness(const QueryOutline& outline, Time lateness) {
   if (lateness < 0) throw std::invalid_argument("lateness: it may not be negative");
-  if (lateness != 0 && !outline.descriptor)
+  if (lateness != 0 && !outline.can_be_late)
     throw std::invalid_argument("lateness: only TUMBLE, HOP, CUMULATE and SESSION wait for stragglers");
 }
 

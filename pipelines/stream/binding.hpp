@@ -11,10 +11,11 @@ namespace weir::detail {
 
 struct StreamRules {
   Time lateness = 0;
-  /// As in QueryInput, like the next two.
+  /// As in QueryInput, like the next three.
   std::optional<std::size_t> id_column{};
   std::optional<std::size_t> op_column{};
   bool snapshots = false;
+  bool sink_on_workers = false;
   bool carries_all = false;  ///< Every column is read, whether the query uses it or not.
   bool lists_late_rows = false;
   bool skips_bad_rows = false;

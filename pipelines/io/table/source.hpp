@@ -82,6 +82,7 @@ struct SourceInfo {
   InputFormat format = InputFormat::csv;
   std::string dialect;  ///< Such as "gzip, UTF-16, separated by ';', decimal commas".
   std::vector<Column> columns;
+  NamedInputs inputs;  ///< With any, `time_column` is absent, and `time_unit` is the first stream's.
 
   /// Whether rows carry a time. A capture taken under the system clock has one, and no time column.
   bool has_clock = false;
