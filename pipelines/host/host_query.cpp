@@ -12,9 +12,7 @@ class QueryFeed final : public FallibleFeed<RowRef> {
  public:
   QueryFeed(std::unique_ptr<Feed<RowRef>> feed, const HostFields& fields, const Program& program,
             const TextReserve& text)
-      : FallibleFeed(std::move(feed)),
-        rows_(fields, program.inputs.front(), text),
-        pusher_(program.stages.front(), text) {}
+      : FallibleFeed(std::move(feed)), rows_(fields, program.input, text), pusher_(program, text) {}
 
   Push push(const Byte& event) override {
     const RowRef row = prepared(event);
@@ -48,7 +46,7 @@ class QueryFeed final : public FallibleFeed<RowRef> {
   }
 
   void stop(Incomplete incomplete) override {
-    inner_->stop(is_open() ? incomplete : Incomplete::discard);
+    error_ ? inner_->abandon() : inner_->stop(incomplete);
     if (error_) std::rethrow_exception(error_);
   }
 

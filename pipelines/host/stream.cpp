@@ -77,7 +77,7 @@ class Stream::Impl {
   Impl& operator=(const Impl&) = delete;
   ~Impl() {
     try {
-      stop_engine(Incomplete::discard);
+      abandon();
     } catch (...) {  // Whoever wants to hear of a failure calls `stop`.
     }
   }
@@ -127,13 +127,17 @@ class Stream::Impl {
       if (batch.step == Step::clock) rows.advance_to(batch.clock);
     }
     rows.drain();
-    if (!rows.engine().is_open()) stop_engine(Incomplete::discard);  // Which throws the cause.
+    if (!rows.engine().is_open() && !rows.engine().is_satisfied()) abandon();  // Which throws the cause.
     state_ = State::open;
     return show();
   }
 
   void stop_engine(Incomplete incomplete) {
     if (std::exchange(state_, State::stopped) != State::stopped) rows.engine().stop(incomplete);
+  }
+
+  void abandon() {
+    if (std::exchange(state_, State::stopped) != State::stopped) rows.engine().abandon();
   }
 
   StreamRows show() {

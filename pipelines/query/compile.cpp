@@ -1,13 +1,16 @@
 #include "query/compile.hpp"
 
-#include "query/plan/planning.hpp"
+#include "query/plan/planners.hpp"
 
 namespace weir::detail {
 namespace {
 
 Dialect dialect_of(const Statement& statement, const QueryInput& input) {
-  Dialect dialect{statement.function.has_value(), input.time_unit};
-  dialect.fractional_times = input.time_column && input.columns[*input.time_column].type == Type::real;
+  const auto is_real = [&](std::optional<std::size_t> column) {
+    return column && input.columns[*column].type == Type::real;
+  };
+  Dialect dialect{false, input.time_unit, is_real(input.time_column)};
+  for (const NamedInput& named : input.inputs.all) dialect.fractional_times |= is_real(named.time_column);
   if (statement.function && input.time_unit) {
     for (const auto* span :
          {&statement.function->step, &statement.function->size, &statement.function->offset}) {
@@ -22,21 +25,11 @@ Dialect dialect_of(const Statement& statement, const QueryInput& input) {
 CompiledQuery compile_query(std::string_view text, const QueryInput& input) {
   const auto program = std::make_shared<Program>();
   program->query = text;
-  const Statement statement = parse_statement(program->query);
+  const Query query = parse_query(program->query);
 
   CompiledQuery compiled;
-  Planning planning(statement, input, dialect_of(statement, input), *program, compiled);
-  if (statement.function) {
-    plan_window_function(planning);
-  } else {
-    plan_data_windows(planning);
-  }
-  for (const std::size_t column : input.carried) planning.read_column(column, {});
-
-  compiled.input.width = planning.stage.events.width;
-  compiled.window_name = planning.stage.window_name;
-  compiled.splits_by_key = !planning.stage.route.is_global();
-  program->inputs.push_back(compiled.input);
+  Draft draft(input, dialect_of(query.selects.front(), input), *program, compiled);
+  plan_query(draft, query);
   compiled.program = program;
   return compiled;
 }

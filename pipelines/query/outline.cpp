@@ -1,9 +1,14 @@
 // What a query says about its input, so that the input can be opened knowing what to look for.
 #include <algorithm>
+#include <set>
 
+#include "io/bytes/ascii.hpp"
 #include "query/aggregates/functions.hpp"
+#include "query/check/buckets.hpp"
 #include "query/compile.hpp"
 #include "query/expression/scalars.hpp"
+#include "query/parse/lineage.hpp"
+#include "query/plan/expansion.hpp"
 #include "query/plan/member_planner.hpp"
 #include "query/plan/select_planner.hpp"
 
@@ -14,6 +19,11 @@ bool is_number(const Syntax& syntax) {
   return syntax.kind == Syntax::Kind::integer || syntax.kind == Syntax::Kind::real;
 }
 
+bool is_ordering(const Syntax& syntax) {
+  return syntax.kind == Syntax::Kind::operation &&
+         (syntax.text.starts_with('<') || syntax.text.starts_with('>') || syntax.text.ends_with("between"));
+}
+
 bool takes_amounts(const Syntax& syntax) {
   if (syntax.kind != Syntax::Kind::operation && syntax.kind != Syntax::Kind::call) return false;
   const expr::Scalar* scalar =
@@ -21,81 +31,238 @@ bool takes_amounts(const Syntax& syntax) {
   if (scalar != nullptr && scalar->takes_amounts()) return true;
   const AggregateFunction* aggregate = find_aggregate(syntax.text);
   if (aggregate != nullptr && aggregate->takes_amounts()) return true;
-  const bool bounds =
-      syntax.text.starts_with('<') || syntax.text.starts_with('>') || syntax.text.ends_with("between");
-  return bounds && std::ranges::any_of(syntax.args, is_number);
+  return is_ordering(syntax) && std::ranges::any_of(syntax.args, is_number);
+}
+
+bool has_name(const std::vector<std::string>& names, const std::string& wanted) {
+  return std::ranges::any_of(names, [&](const std::string& name) { return same_but_for_case(name, wanted); });
+}
+
+/// The item that a key stands for, if it is an alias or a number.
+const Syntax& spelled_out(const Syntax& key, const Statement& select) {
+  for (std::size_t i = 0; i < select.items.size(); ++i) {
+    const SelectItem& item = select.items[i];
+    if (key.kind == Syntax::Kind::name
+            ? item.alias && same_but_for_case(*item.alias, key.text) && time_within(item.value) != nullptr
+            : key.kind == Syntax::Kind::integer && key.text == std::to_string(i + 1))
+      return item.value;
+  }
+  return key;
 }
 
 class Outliner {
  public:
-  explicit Outliner(const Statement& statement) : statement_(statement) {}
+  Outliner(const Query& whole, const InputChoice& input)
+      : whole_(whole), input_(input), scopes_(whole), lineage_(scopes_, input.lookups) {}
 
   QueryOutline run() {
-    for (const SelectItem& item : statement_.items) {
-      add(item.value);
-      outline_.selects_all |= item.value.kind == Syntax::Kind::star;
+    add(whole_);
+    for (const Statement& select : whole_.selects) {
+      for (const StreamSyntax* stream : lineage_.inputs_under_star(select))
+        outline_.selects_all |= is_chosen(*stream);
     }
-    for (const auto* list : {&statement_.filters, &statement_.group_by}) {
-      for (const Syntax& syntax : *list) add(syntax);
-    }
-    if (statement_.where) add(*statement_.where);
-    if (statement_.having) add(*statement_.having);
-    for (const DataWindowSyntax& window : statement_.windows) add(window);
-    if (statement_.function) {
-      for (const Syntax& key : statement_.function->partition_by) add(key);
-      add(statement_.function->time_column);
-      outline_.descriptor = column_of(statement_.function->time_column, false);
-      outline_.needs_clock = outline_.can_be_late = true;
-    }
+    if (outline_.descriptor || has_name(input_.lookups, input_.name)) outline_.used_as_time.reset();
     return std::move(outline_);
   }
 
  private:
-  [[nodiscard]] std::optional<std::string> column_of(const Syntax& syntax, bool in_condition) const {
-    if (syntax.kind != Syntax::Kind::name || bound_named(syntax, statement_)) return std::nullopt;
-    if (statement_.alias && lower_case(syntax.text).starts_with(lower_case(*statement_.alias) + ".")) {
-      return syntax.text.substr(statement_.alias->size() + 1);
+  /// How surely a use shows a column to be the time.
+  enum class Evidence : std::uint8_t { none, equated, compared, shifted, certain };
+
+  [[nodiscard]] bool is_chosen(const StreamSyntax& stream) const {
+    if (!input_.name.empty()) return same_but_for_case(stream.stream, input_.name);
+    return !has_name(input_.streams, stream.stream) && !has_name(input_.lookups, stream.stream);
+  }
+
+  void add(const Query& query) {
+    if (!visited_.insert(&query).second) return;
+    for (const Statement& select : query.selects) {
+      add_stream(select, select);
+      for (const JoinSyntax& join : select.joins) add_join(join, select);
+      add_clauses(select, query);
     }
-    return in_condition ? column_in_condition(syntax.text) : syntax.text;
+    if (query.selects.size() > 1) return;
+    for (const Syntax& term : query.order_by) add_names(term, query.selects.front(), true);
   }
 
-  void note(std::vector<std::string>& names, const Syntax& syntax, bool in_condition) const {
-    const std::optional<std::string> column = column_of(syntax, in_condition);
-    if (column && std::ranges::count(names, *column) == 0) names.push_back(*column);
-  }
-
-  void add(const Syntax& expression, bool in_condition = false) {
-    expression.walk([&](const Syntax& part) {
-      note(outline_.columns, part, in_condition);
-      if (!takes_amounts(part)) return;
-      for (const Syntax& arg : part.args) note(outline_.amounts, arg, in_condition);
+  void add_clauses(const Statement& select, const Query& query) {
+    // In a query that needs none of the newer forms, a key that a pipe may yet bring wins over an alias.
+    const bool hides_aliases =
+        &query != &whole_ || !query.with.empty() || query.limit || !query.order_by.empty() || select.emit ||
+        select.subquery || !select.joins.empty() ||
+        has_part(select, [](const Syntax& part) { return has_over(part) || is_bucket_call(part); });
+    for (const SelectItem& item : select.items) add_names(item.value, select, hides_aliases);
+    for (const Syntax& key : select.group_by) {
+      const bool is_all = same_but_for_case(key.place.text(), "all");
+      if (!is_all || !hides_aliases) add_names(key, select, hides_aliases);
+      if (!is_all) note_bucket(spelled_out(key, select), select);
+      for (std::size_t i = 0; is_all && i < select.items.size(); ++i)
+        note_bucket(select.items[i].value, select);
+    }
+    for (const auto* condition : {&select.where, &select.having, &select.qualify}) {
+      if (*condition) add_names(**condition, select, hides_aliases);
+    }
+    Statement::for_each_clause(select, [&](const Syntax& clause) {
+      clause.walk([&](const Syntax& part) {
+        if (has_over(part)) note_over(part.over.front(), select);
+      });
     });
   }
 
-  void add(const DataWindowSyntax& window) {
+  void add_stream(const StreamSyntax& stream, const Statement& select) {
+    if (const Query* query = scopes_.query_of(stream)) {
+      add(*query);
+    } else if (!has_name(outline_.streams, stream.stream)) {
+      outline_.streams.push_back(stream.stream);
+    }
+    const Scope scope{select, &stream};
+    for (const Syntax& filter : stream.filters) add_names(filter, scope);
+    for (const DataWindowSyntax& window : stream.windows) add_window(window, scope);
+    if (!stream.function) return;
+    for (const Syntax& key : stream.function->partition_by) add_names(key, scope);
+    const Syntax& time = stream.function->time_column;
+    add_names(time, scope);
+    outline_.needs_clock = outline_.can_be_late = true;
+    if (scopes_.query_of(stream) != nullptr) return note_time(time, select, Evidence::certain);
+    if (!outline_.descriptor) outline_.descriptor = column_of(time, scope, false);
+  }
+
+  void add_join(const JoinSyntax& join, const Statement& select) {
+    add_stream(join.right, select);
+    if (join.on) add_names(*join.on, select, false);
+    for (const Syntax& name : join.shared) add_names(name, {select, &join.right});
+    if (select.unidirectional || lineage_.is_lookup(join.right)) return;
+    outline_.can_be_late = true;
+    for (const Syntax& name : join.shared)
+      note_time(name, select,
+                join.as_of && &name == &join.shared.back() ? Evidence::certain : Evidence::equated);
+    std::vector<const Syntax*> conjuncts;
+    if (const auto& condition = join.by_comma ? select.where : join.on)
+      split_conjuncts(*condition, conjuncts);
+    for (const Syntax* conjunct : conjuncts) {
+      if (!is_ordering(*conjunct) && !conjunct->is("=")) continue;
+      const bool is_shifted =
+          join.as_of ? is_ordering(*conjunct) : has_part(*conjunct, [](const Syntax& part) {
+            return part.kind == Syntax::Kind::duration || is_bucket_call(part);
+          });
+      const Evidence evidence = is_shifted                ? Evidence::shifted
+                                : conjunct->is("between") ? Evidence::compared
+                                                          : Evidence::equated;
+      conjunct->walk([&](const Syntax& part) {
+        if (part.kind == Syntax::Kind::name) note_time(part, select, evidence);
+      });
+    }
+  }
+
+  /// The streams whose columns a name can mean: that one, or all of the select's.
+  struct Scope {
+    const Statement& select;
+    const StreamSyntax* stream = nullptr;
+  };
+
+  [[nodiscard]] std::optional<std::string> column_of(const Syntax& syntax, const Scope& scope,
+                                                     bool in_condition) const {
+    if (syntax.kind != Syntax::Kind::name || bound_named(syntax, scope.select)) return std::nullopt;
+    const std::optional<std::string> name = in_condition ? column_in_condition(syntax.text) : syntax.text;
+    if (!name) return std::nullopt;
+    const std::vector<Descent> sources = lineage_.sources_of(*name, scope.select, scope.stream);
+    for (const Descent& source : sources) {
+      if (is_chosen(*source.input) && source.is_sure && source.is_copy) return source.column;
+    }
+    return std::nullopt;
+  }
+
+  void note(std::vector<std::string>& names, const Syntax& syntax, const Scope& scope,
+            bool in_condition) const {
+    const std::optional<std::string> column = column_of(syntax, scope, in_condition);
+    if (column && std::ranges::count(names, *column) == 0) names.push_back(*column);
+  }
+
+  void add_names(const Syntax& expression, const Statement& select, bool hides_aliases) {
+    add_names(expression, {select}, false, hides_aliases);
+  }
+
+  void add_names(const Syntax& expression, const Scope& scope, bool in_condition = false,
+                 bool hides_aliases = false) {
+    const auto is_alias = [&](const Syntax& part) {
+      return hides_aliases && std::ranges::any_of(scope.select.items, [&](const SelectItem& item) {
+               return item.alias && item.value.place.end <= part.place.begin &&
+                      same_but_for_case(*item.alias, part.text);
+             });
+    };
+    expression.walk([&](const Syntax& part) {
+      if (!is_alias(part)) note(outline_.columns, part, scope, in_condition);
+      if (!takes_amounts(part)) return;
+      for (const Syntax& arg : part.args) {
+        if (!is_alias(arg)) note(outline_.amounts, arg, scope, in_condition);
+      }
+    });
+  }
+
+  void add_window(const DataWindowSyntax& window, const Scope& scope) {
     bool ordering = false;
     for (const Syntax& arg : window.args) {
-      add(arg, window.name.starts_with("expr"));
-      if (ordering) note(outline_.amounts, arg, false);
+      add_names(arg, scope, window.name.starts_with("expr"));
+      if (ordering) note(outline_.amounts, arg, scope, false);
       ordering |= (window.name == "sort" || window.name == "rank") && is_number(arg);
     }
     if (window.name == "groupwin") return;
     outline_.needs_clock |= needs_clock(window);
     if (!takes_timestamp(window)) return;
     window.args[0].walk([&](const Syntax& part) {
-      if (!outline_.timestamp_hint) outline_.timestamp_hint = column_of(part, false);
+      if (!outline_.timestamp_hint) outline_.timestamp_hint = column_of(part, scope, false);
     });
   }
 
-  const Statement& statement_;
+  void note_time(const Syntax& time, const Statement& select, Evidence evidence) {
+    const Syntax* name = &time;
+    while (const Syntax* inner = time_within(*name)) name = inner;
+    if (name->kind != Syntax::Kind::name) return;
+    for (const Descent& source : lineage_.sources_of(name->text, select, nullptr)) {
+      const Evidence weight = source.is_bucket ? Evidence::certain : evidence;
+      // Equal keys look like equal times, so those need --time.
+      if (!is_chosen(*source.input) || weight <= std::max(evidence_, Evidence::equated)) continue;
+      evidence_ = weight;
+      outline_.used_as_time = source.column;
+    }
+  }
+
+  /// True if the key is a bucket, as far as its spelling shows.
+  bool note_bucket(const Syntax& key, const Statement& select) {
+    const auto is_of_bucket = [](const Descent& source) { return source.is_bucket; };
+    const bool is_bucket =
+        key.kind == Syntax::Kind::name
+            ? bound_named(key, select) ||
+                  std::ranges::any_of(lineage_.sources_of(key.text, select, nullptr), is_of_bucket)
+            : time_within(key) != nullptr && has_part(key, is_bucket_call);
+    if (!is_bucket || !select.windows.empty()) return false;
+    outline_.can_be_late = true;
+    if (!bound_named(key, select)) note_time(key, select, Evidence::certain);
+    return true;
+  }
+
+  void note_over(const OverSyntax& over, const Statement& select) {
+    const auto is_bucket = [&](const Syntax& key) { return note_bucket(spelled_out(key, select), select); };
+    if (std::ranges::any_of(over.partition_by, is_bucket) || over.order_by.empty()) return;
+    outline_.can_be_late = true;
+    if (!over.order_by.front().descending)
+      note_time(spelled_out(over.order_by.front(), select), select, Evidence::shifted);
+  }
+
+  const Query& whole_;
+  const InputChoice& input_;
+  Scopes scopes_;
+  Lineage lineage_;
+  std::set<const Query*> visited_;
+  Evidence evidence_ = Evidence::none;
   QueryOutline outline_;
 };
 
 }  // namespace
 
-QueryOutline outline_query(std::string_view text, const InputChoice& /*input*/) {
-  const Statement statement = parse_statement(text);
-  return Outliner(statement).run();
+QueryOutline outline_query(std::string_view text, const InputChoice& input) {
+  const Query query = parse_query(text);
+  return Outliner(query, input).run();
 }
 
 }  // namespace weir::detail

@@ -23,7 +23,7 @@ class RowEngine::Impl {
   Impl(const CompiledQuery& query, const Options& options, RowSinks sinks, const PassingText& text)
       : feed(make_row_feed(query.program, reserve_for_width(options, query.input.width), text,
                            std::move(sinks), false)),
-        pusher(query.program->stages.front(), text.reserve()) {}
+        pusher(*query.program, text.reserve()) {}
 
   std::unique_ptr<Feed<RowRef>> feed;
   RowPusher pusher;
@@ -53,6 +53,8 @@ void RowEngine::advance_to(Time time) { impl_->feed->advance_to(time); }
 void RowEngine::poll() { impl_->feed->poll(); }
 void RowEngine::drain() { impl_->feed->drain(); }
 void RowEngine::snapshot() { impl_->feed->snapshot(); }
+void RowEngine::abandon() { impl_->feed->abandon(); }
+bool RowEngine::is_satisfied() const noexcept { return impl_->feed->is_satisfied(); }
 bool RowEngine::is_open() const { return impl_->feed->is_open(); }
 Report RowEngine::report() const { return impl_->feed->report(); }
 Time RowEngine::clock() const { return impl_->feed->clock(); }

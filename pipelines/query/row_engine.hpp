@@ -54,6 +54,10 @@ class RowEngine {
   void drain();
   void snapshot();
   Report stop(Incomplete incomplete);
+  /// Stops, and gives no rows that wait for the stop, not even those of EMIT FINAL and ORDER BY.
+  void abandon();
+  /// It has closed because LIMIT has its rows.
+  [[nodiscard]] bool is_satisfied() const noexcept;
   [[nodiscard]] bool is_open() const;
   [[nodiscard]] Report report() const;
   [[nodiscard]] Time clock() const;

@@ -82,6 +82,23 @@ struct Endpoint {
   }
 };
 
+/// A value, and what puts it in order.
+template <class T>
+struct Marked {
+  T value;
+  Time mark;
+};
+
+/// Goes by each value's own mark, in place of the time.
+template <class T, bool kLatest>
+struct EndpointByMark : Endpoint<T, kLatest> {
+  static constexpr bool kReadsTime = false;
+
+  static typename Endpoint<T, kLatest>::State lift(const Marked<T>& marked, Time /*time*/) {
+    return {marked.mark, marked.value};
+  }
+};
+
 template <class T>
 using First = Endpoint<T, false>;
 template <class T>

@@ -16,6 +16,9 @@ struct RowInfo {
   bool last = true;
 };
 
+/// The clock that a later stage has when it is given a row of that time.
+constexpr Time clock_for_next(Time time, bool by_timer) noexcept { return by_timer ? plus(time, -1) : time; }
+
 /// Operators take the final class where they can, which inlines it.
 template <class Event, class Row>
 class Output {
@@ -29,6 +32,10 @@ class Output {
 
   /// The place in the order of all rows of those that follow. It never goes back.
   void at(Stamp order) noexcept { order_ = order; }
+  /// Likewise, for the rows of a timer. To a later stage they come just before the clock reaches its time.
+  void at_timer(Stamp due) noexcept { order_ = {due.time, due.arrival | kTimerBit}; }
+  [[nodiscard]] bool by_timer() const noexcept { return (order_.arrival & kTimerBit) != 0; }
+  [[nodiscard]] Stamp order() const noexcept { return {order_.time, order_.arrival & ~kTimerBit}; }
 
   /// These events are owed nothing more: their rows are out, or they have none. An event that is
   /// never settled counts as discarded, so no failure can lose one silently.
@@ -37,10 +44,11 @@ class Output {
 
  protected:
   ~Output() = default;
-  [[nodiscard]] Stamp order() const noexcept { return order_; }
 
  private:
-  Stamp order_;
+  static constexpr std::uint64_t kTimerBit = std::uint64_t{1} << 63U;
+
+  Stamp order_{kDawn, 0};
   std::uint64_t settled_ = 0;
 };
 

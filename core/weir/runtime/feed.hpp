@@ -28,7 +28,17 @@ class Feed {
   virtual void snapshot() = 0;
   virtual void stop(Incomplete incomplete) = 0;
 
-  /// Like the operations above, throws std::logic_error when called from a sink.
+  /// Stops after a failure elsewhere. Unlike a stop that discards, this never gives a row of its own.
+  virtual void abandon() { stop(Incomplete::discard); }
+
+  /// The clock to which a stage that takes this one's rows may move, since those before it are all out.
+  [[nodiscard]] virtual Time progress() noexcept { return kDawn; }
+  /// Without an event, moving the clock to less than this does nothing. kDawn if that is not known.
+  [[nodiscard]] virtual Time next_due() const noexcept { return kDawn; }
+  /// It has closed because it wants no more events, and nothing has failed.
+  [[nodiscard]] virtual bool is_satisfied() const noexcept { return false; }
+
+  /// Like the pushes, throws std::logic_error when called from a sink.
   [[nodiscard]] virtual bool is_open() const = 0;
   [[nodiscard]] virtual Time clock() const noexcept = 0;
   [[nodiscard]] virtual Report report() const = 0;

@@ -88,8 +88,7 @@ class FeedBase : public Feed<typename Job::Event> {
  protected:
   using Event = typename Job::Event;
 
-  FeedBase(Job job, const Options& options)
-      : job_(std::move(job)), budget_{options.memory_limit, job_.name()} {}
+  FeedBase(Job job, const Options& options) : job_(std::move(job)), budget_(budget_for(options)) {}
 
   /// Runs `work`, which is to accept `events`, unless the engine is closed. True if it accepted them.
   template <class Work>
@@ -122,6 +121,7 @@ class FeedBase : public Feed<typename Job::Event> {
   }
 
   [[nodiscard]] bool is_idle() const noexcept { return phase_ == Phase::open; }
+  [[nodiscard]] bool has_error() const noexcept { return error_ != nullptr; }
   [[gnu::noinline]] Push refuse() const {
     if (phase_ == Phase::busy) throw_called_from_sink();
     return Push::closed;
@@ -200,6 +200,14 @@ class FeedBase : public Feed<typename Job::Event> {
 
  private:
   enum class Phase : std::uint32_t { open, busy, failed, stopped };
+
+  [[nodiscard]] MemoryBudget budget_for([[maybe_unused]] const Options& options) const {
+    if constexpr (requires { job_.budget(); }) {
+      return job_.budget();
+    } else {
+      return {options.memory_limit, job_.name()};
+    }
+  }
 
   Derived& self() noexcept { return static_cast<Derived&>(*this); }
   [[nodiscard]] const Derived& self() const noexcept { return static_cast<const Derived&>(*this); }

@@ -62,6 +62,11 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
     return this->accepted_.get() - before;
   }
 
+  [[nodiscard]] Time progress() noexcept override {
+    return this->has_error() ? clock_for_next(out_.order().time, out_.by_timer()) : this->clock_;
+  }
+  [[nodiscard]] Time next_due() const noexcept override { return partition_.op.next_due(); }
+
  private:
   /// The host's own functions are not called ahead of the sink, since it may change what they see.
   static constexpr bool kStampsAhead = requires { requires Job::kStampsAhead; };

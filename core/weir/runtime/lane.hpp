@@ -40,6 +40,7 @@ struct Result {
   Stamp order;
   std::uint64_t settled_before = 0;  ///< What the worker has settled, should this never be delivered.
   bool stopping = false;
+  bool by_timer = false;  ///< Only a failure says so here.
   Kind kind = Kind::row;
   typename Job::RowParcel parcel;
 };

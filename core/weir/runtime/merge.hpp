@@ -35,6 +35,18 @@ class Merge {
     return false;
   }
 
+  /// No row is still to come that a later stage would meet with an earlier clock than this.
+  [[nodiscard]] Time progress() noexcept {
+    if (error_) return failed_at_;
+    Time least = kNever;
+    for (const Source& source : sources_) {
+      // It may be a timer's. A worker that is idle with no timer holds nothing back.
+      if (const Position next = next_position(*source.lane); !next.stopping)
+        least = std::min(least, clock_for_next(next.stamp.time, true));
+    }
+    return least;
+  }
+
   /// The first failure in the order of the rows. Those after it are dropped.
   [[nodiscard]] std::exception_ptr error() const noexcept { return error_; }
 
@@ -112,6 +124,7 @@ class Merge {
       } catch (...) {
         error_ = std::current_exception();
       }
+      failed_at_ = clock_for_next(result.order.time, result.by_timer);
       control_.failed.store(true, std::memory_order::relaxed);
       control_.dropping.store(true, std::memory_order::relaxed);
     }
@@ -123,6 +136,7 @@ class Merge {
   SinkOutput<Job, Sinks>& out_;
   std::vector<Source> sources_;
   std::exception_ptr error_;
+  Time failed_at_ = kDawn;
 };
 
 }  // namespace weir::detail

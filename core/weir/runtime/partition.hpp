@@ -6,6 +6,7 @@
 //   kStampsAhead          optional: those cannot fail, and time_getter(), filters() and filter() give them
 //                         in a form that a loop can keep in registers
 //   grown()               optional: allocations that it has made outside the arenas
+//   budget()              optional: a memory limit that it shares with other jobs
 //   starts_early()        the operator must be told when the statement starts
 //   clock_moves_last()    an event meets the clock as it was before the event
 //   EventParcel, RowParcel, pack..., unpack...               how events and rows cross a ring
@@ -78,6 +79,7 @@ class SinkOutput final : public Output<typename Job::Event, typename Job::Row> {
 
   /// Nothing is merged after this output, so it has no use for the order.
   static void at(Stamp /*order*/) noexcept {}
+  static void at_timer(Stamp /*due*/) noexcept {}
 
   void add_to(Report& report) const noexcept {
     report.rows += rows_.get();

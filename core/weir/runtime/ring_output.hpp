@@ -29,7 +29,7 @@ class RingOutput final : public Output<typename Job::Event, typename Job::Row> {
 
   /// The failure takes its place among the rows, so that those before it are still delivered.
   void fail() {
-    claim(Kind::failure, 0);
+    claim(Kind::failure, 0).by_timer = this->by_timer();
     lane_.results.commit();
   }
 

@@ -70,6 +70,8 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
     return this->accepted_.get() - before;
   }
 
+  [[nodiscard]] Time progress() noexcept override { return std::min(this->clock_, merge_.progress()); }
+
  private:
   using WorkerOutput = std::conditional_t<kOrdered, RingOutput<Job, Sync>, SinkOutput<Job, Sinks>>;
   static constexpr std::size_t kBatch = 128;

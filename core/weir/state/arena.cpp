@@ -45,7 +45,7 @@ void Arena::seal() {
 }
 
 Byte* Arena::charge(std::size_t bytes, const auto& allocate) {
-  const std::size_t used = budget_.used.fetch_add(bytes, std::memory_order::relaxed) + bytes;
+  const std::size_t used = budget_.used->fetch_add(bytes, std::memory_order::relaxed) + bytes;
   Byte* array = nullptr;
   try {
     const bool over = phase_ == Phase::starting
@@ -57,7 +57,7 @@ Byte* Arena::charge(std::size_t bytes, const auto& allocate) {
     }
     array = allocate();
   } catch (...) {
-    budget_.used.fetch_sub(bytes, std::memory_order::relaxed);
+    budget_.used->fetch_sub(bytes, std::memory_order::relaxed);
     throw;
   }
   bytes_.add(bytes);
@@ -86,7 +86,7 @@ void Arena::give_array(Byte* array, std::size_t bytes) noexcept {
   if (array == nullptr) return;
   is_mapped(bytes) ? unmap_block(array, bytes) : free_block(array);
   bytes_.subtract(bytes);
-  budget_.used.fetch_sub(bytes, std::memory_order::relaxed);
+  budget_.used->fetch_sub(bytes, std::memory_order::relaxed);
 }
 
 Byte* Arena::carve(std::size_t bytes) {

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <bit>
 #include <cstddef>
+#include <memory>
 #include <stdexcept>
 #include <string>
 
@@ -28,7 +29,7 @@ class OverMemoryLimit : public std::runtime_error {
 struct MemoryBudget {
   std::size_t limit = 0;  ///< 0 is no limit.
   std::string window;     ///< Named in the error.
-  std::atomic<std::size_t> used{0};
+  std::shared_ptr<std::atomic<std::size_t>> used = std::make_shared<std::atomic<std::size_t>>();
 };
 
 class Arena {

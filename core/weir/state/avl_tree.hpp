@@ -110,6 +110,19 @@ Node* last_where(Node* root, Predicate holds) {
   return found;
 }
 
+/// In order, those for which `place` gives 0. It gives less for earlier nodes, and more for later ones.
+template <class Node>
+void for_each_within(Node* root, const auto& place, const auto& visit) {
+  while (root != nullptr) {
+    const int where = place(*root);
+    if (where == 0) {
+      for_each_within(root->left, place, visit);
+      visit(*root);
+    }
+    root = where > 0 ? root->left : root->right;
+  }
+}
+
 /// In order. `visit` may destroy the node that it is given.
 template <class Node, class Visit>
 void for_each_of(Node* root, const Visit& visit) {

@@ -55,9 +55,9 @@ auto typed_operator(Arena& arena, const Capacity& capacity, const Shape& shape,
   if constexpr (Shape::kEventRows) {
     return AssignOperator<Shape>(arena, capacity, shape, window.grid);
   } else if constexpr (kHops) {
-    return GridOperator<Shape, HoppingPanes>(arena, capacity, shape, window.grid, window.lateness);
+    return GridOperator<Shape, HoppingPanes>(arena, capacity, shape, window.grid, Trail(window.lateness));
   } else {
-    return GridOperator<Shape, CumulatingPanes>(arena, capacity, shape, window.grid, window.lateness);
+    return GridOperator<Shape, CumulatingPanes>(arena, capacity, shape, window.grid, Trail(window.lateness));
   }
 }
 

@@ -14,6 +14,8 @@ struct Grid {
   Time offset = 0;
   bool hops = false;
   bool updates_only = false;
+  /// For this long after its last window with an event, a key's empty windows give rows too.
+  Time fill_for = 0;
 
   /// Why these lengths make no grid, or null if they do.
   [[nodiscard]] const char* fault() const noexcept {

@@ -4,6 +4,7 @@
 #include "query/aggregates/any_aggregate.hpp"
 #include "query/aggregates/functions.hpp"
 #include "query/aggregates/skip_nulls.hpp"
+#include "weir/aggregates/picks.hpp"
 #include "weir/aggregates/sums.hpp"
 
 namespace weir::detail {
@@ -50,6 +51,18 @@ struct ReadSlot<std::optional<T>> {
   }
 
   ReadSlot<T> inner;
+};
+
+template <class T>
+struct ReadSlot<Marked<T>> {
+  ReadSlot(Slot slot, Slot second) noexcept : value(slot, kNoSlot), mark(second) {}
+
+  WEIR_INLINE Marked<T> operator()(RowRef event, Arena& arena) const {
+    return {value(event, arena), integer_of(event.words[mark])};
+  }
+
+  ReadSlot<T> value;
+  Slot mark;
 };
 
 template <class Kernel, class T>

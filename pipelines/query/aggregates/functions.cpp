@@ -65,6 +65,14 @@ Made endpoint(const AggregateCall& call) {
   return call.type == Type::text ? make(Text{}) : make(Integer{});
 }
 
+template <bool kLatest>
+Made marked_endpoint(const AggregateCall& call) {
+  const auto make = [&]<class T>(T) {
+    return erased<Marked<std::optional<T>>>(call, EndpointByMark<std::optional<T>, kLatest>{});
+  };
+  return call.type == Type::text ? make(Text{}) : make(Integer{});
+}
+
 template <bool kOfSample, bool kAsDeviation>
 Made spread(const AggregateCall& call) {
   constexpr Spread kKernel{kOfSample, kAsDeviation};
@@ -81,6 +89,7 @@ Made ema(const AggregateCall& call) { return skipping_nulls<double>(call, Ema{ca
 
 using enum AggregateFunction::Takes;
 using enum AggregateFunction::Distinct;
+using End = AggregateFunction::End;
 using Gives = AggregateFunction::Gives;
 
 constexpr AggregateFunction::Parameter kFraction{"the fraction", [](double x) { return x >= 0 && x <= 1; },
@@ -94,10 +103,10 @@ constexpr AggregateFunction kFunctions[] = {
     {"avg", numbers, Gives::real, heeded, total<IntegerAvg<Integer>, RealAvg>},
     {"min", ordered, Gives::its_input, pointless, extreme<false>},
     {"max", ordered, Gives::its_input, pointless, extreme<true>},
-    {"first", anything, Gives::its_input, refused, endpoint<false>, 1, nullptr, 0, true},
-    {"last", anything, Gives::its_input, refused, endpoint<true>, 1, nullptr, 0, true},
-    {"first_value", anything, Gives::its_input, refused, endpoint<false>},
-    {"last_value", anything, Gives::its_input, refused, endpoint<true>},
+    {"first", anything, Gives::its_input, refused, endpoint<false>, 1, nullptr, 0, true, End::first},
+    {"last", anything, Gives::its_input, refused, endpoint<true>, 1, nullptr, 0, true, End::last},
+    {"first_value", anything, Gives::its_input, refused, endpoint<false>, 1, nullptr, 0, false, End::first},
+    {"last_value", anything, Gives::its_input, refused, endpoint<true>, 1, nullptr, 0, false, End::last},
     {"stddev", reals, Gives::real, heeded, spread<true, true>},
     {"stddev_samp", reals, Gives::real, heeded, spread<true, true>},
     {"stddev_pop", reals, Gives::real, heeded, spread<false, true>},
@@ -117,6 +126,10 @@ std::span<const AggregateFunction> aggregate_functions() noexcept { return kFunc
 const AggregateFunction* find_aggregate(std::string_view name) noexcept {
   const auto* found = std::ranges::find(kFunctions, name, &AggregateFunction::name);
   return found == std::end(kFunctions) ? nullptr : found;
+}
+
+MakeAggregate by_mark(End end) noexcept {
+  return end == End::last ? marked_endpoint<true> : marked_endpoint<false>;
 }
 
 bool is_plain_sum(const AggregateCall& call) noexcept {

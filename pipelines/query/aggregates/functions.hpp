@@ -39,6 +39,8 @@ struct AggregateFunction {
   enum class Gives : std::uint8_t { its_input, real, count };
   enum class Distinct : std::uint8_t { refused, pointless, heeded };
 
+  enum class End : std::uint8_t { neither, first, last };
+
   /// A constant that comes after the inputs.
   struct Parameter {
     std::string_view name;
@@ -58,12 +60,16 @@ struct AggregateFunction {
   const Parameter* parameter = nullptr;
   double fixed_parameter = 0;
   bool keeps_nulls = false;  ///< In a data window, with no FILTER.
+  End end = End::neither;
 };
 
 std::span<const AggregateFunction> aggregate_functions() noexcept;
 
 /// Null if there is none of that name.
 const AggregateFunction* find_aggregate(std::string_view name) noexcept;
+
+/// For a first or last whose second input is a mark to go by. It keeps nulls.
+MakeAggregate by_mark(AggregateFunction::End end) noexcept;
 
 /// Whether it is a sum of integers that are never null.
 bool is_plain_sum(const AggregateCall& call) noexcept;

@@ -4,9 +4,12 @@
 #include <charconv>
 #include <utility>
 
+#include "io/time/epoch.hpp"
 #include "query/aggregates/functions.hpp"
+#include "query/check/buckets.hpp"
 #include "query/expression/scalars.hpp"
 #include "query/parse/tokens.hpp"
+#include "weir/base/assert.hpp"
 
 namespace weir::detail {
 namespace {
@@ -80,7 +83,10 @@ Word number_of(const Syntax& syntax, const char* limit) {
 [[noreturn]] void unknown_function(const Syntax& call) {
   const Excerpt name{call.place.query, call.place.begin, call.place.begin + call.text.size()};
   if (const auto feature = look_up(kMissingFunctions, call.text)) unsupported(name, *feature);
-  std::vector<std::string> names;
+  std::vector<std::string> names{"lag", "lead", "row_number", "rank", "dense_rank"};
+  if (std::ranges::count(names, call.text) != 0)
+    call.place.fail(call.text + " needs OVER, as in OVER (PARTITION BY sym ORDER BY ts)");
+  names.insert(names.end(), {"time_bucket", "date_trunc"});
   for (const auto& function : aggregate_functions()) names.emplace_back(function.name);
   for (const auto& function : expr::scalar_functions()) {
     if (std::ranges::count(names, function.name) == 0) names.emplace_back(function.name);
@@ -90,7 +96,13 @@ Word number_of(const Syntax& syntax, const char* limit) {
 
 }  // namespace
 
+Expression Names::window(const Syntax& call) {
+  call.place.fail(
+      "OVER cannot be used here; to filter on it use QUALIFY, and for anything else select it in a subquery");
+}
+
 bool is_aggregate_call(const Syntax& syntax) {
+  if (!syntax.over.empty()) return false;
   if (syntax.kind != Kind::call || ((syntax.text == "min" || syntax.text == "max") && syntax.args.size() > 1))
     return false;
   return find_aggregate(syntax.text) != nullptr;
@@ -100,11 +112,19 @@ Expression ExpressionChecker::check(const Syntax& syntax, Names& names) const {
   switch (syntax.kind) {
     case Kind::name: return names.column(syntax);
     case Kind::star: syntax.place.fail("* stands only by itself in the select list, or in count(*)");
-    case Kind::call: return is_aggregate_call(syntax) ? names.aggregate(syntax) : function(syntax, names);
+    case Kind::call:
+      if (!syntax.over.empty()) return names.window(syntax);
+      return is_aggregate_call(syntax) ? names.aggregate(syntax) : function(syntax, names);
     case Kind::operation: return operation(syntax, names);
     case Kind::cast: return cast(syntax, names);
-    default: return literal(syntax);
+    case Kind::integer:
+    case Kind::real:
+    case Kind::text:
+    case Kind::boolean:
+    case Kind::null:
+    case Kind::duration: break;
   }
+  return literal(syntax);
 }
 
 Expression ExpressionChecker::condition(const Syntax& syntax, Names& names) const {
@@ -154,8 +174,15 @@ Expression ExpressionChecker::literal(const Syntax& syntax) const {
     case Kind::duration:
       return with_unit("to units", syntax.span % time_unit(place) == 0 ? Type::integer : Type::real,
                        constant(Type::timestamp, word_of(syntax.span), place));
-    default: return {.nullable = true, .place = place};
+    case Kind::null:
+    case Kind::name:
+    case Kind::star:
+    case Kind::call:
+    case Kind::operation:
+    case Kind::cast: break;
   }
+  WEIR_ASSERT(syntax.kind == Kind::null);
+  return {.nullable = true, .place = place};
 }
 
 std::vector<Expression> ExpressionChecker::check_all(const Syntax& syntax, Names& names) const {
@@ -213,8 +240,9 @@ Expression ExpressionChecker::range(const Syntax& syntax, std::vector<Expression
 
 // Under + and -, times stay exact for as long as they can.
 Expression ExpressionChecker::shift(const Syntax& syntax, const Scalar& scalar, Names& names) const {
-  std::vector<Expression> args = just(check(syntax.args[0], names));
-  const Syntax& right = syntax.args[1];
+  const bool swaps = scalar.name == "+" && syntax.args[0].kind == Kind::duration;
+  std::vector<Expression> args = just(check(syntax.args[swaps ? 1 : 0], names));
+  const Syntax& right = syntax.args[swaps ? 0 : 1];
   if (args[0].type == Type::timestamp && right.kind == Kind::duration) {
     args.push_back(constant(Type::timestamp, word_of(right.span), right.place));
     return make(scalar, Type::timestamp, std::move(args), syntax.place);
@@ -244,10 +272,13 @@ Expression ExpressionChecker::choice(const Syntax& syntax, std::vector<Expressio
 
 Expression ExpressionChecker::function(const Syntax& syntax, Names& names) const {
   const Scalar* function = find_function(syntax.text);
-  if (function == nullptr) unknown_function(syntax);
-  const expr::Signature& signature = function->signature;
+  if (function == nullptr && !is_bucket_call(syntax)) unknown_function(syntax);
   if (syntax.distinct || !syntax.filter.empty())
     syntax.place.fail("only aggregates take DISTINCT and FILTER");
+  if (syntax.ignores_nulls || !syntax.order.empty())
+    syntax.place.fail(syntax.text + " takes no IGNORE NULLS or ORDER BY");
+  if (function == nullptr) return bucket(syntax, names);
+  const expr::Signature& signature = function->signature;
   if (syntax.args.size() < signature.fewest || syntax.args.size() > signature.most) {
     const bool few = syntax.args.size() < signature.fewest;
     const std::size_t bound = few ? signature.fewest : signature.most;
@@ -258,6 +289,29 @@ Expression ExpressionChecker::function(const Syntax& syntax, Names& names) const
                       std::to_string(bound) + (bound == 1 ? " argument" : " arguments"));
   }
   return apply(*function, check_all(syntax, names), syntax.text, syntax.place);
+}
+
+Expression ExpressionChecker::bucket(const Syntax& syntax, Names& names) const {
+  const auto [width, origin, time] = bucket_of(syntax);
+  std::vector<Expression> args = just(as_timestamp(check(time, names)));
+  for (const Time span : {width, origin})
+    args.push_back(constant(Type::timestamp, word_of(span), syntax.place));
+  return make(*find_operator("bucket"), Type::timestamp, std::move(args), syntax.place);
+}
+
+Expression ExpressionChecker::as_mark(Expression value, bool descending) const {
+  const Excerpt place = value.place;
+  if (value.type == Type::text) place.fail("this order needs a time or a number, but " + described(value));
+  if (value.type == Type::real)
+    value = make(*find_operator("mark"), Type::integer, just(std::move(value)), place);
+  value.type = Type::integer;
+  return descending ? make(*find_operator("reverse"), Type::integer, just(std::move(value)), place) : value;
+}
+
+std::optional<Time> ExpressionChecker::span_of(const Syntax& syntax) const {
+  if (syntax.kind == Kind::duration) return syntax.span;
+  if (syntax.kind != Kind::integer && syntax.kind != Kind::real) return std::nullopt;
+  return scale_decimal(syntax.text, time_unit(syntax.place));
 }
 
 Expression ExpressionChecker::cast(const Syntax& syntax, Names& names) const {

@@ -17,19 +17,23 @@ class Names {
  public:
   virtual Expression column(const Syntax& name) = 0;
   virtual Expression aggregate(const Syntax& call) = 0;
+  /// A call with OVER, which most parts of a query cannot have.
+  virtual Expression window(const Syntax& call);
 
  protected:
   ~Names() = default;
 };
 
 struct Dialect {
-  /// In a window function's query, BETWEEN and CASE treat null as SQL does, and not as Esper does.
+  /// With a window function, a bucket, OVER or a SQL join, BETWEEN and CASE treat null as SQL does, and not
+  /// as Esper does.
   bool sql = false;
   /// A timestamp meets a number as a count of this many nanoseconds,
   std::optional<Time> time_unit;
   bool fractional_times = false;  ///< which is a double if this is set.
 };
 
+/// One with OVER is not.
 [[nodiscard]] bool is_aggregate_call(const Syntax& syntax);
 
 class ExpressionChecker {
@@ -54,15 +58,24 @@ class ExpressionChecker {
   [[nodiscard]] Expression make(const expr::Scalar& scalar, Type type, std::vector<Expression> args,
                                 const Excerpt& place) const;
 
- private:
   using Operands = std::vector<Expression*>;
+  /// Converts the operands to one type, which it returns.
+  Type unify(const Operands& operands) const;
+  [[nodiscard]] Expression converted(Expression value, Type type) const;
 
+  /// A long that is in the order of a number or a time, or in the reverse order.
+  [[nodiscard]] Expression as_mark(Expression value, bool descending) const;
+  /// A duration, or a number of the input's units of time. Absent for anything else.
+  [[nodiscard]] std::optional<Time> span_of(const Syntax& syntax) const;
+
+ private:
   [[nodiscard]] Expression literal(const Syntax& syntax) const;
   [[nodiscard]] Expression operation(const Syntax& syntax, Names& names) const;
   [[nodiscard]] Expression shift(const Syntax& syntax, const expr::Scalar& scalar, Names& names) const;
   [[nodiscard]] Expression range(const Syntax& syntax, std::vector<Expression> args) const;
   [[nodiscard]] Expression choice(const Syntax& syntax, std::vector<Expression> args) const;
   [[nodiscard]] Expression function(const Syntax& syntax, Names& names) const;
+  [[nodiscard]] Expression bucket(const Syntax& syntax, Names& names) const;
   [[nodiscard]] Expression cast(const Syntax& syntax, Names& names) const;
 
   /// Converts the arguments as the scalar's signature asks. `user` names it in errors.
@@ -72,10 +85,7 @@ class ExpressionChecker {
   [[nodiscard]] Expression with_unit(std::string_view conversion, Type type, Expression value) const;
 
   [[nodiscard]] std::vector<Expression> check_all(const Syntax& syntax, Names& names) const;
-  /// Converts the operands to one type, which it returns.
-  Type unify(const Operands& operands) const;
   Type unify(std::vector<Expression>& operands) const;
-  [[nodiscard]] Expression converted(Expression value, Type type) const;
   [[nodiscard]] Time time_unit(const Excerpt& place) const;
 
   Dialect dialect_;

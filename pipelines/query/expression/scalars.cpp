@@ -79,6 +79,9 @@ constexpr Scalar kOperators[] = {
     {"convert", kGivenByCaller, kKernels<integer_to_real, convert>},
     {"to units", kGivenByCaller, kKernels<time_to_integer, time_to_real>},
     {"from units", kGivenByCaller, kKernels<integer_to_time, real_to_time>},
+    {"bucket", kGivenByCaller, kKernels<bucket_start>},
+    {"mark", kGivenByCaller, kKernels<mark_of_real>},
+    {"reverse", kGivenByCaller, kKernels<reversed_mark>},
     {"canonical", kGivenByCaller, kKernels<canonical_real>},
 };
 

@@ -84,7 +84,7 @@ std::string suggest(std::string_view name, const std::vector<std::string>& names
     }
   }
   if (nearest == nullptr) return "";
-  if (least <= (std::max(wanted.size(), nearest->size()) + 1) / 2)
+  if (least <= std::max<std::size_t>((wanted.size() + nearest->size()) / 5, 1))
     return "; did you mean " + in_quotes(*nearest) + "?";
   std::string list;
   for (std::size_t i = 0; i < std::min(names.size(), kMostListed); ++i)

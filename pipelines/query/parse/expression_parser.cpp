@@ -11,6 +11,7 @@
 #include <array>
 #include <utility>
 
+#include "io/bytes/ascii.hpp"
 #include "io/time/epoch.hpp"
 
 namespace weir::detail {
@@ -67,6 +68,27 @@ Time span_of(const Token& amount, Time unit) {
 
 }  // namespace
 
+Time span_in_text(const Syntax& text) {
+  std::string_view rest = text.text;
+  const auto take = [&](auto belongs) {
+    rest = trimmed(rest);
+    const std::string_view part = rest.substr(0, std::ranges::find_if_not(rest, belongs) - rest.begin());
+    rest = trimmed(rest.substr(part.size()));
+    return Token{Token::Kind::text, std::string(part), lower_case(part), text.place};
+  };
+  Time span = 0;
+  do {
+    const Token amount = take([](char c) { return is_digit(c) || c == '.' || c == '-'; });
+    const Token name = take(is_letter);
+    const std::optional<Time> unit = name.key == "m"   ? 60 * kSecond
+                                     : name.key == "h" ? 3600 * kSecond
+                                                       : unit_of(name);
+    if (!unit) text.place.fail("expected a duration, such as '1 minute' or '500 milliseconds'");
+    span = bounded_span(Int128{span} + span_of(amount, *unit), text.place);
+  } while (!rest.empty());
+  return span;
+}
+
 class ExpressionParser::Nesting {
  public:
   explicit Nesting(ExpressionParser& parser) : depth_(parser.depth_) {
@@ -83,9 +105,7 @@ class ExpressionParser::Nesting {
 
 Syntax ExpressionParser::finish(Syntax node, const Excerpt& first) const {
   node.place = tokens_.since(first);
-  for (const auto* children : {&node.args, &node.filter}) {
-    for (const Syntax& child : *children) node.height = std::max(node.height, child.height + 1);
-  }
+  for_each_child(node, [&](const Syntax& child) { node.height = std::max(node.height, child.height + 1); });
   if (node.height > kTallestTree) {
     node.place.fail("an expression may chain at most " + std::to_string(kTallestTree) + " operators");
   }
@@ -205,7 +225,11 @@ Syntax ExpressionParser::membership(Syntax value) {
 Syntax ExpressionParser::unary() {
   const Excerpt first = tokens_.peek().place;
   const bool minus = tokens_.take("-");
-  if (!minus && !tokens_.take("+")) return primary();
+  if (!minus && !tokens_.take("+")) {
+    Syntax value = primary();
+    while (tokens_.take("::")) value = typed(std::move(value), first);
+    return value;
+  }
   const Nesting nesting(*this);
   Syntax operand = unary();
   if (!minus) return operand;
@@ -245,7 +269,7 @@ Syntax ExpressionParser::name() {
   const Token& first = tokens_.expect_name("a column");
   Syntax node{Kind::name, first.value};
   while (tokens_.take(".")) {
-    if (tokens_.take("*")) return finish({Kind::star}, first.place);
+    if (tokens_.take("*")) return finish({Kind::star, node.text}, first.place);
     node.text += "." + tokens_.expect_name("a name after '.'").value;
   }
   return finish(std::move(node), first.place);
@@ -271,6 +295,10 @@ Syntax ExpressionParser::number() {
 Syntax ExpressionParser::interval() {
   const Excerpt first = tokens_.next().place;
   const Token& amount = tokens_.next();
+  if (amount.kind == Token::Kind::text &&
+      amount.value.find_first_not_of("0123456789.+-eE ") != std::string::npos)
+    return finish({.kind = Kind::duration, .span = span_in_text({Kind::text, amount.value, amount.place})},
+                  first);
   const std::optional<Time> unit = unit_of(tokens_.peek());
   if (!unit) tokens_.unexpected("SECOND, MINUTE, HOUR or DAY");
   tokens_.next();
@@ -300,16 +328,23 @@ Syntax ExpressionParser::choice() {
 Syntax ExpressionParser::cast() {
   const Excerpt first = tokens_.next().place;
   tokens_.expect("(");
-  Syntax node{Kind::cast};
-  node.args.push_back(expression());
+  Syntax value = expression();
   if (!tokens_.take(",")) tokens_.expect("as");
-  node.text = lower_case(tokens_.expect_name("a type").value);
+  Syntax node = typed(std::move(value), first);
+  tokens_.expect(")");
+  return finish(std::move(node), first);
+}
+
+Syntax ExpressionParser::typed(Syntax value, const Excerpt& first) {
+  Syntax node{Kind::cast, lower_case(tokens_.expect_name("a type").value)};
+  if (node.text == "interval" && value.kind == Kind::text)
+    return finish({.kind = Kind::duration, .span = span_in_text(value)}, first);
+  node.args.push_back(std::move(value));
   tokens_.take("precision");
   if (tokens_.take("(")) {
     for (Syntax& size : list()) node.args.push_back(std::move(size));
     tokens_.expect(")");
   }
-  tokens_.expect(")");
   return finish(std::move(node), first);
 }
 
@@ -320,6 +355,11 @@ Syntax ExpressionParser::call() {
   node.distinct = tokens_.take("distinct");
   if (!node.distinct && !tokens_.at(")", 1)) tokens_.take("all");
   while (!tokens_.take(")")) {
+    if (!node.args.empty() && take_null_treatment(node)) continue;
+    if (!node.args.empty() && node.order.empty() && tokens_.take("order")) {
+      node.order = order();
+      continue;
+    }
     if (!node.args.empty() && !tokens_.take(",")) tokens_.unexpected("',' or ')'");
     if (tokens_.at("*")) {
       node.args.push_back({Kind::star, "", tokens_.next().place});
@@ -336,8 +376,74 @@ Syntax ExpressionParser::call() {
     node.filter.push_back(expression());
     tokens_.expect(")");
   }
-  if (tokens_.at("over")) tokens_.unexpected("");
+  take_null_treatment(node);
+  const bool is_alias = !tokens_.at("(", 1) && (!tokens_.peek(1).is_name() || tokens_.at("from", 1));
+  if (!is_alias && tokens_.take("over")) node.over.push_back(over());
   return finish(std::move(node), name.place);
+}
+
+bool ExpressionParser::take_null_treatment(Syntax& call) {
+  if (!tokens_.at("nulls", 1) || (!tokens_.at("ignore") && !tokens_.at("respect"))) return false;
+  call.ignores_nulls = tokens_.next().key == "ignore";
+  return tokens_.take("nulls");
+}
+
+std::vector<Syntax> ExpressionParser::order() {
+  tokens_.expect("by");
+  std::vector<Syntax> terms;
+  do {
+    Syntax& term = terms.emplace_back(expression());
+    term.descending = !tokens_.take("asc") && tokens_.take("desc");
+    if (!tokens_.take("nulls")) continue;
+    term.nulls_first = tokens_.take("first");
+    if (!term.nulls_first && !tokens_.take("last")) tokens_.unexpected("FIRST or LAST");
+  } while (tokens_.take(","));
+  return terms;
+}
+
+OverSyntax ExpressionParser::over() {
+  OverSyntax window;
+  const Excerpt first = tokens_.peek().place;
+  const bool bracketed = tokens_.take("(");
+  const auto at_frame = [&] { return (tokens_.at("rows") || tokens_.at("range")) && !tokens_.at(")", 1); };
+  if (tokens_.at("groups") && !tokens_.at(")", 1))
+    unsupported(tokens_.peek().place, "GROUPS frames; use ROWS or RANGE");
+  if (!bracketed || (tokens_.peek().is_name() && !tokens_.at("by", 1) && !at_frame()))
+    window.base = tokens_.expect_name("a window").value;
+  if (bracketed) {
+    if (tokens_.take("partition")) {
+      tokens_.expect("by");
+      window.partition_by = list();
+    }
+    if (tokens_.take("order")) window.order_by = order();
+    if (window.has_frame = at_frame(); window.has_frame) {
+      window.by_rows = tokens_.next().key == "rows";
+      const bool has_both = tokens_.take("between");
+      window.from = frame_end();
+      if (has_both) tokens_.expect("and");
+      window.to = has_both ? frame_end() : FrameEnd{FrameEnd::Kind::current, window.from.place};
+    }
+    if (tokens_.at("exclude")) unsupported(tokens_.peek().place, "EXCLUDE; end the frame at 1 PRECEDING");
+    tokens_.expect(")");
+  }
+  window.place = tokens_.since(first);
+  return window;
+}
+
+FrameEnd ExpressionParser::frame_end() {
+  using End = FrameEnd::Kind;
+  const Excerpt first = tokens_.peek().place;
+  if (tokens_.take("current")) {
+    tokens_.expect("row");
+    return {End::current, tokens_.since(first)};
+  }
+  std::optional<Syntax> distance;
+  if (!tokens_.take("unbounded")) distance = binary(kJoin);
+  const bool precedes = tokens_.take("preceding");
+  if (!precedes && !tokens_.take("following")) tokens_.unexpected("PRECEDING");
+  const End kind = distance ? (precedes ? End::preceding : End::following)
+                            : (precedes ? End::unbounded_preceding : End::unbounded_following);
+  return {kind, tokens_.since(first), std::move(distance)};
 }
 
 }  // namespace weir::detail

@@ -14,6 +14,10 @@ class ExpressionParser {
   std::vector<Syntax> list();
   /// A column, perhaps dotted.
   Syntax name();
+  /// What follows ORDER BY.
+  std::vector<Syntax> order();
+  /// In brackets, or a name.
+  OverSyntax over();
 
  private:
   Syntax binary(std::size_t level);
@@ -28,6 +32,9 @@ class ExpressionParser {
   Syntax choice();
   Syntax cast();
   Syntax call();
+  Syntax typed(Syntax value, const Excerpt& first);
+  bool take_null_treatment(Syntax& call);
+  FrameEnd frame_end();
 
   /// Ends a node that began at `first`.
   [[nodiscard]] Syntax finish(Syntax node, const Excerpt& first) const;

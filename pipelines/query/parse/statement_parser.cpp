@@ -1,40 +1,15 @@
 #include <algorithm>
 #include <utility>
 
-#include "query/parse/expression_parser.hpp"
+#include "query/parse/function_parser.hpp"
 
 namespace weir::detail {
 namespace {
 
-using Function = WindowFunctionSyntax;
-
-struct Parameter {
-  std::string_view name;
-  std::optional<Syntax> Function::*value;
-  bool required;
-};
-
-struct Signature {
-  std::string_view name;
-  Function::Kind kind;
-  std::vector<Parameter> parameters;  // Those after DATA and TIMECOL.
-};
-
-const std::vector<Signature>& signatures() {
-  constexpr Parameter kSize{"size", &Function::size, true};
-  constexpr Parameter kOffset{"offset", &Function::offset, false};
-  static const std::vector<Signature> kAll{
-      {"tumble", Function::Kind::tumble, {kSize, kOffset}},
-      {"hop", Function::Kind::hop, {{"slide", &Function::step, true}, kSize, kOffset}},
-      {"cumulate",
-       Function::Kind::cumulate,
-       {{"step", &Function::step, true},
-        kSize,
-        kOffset,
-        {"emit_on_update_only", &Function::updates_only, false}}},
-      {"session", Function::Kind::session, {{"gap", &Function::size, true}}}};
-  return kAll;
-}
+// Both bound the recursion of every later part.
+constexpr std::size_t kDeepestQuery = 32;
+constexpr std::size_t kMostStreams = 256;
+constexpr std::size_t kMostCopiedBytes = std::size_t{1} << 20U;
 
 // A word that can follow the stream, and so is not taken for its alias.
 constexpr std::string_view kAfterStream[] = {
@@ -46,21 +21,17 @@ class StatementParser {
  public:
   explicit StatementParser(std::string_view query) : tokens_(query), expressions_(tokens_) {}
 
-  Statement parse() {
+  Query parse() {
     skip_annotations();
-    select_clause();
-    if (!tokens_.take("from")) tokens_.unexpected("',' or 'from'");
-    from_clause();
-    if (tokens_.take("where")) statement_.where = expressions_.expression();
-    statement_.group_by_place = tokens_.peek().place;
-    if (tokens_.take("group")) group_by_clause();
-    if (tokens_.take("having")) statement_.having = expressions_.expression();
+    Query whole = query();
     tokens_.take(";");
     if (tokens_.peek().kind != Token::Kind::end) tokens_.unexpected("the end of the query");
-    return std::move(statement_);
+    return whole;
   }
 
  private:
+  using NamedWindows = std::vector<std::pair<std::string, OverSyntax>>;
+
   // Esper's @name('x') and the like change no row.
   void skip_annotations() {
     while (tokens_.take("@")) {
@@ -72,20 +43,85 @@ class StatementParser {
     }
   }
 
-  void select_clause() {
+  Query query() {
+    Query query;
+    if (tokens_.take("with")) with_clause(query);
+    query.selects.push_back(statement());
+    while (tokens_.at("union")) {
+      if (!tokens_.at("all", 1))
+        unsupported(tokens_.peek().place,
+                    "UNION, which would keep every row to find repeats; write UNION ALL");
+      tokens_.next();
+      tokens_.next();
+      query.selects.push_back(statement());
+    }
+    if (tokens_.take("order")) query.order_by = expressions_.order();
+    if (tokens_.take("limit")) query.limit = expressions_.expression();
+    if (!query.selects.back().emit) emit_clause(query.selects.back());
+    return query;
+  }
+
+  void with_clause(Query& query) {
+    if (tokens_.at("recursive") && !tokens_.at("as", 1)) unsupported(tokens_.peek().place, "WITH RECURSIVE");
+    do {
+      const Token& name = tokens_.expect_name("a name for the stage");
+      for (const NamedQuery& earlier : query.with) {
+        if (lower_case(earlier.name) == lower_case(name.value))
+          name.place.fail("two stages are named " + in_quotes(name.value));
+      }
+      tokens_.expect("as");
+      query.with.push_back({name.value, subquery()});
+    } while (tokens_.take(","));
+  }
+
+  std::shared_ptr<const Query> subquery() {
+    if (++depth_ > kDeepestQuery)
+      tokens_.peek().place.fail("queries may nest at most " + std::to_string(kDeepestQuery) + " deep");
+    tokens_.expect("(");
+    auto inner = std::make_shared<const Query>(query());
+    tokens_.expect(")");
+    --depth_;
+    return inner;
+  }
+
+  Statement statement() {
+    Statement select;
+    select.streams_place = select.stream_place = tokens_.peek().place;
+    if (tokens_.at("(")) {
+      select.items.push_back({{Syntax::Kind::star, "", tokens_.peek().place}, std::nullopt});
+      select.subquery = subquery();
+      return select;
+    }
+    select_clause(select);
+    if (!tokens_.take("from")) tokens_.unexpected("',' or 'from'");
+    from_item(select, false);
+    while (const auto join = join_clause()) select.joins.push_back(*join);
+    if (tokens_.take("where")) select.where = expressions_.expression();
+    select.group_by_place = tokens_.peek().place;
+    if (tokens_.take("group")) group_by_clause(select);
+    if (tokens_.take("having")) select.having = expressions_.expression();
+    windows_ = window_clause({});
+    if (tokens_.take("qualify")) select.qualify = expressions_.expression();
+    windows_ = window_clause(std::move(windows_));
+    Statement::for_each_clause(select, [this](Syntax& clause) { put_in_windows(clause); });
+    emit_clause(select);
+    return select;
+  }
+
+  void select_clause(Statement& select) {
     tokens_.expect("select");
-    statement_.streams_place = tokens_.peek().place;
+    select.streams_place = tokens_.peek().place;
     if (tokens_.take("rstream")) {
-      statement_.streams = Streams::remove;
+      select.streams = Streams::remove;
     } else if (tokens_.take("irstream")) {
-      statement_.streams = Streams::both;
+      select.streams = Streams::both;
     } else {
       tokens_.take("istream");
     }
     if (tokens_.at("distinct"))
       unsupported(tokens_.peek().place, "SELECT DISTINCT; use GROUP BY or #firstunique");
     do {
-      statement_.items.push_back(item());
+      select.items.push_back(item());
     } while (tokens_.take(","));
   }
 
@@ -99,41 +135,91 @@ class StatementParser {
     return item;
   }
 
-  void from_clause() {
+  [[nodiscard]] bool ends_stream(std::size_t ahead) const {
+    const Token& token = tokens_.peek(ahead);
+    return token.kind == Token::Kind::end || token.key == ";" || token.key == "," || token.key == ")" ||
+           std::ranges::count(kAfterStream, token.key) != 0;
+  }
+
+  /// These words are not reserved, so what follows them must show that they are no alias.
+  [[nodiscard]] bool starts_clause(std::size_t ahead, bool in_join) const {
+    const auto at = [&](std::string_view key, std::size_t more) { return tokens_.at(key, ahead + more); };
+    return (in_join && (at("on", 0) || at("using", 0))) ||
+           (at("asof", 0) && (at("join", 1) || at("left", 1) || at("inner", 1))) ||
+           (at("emit", 0) && (at("early", 1) || at("final", 1))) ||
+           (at("qualify", 0) && !ends_stream(ahead + 1));
+  }
+
+  void from_item(StreamSyntax& stream, bool in_join) {
+    if (++streams_ > kMostStreams)
+      tokens_.peek().place.fail("FROM and JOIN may name at most " + std::to_string(kMostStreams) +
+                                " streams in all");
     if (tokens_.at("pattern") && tokens_.at("[", 1)) tokens_.unexpected("");
-    if (tokens_.at("(")) unsupported(tokens_.peek().place, "subqueries");
     const bool wrapped = tokens_.at("(", 1) && tokens_.take("table");
     if (wrapped) tokens_.next();
     // T(...) is a filter, unless what follows the bracket shows that T is a function.
     if (wrapped || (tokens_.at("(", 1) &&
                     ((tokens_.at("table", 2) && tokens_.peek(3).is_name()) || tokens_.at("=>", 3)))) {
-      window_function();
+      parse_window_function(tokens_, expressions_, stream);
       if (wrapped) tokens_.expect(")");
     } else {
-      stream_and_windows();
+      stream_and_windows(stream);
     }
-    if (tokens_.take("as") ||
-        (tokens_.peek().is_name() && std::ranges::count(kAfterStream, tokens_.peek().key) == 0 &&
-         (tokens_.peek(1).kind == Token::Kind::end || tokens_.at(";", 1) || tokens_.at(",", 1) ||
-          std::ranges::count(kAfterStream, tokens_.peek(1).key) != 0))) {
-      statement_.alias = tokens_.expect_name("a name for the stream").value;
+    if (tokens_.take("as") || (tokens_.peek().is_name() && !ends_stream(0) && !starts_clause(0, in_join) &&
+                               (ends_stream(1) || starts_clause(1, in_join)))) {
+      stream.alias = tokens_.expect_name("a name for the stream").value;
     }
-    if (!statement_.function && tokens_.take("retain")) {
+    stream.unidirectional = tokens_.take("unidirectional");
+    if (!stream.function && tokens_.take("retain")) {
       tokens_.expect("-");
-      statement_.retain_union = tokens_.take("union");
-      if (!statement_.retain_union && !tokens_.take("intersection"))
+      stream.retain_union = tokens_.take("union");
+      if (!stream.retain_union && !tokens_.take("intersection"))
         tokens_.unexpected("'union' or 'intersection'");
     }
-    if (tokens_.at(",")) unsupported(tokens_.peek().place, "joins");
   }
 
-  void stream_and_windows() {
-    statement_.stream = tokens_.expect_name("a name for the stream").value;
+  void stream_and_windows(StreamSyntax& stream) {
+    stream.stream_place = tokens_.peek().place;
+    if (tokens_.at("(")) {
+      stream.subquery = subquery();
+    } else {
+      stream.stream = tokens_.expect_name("a name for the stream").value;
+    }
     if (tokens_.take("(") && !tokens_.take(")")) {
-      statement_.filters = expressions_.list();
+      stream.filters = expressions_.list();
       tokens_.expect(")");
     }
-    while (tokens_.take("#") || tokens_.take(".")) statement_.windows.push_back(data_window());
+    while (tokens_.take("#") || tokens_.take(".")) stream.windows.push_back(data_window());
+  }
+
+  std::optional<JoinSyntax> join_clause() {
+    JoinSyntax join;
+    const Excerpt first = tokens_.peek().place;
+    if (!tokens_.take(",")) {
+      join.as_of = tokens_.take("asof");
+      join.by_comma = !join.as_of && tokens_.take("cross");
+      join.keeps_unmatched = !join.by_comma && tokens_.take("left");
+      const bool inner = join.keeps_unmatched ? tokens_.take("outer") : tokens_.take("inner");
+      if (!join.as_of && !join.by_comma && !join.keeps_unmatched && !inner && !tokens_.at("join"))
+        return std::nullopt;
+      tokens_.expect("join");
+    } else {
+      join.by_comma = true;
+    }
+    from_item(join.right, true);
+    join.place = tokens_.since(first);
+    if (join.by_comma) return join;
+    if (tokens_.take("using")) {
+      tokens_.expect("(");
+      do {
+        join.shared.push_back(expressions_.name());
+      } while (tokens_.take(","));
+      tokens_.expect(")");
+    } else {
+      if (!tokens_.take("on")) tokens_.unexpected("ON or USING");
+      join.on = expressions_.expression();
+    }
+    return join;
   }
 
   DataWindowSyntax data_window() {
@@ -154,99 +240,80 @@ class StatementParser {
     return window;
   }
 
-  void window_function() {
-    const Token& name = tokens_.expect_name("TUMBLE, HOP, CUMULATE or SESSION");
-    const auto signature = std::ranges::find(signatures(), name.key, &Signature::name);
-    if (signature == signatures().end()) {
-      name.place.fail("unknown window function " + in_quotes(name.value) +
-                      suggest(name.value, {"TUMBLE", "HOP", "CUMULATE", "SESSION"}, "window functions"));
-    }
-    Function& function = statement_.function.emplace();
-    function.kind = signature->kind;
-    tokens_.expect("(");
-    const bool named = tokens_.at("=>", 1);
-    table_argument(function, named);
-    tokens_.expect(",");
-    descriptor_argument(function, named);
-    for (std::size_t position = 0; tokens_.take(","); ++position) {
-      if (named != tokens_.at("=>", 1))
-        tokens_.peek().place.fail("arguments must be all named or all positional");
-      const Parameter& parameter = named ? named_parameter(*signature) : parameter_at(*signature, position);
-      if (function.*parameter.value) tokens_.peek().place.fail(in_quotes(parameter.name) + " is given twice");
-      function.*parameter.value = expressions_.expression();
-    }
-    tokens_.expect(")");
-    function.place = tokens_.since(name.place);
-    for (const Parameter& parameter : signature->parameters) {
-      if (parameter.required && !(function.*parameter.value)) {
-        function.place.fail(name.value + " needs a " + std::string(parameter.name) +
-                            ", such as INTERVAL '5' SECOND");
-      }
-    }
-  }
-
-  void argument_name(std::string_view name, bool named) {
-    if (!named) return;
-    tokens_.expect(name);
-    tokens_.expect("=>");
-  }
-
-  void table_argument(Function& function, bool named) {
-    argument_name("data", named);
-    tokens_.expect("table");
-    statement_.stream = expressions_.name().text;
-    const Excerpt partition = tokens_.peek().place;
-    if (!tokens_.take("partition")) return;
-    if (function.kind != Function::Kind::session)
-      partition.fail("only SESSION takes PARTITION BY; put the keys in GROUP BY");
-    tokens_.expect("by");
-    const bool several = tokens_.take("(");
-    do {
-      function.partition_by.push_back(expressions_.name());
-    } while (several && tokens_.take(","));
-    if (several) tokens_.expect(")");
-  }
-
-  void descriptor_argument(Function& function, bool named) {
-    argument_name("timecol", named);
-    tokens_.expect("descriptor");
-    tokens_.expect("(");
-    function.time_column = expressions_.name();
-    tokens_.expect(")");
-  }
-
-  const Parameter& named_parameter(const Signature& signature) {
-    const Token& name = tokens_.next();
-    tokens_.next();
-    std::vector<std::string> names;
-    for (const Parameter& parameter : signature.parameters) {
-      if (parameter.name == lower_case(name.value)) return parameter;
-      names.emplace_back(parameter.name);
-    }
-    name.place.fail(std::string(signature.name) + " has no argument " + in_quotes(name.value) +
-                    suggest(name.value, names, "others"));
-  }
-
-  const Parameter& parameter_at(const Signature& signature, std::size_t position) {
-    if (position < signature.parameters.size()) return signature.parameters[position];
-    tokens_.peek().place.fail(std::string(signature.name) + " takes no argument after its " +
-                              std::string(signature.parameters.back().name));
-  }
-
-  void group_by_clause() {
+  void group_by_clause(Statement& select) {
     tokens_.expect("by");
     if ((tokens_.at("grouping") && tokens_.at("sets", 1))) unsupported(tokens_.peek().place, "GROUPING SETS");
-    statement_.group_by = expressions_.list();
-    statement_.group_by_place = tokens_.since(statement_.group_by_place);
+    select.group_by = expressions_.list();
+    select.group_by_place = tokens_.since(select.group_by_place);
+    if (!tokens_.at("fill")) return;
+    FillSyntax& fill = select.fill.emplace(FillSyntax{tokens_.next().place, std::nullopt});
+    if (tokens_.take("for")) fill.span = expressions_.expression();
+  }
+
+  NamedWindows window_clause(NamedWindows windows) {
+    if (!tokens_.take("window")) return windows;
+    do {
+      const Token& name = tokens_.expect_name("a name for the window");
+      if (std::ranges::count(windows, lower_case(name.value), &NamedWindows::value_type::first) != 0)
+        name.place.fail("two windows are named " + in_quotes(name.value));
+      tokens_.expect("as");
+      OverSyntax window = expressions_.over();
+      add_base(window, windows);
+      windows.emplace_back(lower_case(name.value), std::move(window));
+    } while (tokens_.take(","));
+    return windows;
+  }
+
+  void add_base(OverSyntax& window, const NamedWindows& windows) {
+    const std::optional<std::string> name = std::exchange(window.base, std::nullopt);
+    if (!name) return;
+    const auto found = std::ranges::find(windows, lower_case(*name), &NamedWindows::value_type::first);
+    if (found == windows.end()) window.place.fail("no WINDOW clause names " + in_quotes(*name));
+    const OverSyntax& base = found->second;
+    if (!window.partition_by.empty() || (!window.order_by.empty() && !base.order_by.empty()) ||
+        (window.has_frame && base.has_frame)) {
+      window.place.fail("this can add an order or a frame to " + in_quotes(*name) +
+                        ", but change nothing in it");
+    }
+    copied_bytes_ += base.place.text().size();
+    if (copied_bytes_ > kMostCopiedBytes)
+      window.place.fail("with its named windows put in, the query is longer than 1 MiB");
+    OverSyntax whole = base;
+    if (!window.order_by.empty()) whole.order_by = std::move(window.order_by);
+    if (window.has_frame) {
+      whole.has_frame = true;
+      whole.by_rows = window.by_rows;
+      whole.from = std::move(window.from);
+      whole.to = std::move(window.to);
+    }
+    window = std::move(whole);
+  }
+
+  void put_in_windows(Syntax& node) {
+    for_each_child(node, [this](Syntax& child) { put_in_windows(child); });
+    for (OverSyntax& window : node.over) add_base(window, windows_);
+  }
+
+  void emit_clause(Statement& select) {
+    const Excerpt first = tokens_.peek().place;
+    if (!tokens_.take("emit")) return;
+    EmitSyntax& emit = select.emit.emplace();
+    emit.early = tokens_.take("early");
+    if (!emit.early && !tokens_.take("final")) tokens_.unexpected("EARLY or FINAL");
+    emit.place = tokens_.since(first);
+    if (emit.early && tokens_.take("every")) emit.period = expressions_.expression();
   }
 
   Tokens tokens_;
   ExpressionParser expressions_;
-  Statement statement_;
+  NamedWindows windows_;  // Of the select that has just been read.
+  std::size_t depth_ = 0;
+  std::size_t streams_ = 0;
+  std::size_t copied_bytes_ = 0;
 };
 
 }  // namespace
 
-Statement parse_statement(std::string_view query) { return StatementParser(query).parse(); }
+Query parse_query(std::string_view text) { return StatementParser(text).parse(); }
 
 }  // namespace weir::detail

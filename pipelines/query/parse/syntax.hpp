@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -12,6 +13,8 @@
 
 namespace weir::detail {
 
+struct OverSyntax;
+
 struct Syntax {
   enum class Kind : std::uint8_t {
     integer,  ///< `text` has the digits.
@@ -19,9 +22,9 @@ struct Syntax {
     text,
     boolean,
     null,
-    duration,  ///< In `span`.
-    name,      ///< Dotted parts are joined.
-    star,
+    duration,   ///< In `span`.
+    name,       ///< Dotted parts are joined.
+    star,       ///< `text` has what stands before the dot.
     call,       ///< `text` is the function, in lower case.
     operation,  ///< `text` is the operator; see expression_parser.cpp for those that are not symbols.
     cast,       ///< `text` is the type, in lower case.
@@ -34,17 +37,66 @@ struct Syntax {
   std::vector<Syntax> filter{};  ///< A call's FILTER, if it has one.
   Time span = 0;
   bool distinct = false;
-  bool descending = false;  ///< An argument of sort or rank.
+  bool descending = false;  ///< A term of an order, like the next.
+  bool nulls_first = false;
+  bool ignores_nulls = false;
   std::size_t height = 1;
+  std::vector<Syntax> order{};     ///< The ORDER BY inside a call's brackets, if it has one.
+  std::vector<OverSyntax> over{};  ///< Likewise, its OVER.
+  /// For a name that the planner has put in: the place of its column.
+  std::optional<std::size_t> column{};
+
+  [[nodiscard]] bool is(std::string_view operation) const noexcept {
+    return kind == Kind::operation && text == operation;
+  }
 
   /// Calls `visit` on this node and all below it.
   template <class Visit>
-  void walk(const Visit& visit) const {
-    visit(*this);
-    for (const Syntax& arg : args) arg.walk(visit);
-    for (const Syntax& condition : filter) condition.walk(visit);
-  }
+  void walk(const Visit& visit) const;
 };
+
+struct FrameEnd {
+  enum class Kind : std::uint8_t { unbounded_preceding, preceding, current, following, unbounded_following };
+
+  Kind kind = Kind::current;
+  Excerpt place{};
+  std::optional<Syntax> distance{};
+};
+
+struct OverSyntax {
+  std::optional<std::string> base;  ///< A named window that it adds to.
+  Excerpt place;
+  std::vector<Syntax> partition_by;
+  std::vector<Syntax> order_by;
+  bool has_frame = false;
+  bool by_rows = false;
+  FrameEnd from{FrameEnd::Kind::unbounded_preceding};
+  FrameEnd to;
+};
+
+/// `node` is a Syntax, const or not.
+template <class Node, class Visit>
+void for_each_child(Node& node, const Visit& visit) {
+  for (auto* list : {&node.args, &node.filter, &node.order}) {
+    for (auto& child : *list) visit(child);
+  }
+  for (auto& over : node.over) {
+    for (auto& key : over.partition_by) visit(key);
+    for (auto& term : over.order_by) visit(term);
+  }
+}
+
+template <class Visit>
+void Syntax::walk(const Visit& visit) const {
+  visit(*this);
+  for_each_child(*this, [&](const Syntax& child) { child.walk(visit); });
+}
+
+/// The terms that AND joins.
+inline void split_conjuncts(const Syntax& condition, std::vector<const Syntax*>& conjuncts) {
+  if (!condition.is("and")) return conjuncts.push_back(&condition);
+  for (const Syntax& side : condition.args) split_conjuncts(side, conjuncts);
+}
 
 struct SelectItem {
   Syntax value;
@@ -73,25 +125,86 @@ struct WindowFunctionSyntax {
 
 enum class Streams : std::uint8_t { insert, remove, both };
 
-struct Statement {
+struct Query;
+
+/// One thing that FROM or JOIN names.
+struct StreamSyntax {
+  /// What qualifies its columns.
+  [[nodiscard]] const std::string& label() const noexcept { return alias ? *alias : stream; }
+
+  std::string stream{};  ///< Empty for a subquery.
+  Excerpt stream_place{};
+  std::shared_ptr<const Query> subquery{};
+  std::optional<std::string> alias{};
+  std::vector<Syntax> filters{};
+  std::vector<DataWindowSyntax> windows{};  ///< With groupwin, if it is there.
+  bool retain_union = false;
+  bool unidirectional = false;
+  std::optional<WindowFunctionSyntax> function{};
+};
+
+struct JoinSyntax {
+  Excerpt place;
+  bool as_of = false;
+  bool keeps_unmatched = false;
+  bool by_comma = false;  ///< Its condition is in WHERE.
+  StreamSyntax right;
+  std::optional<Syntax> on;
+  std::vector<Syntax> shared;  ///< The names in USING.
+};
+
+struct FillSyntax {
+  Excerpt place;
+  std::optional<Syntax> span;
+};
+
+struct EmitSyntax {
+  Excerpt place;
+  bool early = false;  ///< Or else final.
+  std::optional<Syntax> period;
+};
+
+/// One SELECT.
+struct Statement : StreamSyntax {
+  /// Calls `visit` on the root of each expression that is not in FROM. `self` is a Statement, const or not.
+  static void for_each_clause(auto& self, const auto& visit) {
+    for (auto& item : self.items) visit(item.value);
+    for (auto& key : self.group_by) visit(key);
+    for (auto* condition : {&self.where, &self.having, &self.qualify}) {
+      if (*condition) visit(**condition);
+    }
+  }
+
   Streams streams = Streams::insert;
   Excerpt streams_place;
   std::vector<SelectItem> items;
-
-  std::string stream;
-  std::optional<std::string> alias;
-  std::vector<Syntax> filters;
-  std::vector<DataWindowSyntax> windows;  ///< With groupwin, if it is there.
-  bool retain_union = false;
-  std::optional<WindowFunctionSyntax> function;
-
+  std::vector<JoinSyntax> joins;
   std::optional<Syntax> where;
   std::vector<Syntax> group_by;
   Excerpt group_by_place;
+  std::optional<FillSyntax> fill;
   std::optional<Syntax> having;
+  std::optional<Syntax> qualify;
+  std::optional<EmitSyntax> emit;
 };
 
-/// Throws QueryError. The result refers to `query`.
-Statement parse_statement(std::string_view query);
+struct NamedQuery {
+  std::string name;
+  std::shared_ptr<const Query> query;
+};
+
+/// The windows that a WINDOW clause names have been put into the calls that use them.
+struct Query {
+  std::vector<NamedQuery> with;
+  std::vector<Statement> selects;  ///< Several for UNION ALL.
+  std::vector<Syntax> order_by;
+  std::optional<Syntax> limit;
+};
+
+/// Throws QueryError. The result refers to `text`.
+Query parse_query(std::string_view text);
+
+/// The length that text such as '1 minute' spells. Throws QueryError.
+Time span_in_text(const Syntax& text);
 
 }  // namespace weir::detail

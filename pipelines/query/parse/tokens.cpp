@@ -3,30 +3,25 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/bytes/ascii.hpp"
+
 namespace weir::detail {
 namespace {
 
 constexpr std::size_t kLongestQuery = std::size_t{1} << 20U;
 
 constexpr std::pair<std::string_view, std::string_view> kMissingFeatures[] = {
-    {"join", "joins"},
-    {"inner", "joins"},
-    {"left", "joins"},
-    {"right", "joins"},
-    {"full", "joins"},
-    {"cross", "joins"},
-    {"natural", "joins"},
-    {"unidirectional", "joins"},
+    {"right", "RIGHT JOIN; swap the sides, and write LEFT JOIN"},
+    {"full", "FULL JOIN; there is LEFT JOIN"},
+    {"natural", "NATURAL JOIN; name the columns in USING"},
     {"pattern", "patterns"},
     {"match_recognize", "patterns (MATCH_RECOGNIZE)"},
     {"output", "output clauses"},
-    {"order", "ORDER BY; #sort and #rank keep the top events"},
-    {"limit", "LIMIT; #sort and #rank keep the top events"},
-    {"fetch", "FETCH; #sort and #rank keep the top events"},
-    {"union", "UNION"},
+    {"fetch", "FETCH; there is LIMIT"},
+    {"offset", "OFFSET; filter on ROW_NUMBER with QUALIFY"},
     {"intersect", "INTERSECT"},
     {"except", "EXCEPT"},
-    {"insert", "INSERT INTO; pipe one weir into the next"},
+    {"insert", "INSERT INTO; name a stage with WITH"},
     {"into", "INTO TABLE"},
     {"create", "CREATE statements"},
     {"context", "contexts"},
@@ -34,16 +29,11 @@ constexpr std::pair<std::string_view, std::string_view> kMissingFeatures[] = {
     {"update", "UPDATE statements"},
     {"delete", "DELETE statements"},
     {"expression", "declared expressions"},
-    {"with", "WITH clauses"},
-    {"over", "OVER windows"},
-    {"window", "WINDOW clauses"},
-    {"select", "subqueries, or more than one statement"},
-    {"exists", "subqueries"},
+    {"select", "a subquery outside FROM, or more than one statement"},
+    {"exists", "a subquery outside FROM"},
     {"regexp", "REGEXP; there is LIKE"},
     {"similar", "SIMILAR TO; there is LIKE"},
 };
-
-bool is_digit(char c) { return c >= '0' && c <= '9'; }
 
 bool starts_word(char c) {
   return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_' || c == '$' ||
@@ -145,7 +135,7 @@ class Lexer {
 
   Token symbol() {
     if (!take("<=") && !take(">=") && !take("<>") && !take("!=") && !take("||") && !take("=>") &&
-        !take("==")) {
+        !take("==") && !take("::")) {
       const char c = query_[at_++];
       if (std::string_view("()[],.:;#@*/%+-=<>").find(c) == std::string_view::npos) {
         place().fail("unexpected character " + in_quotes(place().text()));

@@ -7,6 +7,7 @@ namespace {
 
 using Takes = AggregateFunction::Takes;
 using Gives = AggregateFunction::Gives;
+using End = AggregateFunction::End;
 using Distinct = AggregateFunction::Distinct;
 
 bool counts_events(const Syntax& call, const AggregateFunction& function) {
@@ -42,6 +43,34 @@ double AggregatePlanner::parameter_of(const Syntax& call, const AggregateFunctio
   return value;
 }
 
+// A row that is to be skipped has a null value, and a mark that loses to every other.
+AggregateCall AggregatePlanner::plan_ordered(const Syntax& call, const AggregateFunction& function,
+                                             Expression value) {
+  if (call.order.size() > 1) call.order[1].place.fail(call.text + " can be ordered by only one value");
+  const ExpressionChecker& checker = planning_.checker;
+  const Syntax& term = call.order.front();
+  const auto fixed = [](Time mark) { return Expression{.detail = word_of(mark)}; };
+  Expression mark = checker.as_mark(planning_.over_event(term, "another aggregate"), term.descending);
+  const auto skip = [&](Expression test, bool if_true) {
+    std::vector<Expression> args{std::move(test), std::move(mark),
+                                 fixed(function.end == End::first ? kNever : kDawn)};
+    if (if_true) std::swap(args[1], args[2]);
+    mark = checker.make(Code::choose, Type::integer, std::move(args), term.place);
+  };
+  if (mark.nullable)
+    mark = checker.make(Code::coalesce, Type::integer,
+                        {mark, fixed(term.nulls_first ? kDawn + 1 : kLastTime)}, term.place);
+  if (call.ignores_nulls)
+    skip(checker.make(Code::is, Type::boolean, {value, {.type = value.type, .nullable = true}}, term.place),
+         true);
+  if (!call.filter.empty()) skip(planning_.condition_over_event(call.filter[0], "another aggregate"), false);
+
+  AggregateCall planned{.make = by_mark(function.end), .type = value.type, .keeps_nulls = true};
+  planned.input = planning_.slot_for(std::move(value));
+  planned.second_input = planning_.slot_for(std::move(mark));
+  return planned;
+}
+
 AggregateCall AggregatePlanner::plan_call(const Syntax& syntax, const AggregateFunction& function) {
   const std::size_t arguments = function.inputs + (function.parameter == nullptr ? 0 : 1);
   if (syntax.args.size() != arguments && !counts_events(syntax, function)) {
@@ -51,14 +80,21 @@ AggregateCall AggregatePlanner::plan_call(const Syntax& syntax, const AggregateF
   if (syntax.distinct && function.distinct == Distinct::refused)
     syntax.place.fail(syntax.text + " does not take DISTINCT");
 
+  if (function.end == End::neither && (syntax.ignores_nulls || !syntax.order.empty()))
+    syntax.place.fail(syntax.text + " takes no IGNORE NULLS or ORDER BY");
+
   Expression value = input_of(syntax, function, 0);
+  if (!syntax.order.empty()) return plan_ordered(syntax, function, std::move(value));
+  const bool keeps_nulls = nulls_kept_ == NullsKept::by_all
+                               ? function.end != End::neither
+                               : nulls_kept_ == NullsKept::by_first_and_last && function.keeps_nulls;
   if (function.gives == Gives::count && !syntax.distinct && !value.nullable) return {};
   AggregateCall call{
       .make = function.make,
       .type = value.type,
       .nullable = value.nullable,
       .distinct = syntax.distinct && function.distinct == Distinct::heeded,
-      .keeps_nulls = function.keeps_nulls && first_keeps_nulls_ && syntax.filter.empty() && value.nullable,
+      .keeps_nulls = keeps_nulls && !syntax.ignores_nulls && syntax.filter.empty() && value.nullable,
       .parameter = parameter_of(syntax, function)};
   call.input = planning_.slot_for(std::move(value));
   if (function.inputs == 2) {

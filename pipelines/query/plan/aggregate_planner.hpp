@@ -5,15 +5,14 @@
 
 namespace weir::detail {
 
+/// Which of first, last, first_value and last_value keep nulls.
+enum class NullsKept : std::uint8_t { by_none, by_first_and_last, by_all };
+
 class AggregatePlanner {
  public:
-  /// Esper's first and last keep nulls, except with no window.
   AggregatePlanner(Planning& planning, PlannedAggregates& aggregates, std::size_t& frame_width,
-                   bool first_keeps_nulls) noexcept
-      : planning_(planning),
-        aggregates_(aggregates),
-        frame_width_(frame_width),
-        first_keeps_nulls_(first_keeps_nulls) {}
+                   NullsKept nulls_kept) noexcept
+      : planning_(planning), aggregates_(aggregates), frame_width_(frame_width), nulls_kept_(nulls_kept) {}
 
   /// A read of the result. Equal calls share one.
   Expression add(const Syntax& call);
@@ -24,12 +23,13 @@ class AggregatePlanner {
  private:
   Expression input_of(const Syntax& call, const AggregateFunction& function, std::size_t position);
   double parameter_of(const Syntax& call, const AggregateFunction& function);
+  AggregateCall plan_ordered(const Syntax& call, const AggregateFunction& function, Expression value);
   AggregateCall plan_call(const Syntax& syntax, const AggregateFunction& function);
 
   Planning& planning_;
   PlannedAggregates& aggregates_;
   std::size_t& frame_width_;
-  bool first_keeps_nulls_;
+  NullsKept nulls_kept_;
   std::vector<Expression> results_;  // In the order of `aggregates_`.
 };
 

@@ -2,7 +2,9 @@
 #include <algorithm>
 
 #include "query/aggregates/row_aggregates.hpp"
+#include "query/parse/tokens.hpp"
 #include "query/plan/member_planner.hpp"
+#include "query/plan/planners.hpp"
 #include "query/plan/select_planner.hpp"
 
 namespace weir::detail {
@@ -36,21 +38,37 @@ class DataWindowPlanner {
         steps_(stage_.preparation),
         windows_(stage_.window.emplace<DataWindowPlan>()) {}
 
-  void run() {
+  Relation run() {
     plan_retraction();
-    plan_filter();
+    has_window() ? planning_.filter_by({}) : planning_.filter_by_where();
     planning_.computing = &steps_.for_windows;
     plan_members();
     group_ = planning_.keys_from(statement_.group_by);
     planning_.row_keys(partition_);  // Also an event that `where` rejects needs its window's key.
     plan_where();
     planning_.computing = &steps_.for_select;
-    SelectPlanner select(planning_, group_, has_window());
+    SelectPlanner select(planning_, group_, has_window() ? NullsKept::by_first_and_last : NullsKept::by_none);
     plan_rows(select);
+    if (statement_.emit) return plan_final(select);
     plan_keys();
     plan_store();
     plan_split();
-    select.finish(windows_.rules.rows_per == RowsPer::event);
+
+    const bool has_batches = std::ranges::any_of(
+        windows_.members, [](const RowWindow& member) { return facts_of(member).role == Role::batch; });
+    const bool shows_arrivals =
+        windows_.rules.rows_per != RowsPer::group && !has_batches && !windows_.rules.removes;
+    Relation rows = select.finish(windows_.rules.rows_per == RowsPer::event, [&](const Syntax& item) {
+      return shows_arrivals ? planning_.from.time_of(item) : std::nullopt;
+    });
+    planning_.close();
+    if (shows_arrivals)
+      rows.carried = planning_.draft.passed_on(planning_.stage_number.value(), planning_.from.carried);
+    for (Field& field : rows.fields)
+      field.column.nullable |= !shows_arrivals;  // A group may have no event left.
+    rows.is_sparse |= has_batches && windows_.rules.rows_per == RowsPer::group;
+    if (statement_.streams == Streams::both) rows.revises = statement_.streams_place;
+    return rows;
   }
 
  private:
@@ -73,6 +91,8 @@ class DataWindowPlanner {
     const QueryInput& input = planning_.input;
     if (!input.id_column || !input.op_column) return;
     planning_.computing = &steps_.identity;
+    if (!planning_.from.is_input || statement_.emit)
+      unsupported(statement_.stream_place, "retractions (--id) with stages, joins, several inputs or EMIT");
     Expression op = planning_.read_column(*input.op_column, {});
     stage_.ids = planning_.row_keys({planning_.read_column(*input.id_column, {})});
     const Expression remove{.type = Type::text, .detail = short_text("remove")};
@@ -80,20 +100,6 @@ class DataWindowPlanner {
       steps_.retracts =
           planning_.slot_for(planning_.checker.make(Code::is, Type::boolean, {std::move(op), remove}, {}));
     }
-  }
-
-  void plan_filter() {
-    std::vector<Expression> tests;
-    tests.reserve(statement_.filters.size() + 1);
-    for (const Syntax& filter : statement_.filters)
-      tests.push_back(planning_.condition_over_event(filter, "a filter"));
-    if (statement_.where && !has_window())
-      tests.push_back(planning_.condition_over_event(*statement_.where, "where"));
-    if (tests.empty()) return;
-    planning_.explain("filter", listed(tests));
-    steps_.filter = tests.size() == 1
-                        ? std::move(tests[0])
-                        : planning_.checker.make(Code::logical_and, Type::boolean, std::move(tests), {});
   }
 
   void plan_members() {
@@ -122,7 +128,6 @@ class DataWindowPlanner {
     }
     windows_.is_union = statement_.retain_union && !is_single();
     if (!is_single()) independent_.clear();
-    if (steps_.filter || !steps_.required.empty()) steps_.passes = planning_.add_event_slot(Type::boolean);
     planning_.explain("window", stage_.window_name + (is_single()         ? ""
                                                       : windows_.is_union ? ", as a union"
                                                                           : ", as an intersection"));
@@ -143,7 +148,7 @@ class DataWindowPlanner {
     const std::string test = statement_.where->place.brief();
     planning_.explain("where", test + ", after the window");
     if (counting_ == nullptr) return;
-    planning_.compiled.hints.push_back(
+    planning_.draft.compiled.hints.push_back(
         "where comes after #" + counting_->name + ", so the events that it rejects still take up room; " +
         "to keep them out, write from " + statement_.stream + "(" + test + ")");
   }
@@ -166,6 +171,27 @@ class DataWindowPlanner {
       needs_sample_ = select.read_keys_from_frame() != nullptr;
     }
     if (!rules.rows_for_empty) std::ranges::for_each(windows_.members, let_forced_timers_sleep);
+  }
+
+  Relation plan_final(SelectPlanner& select) {
+    const EmitSyntax& emit = *statement_.emit;
+    if (emit.early)
+      emit.place.fail("EMIT EARLY is for buckets and window functions; this query gives each row at once");
+    if (has_window() || windows_.rules.rows_per != RowsPer::group || needs_sample_ ||
+        windows_.rules.removes) {
+      emit.place.fail(
+          "EMIT FINAL is for a running total: aggregates and the keys of GROUP BY, with no data window");
+    }
+    stage_.route = stage_.keys = stage_.group_keys = planning_.row_keys(group_);
+    planning_.explain("key", listed(group_, "none"));
+    planning_.explain("rows", "one for each group, at the stop");
+    planning_.explain("store", std::string(describe(StoreKind::fold)));
+    planning_.explain_split(group_);
+    Relation rows = select.finish(false, [](const Syntax& /*item*/) { return std::nullopt; });
+    planning_.close();
+    rows.is_sparse = true;
+    stage_.window = FinalPlan{};  // Which ends the life of `windows_`.
+    return rows;
   }
 
   void plan_keys() {
@@ -261,6 +287,6 @@ class DataWindowPlanner {
 
 }  // namespace
 
-void plan_data_windows(Planning& planning) { DataWindowPlanner(planning).run(); }
+Relation plan_data_windows(Planning& planning) { return DataWindowPlanner(planning).run(); }
 
 }  // namespace weir::detail

@@ -42,8 +42,8 @@ class ConditionNames final : public Names {
       return {Code::read, is_time ? Type::timestamp : Type::integer, is_time, RowOf::frame, slot, {},
               name.place};
     }
-    const std::size_t found =
-        planning_.column_named(*column, name.place, {std::begin(kHeldNames), std::end(kHeldNames)});
+    const std::size_t found = planning_.column_named({Syntax::Kind::name, *column, name.place},
+                                                     {std::begin(kHeldNames), std::end(kHeldNames)});
     Expression read = planning_.read_column(found, name.place);
     read.row = row_named(name.text);
     read.nullable = true;  // After a retraction there may be no such event.
@@ -167,7 +167,7 @@ class Arguments {
 
   ConditionPlan condition(PlannedAggregates& aggregates) {
     ConditionPlan condition;
-    AggregatePlanner planner(planning_, aggregates, condition.width, true);
+    AggregatePlanner planner(planning_, aggregates, condition.width, NullsKept::by_first_and_last);
     ConditionNames names(planning_, planner);
     condition.test = planning_.checker.condition(args_[0], names);
     condition.reads_timestamps = names.reads_timestamps;

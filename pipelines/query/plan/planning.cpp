@@ -2,21 +2,22 @@
 
 #include <algorithm>
 
-#include "io/table/source.hpp"
 #include "query/expression/scalars.hpp"
 
 namespace weir::detail {
 namespace {
 
-// The command carries its own values, such as line numbers, in columns whose names no query can spell.
-bool is_hidden(const Column& column) { return column.name.starts_with('\0'); }
+Dialect with_sql(Dialect dialect, bool sql) {
+  dialect.sql = sql;
+  return dialect;
+}
 
 class EventNames final : public Names {
  public:
   EventNames(Planning& planning, std::string_view clause) : planning_(planning), clause_(clause) {}
 
   Expression column(const Syntax& name) override {
-    return planning_.read_column(planning_.column_named(name.text, name.place), name.place);
+    return planning_.read_column(planning_.column_named(name), name.place);
   }
   Expression aggregate(const Syntax& call) override {
     call.place.fail("an aggregate cannot be used in " + std::string(clause_) +
@@ -43,60 +44,42 @@ class NoNames final : public Names {
 
 }  // namespace
 
-Planning::Planning(const Statement& given_statement, const QueryInput& given_input, const Dialect& dialect,
-                   Program& program, CompiledQuery& given_compiled)
-    : statement(given_statement),
-      input(given_input),
-      stage(program.stages.emplace_back()),
-      constants(program.constants),
-      compiled(given_compiled),
-      checker(dialect, program.constants) {
-  stage.events.width = 1;
-  compiled.input.columns.assign(input.columns.size(), kNoSlot);
-  if (input.has_clock) compiled.input.time = stage.time = add_event_slot(Type::timestamp);
-}
+Planning::Planning(Draft& given_draft, const Statement& given_statement, Relation given_from, bool sql,
+                   const std::string& name)
+    : draft(given_draft),
+      statement(given_statement),
+      input(draft.input),
+      from(std::move(given_from)),
+      stage_number(draft.add_stage(name, from, statement.stream_place)),
+      stage(draft.program.stages.back()),
+      checker(with_sql(draft.dialect, sql), draft.program.constants) {}
 
-std::optional<std::size_t> Planning::find(std::string_view name) const {
-  if (name.starts_with('\0')) return std::nullopt;
-  if (const auto column = find_column(input.columns, name)) return column;
-  const std::string prefix = lower_case(statement.alias.value_or(statement.stream)) + ".";
-  if (!lower_case(name).starts_with(prefix)) return std::nullopt;
-  name.remove_prefix(prefix.size());
-  return name.starts_with('\0') ? std::nullopt : find_column(input.columns, name);
-}
+Planning::Planning(Draft& given_draft, const Statement& given_statement, Relation given_from, bool sql)
+    : draft(given_draft),
+      statement(given_statement),
+      input(draft.input),
+      from(std::move(given_from)),
+      stage(step_),
+      checker(with_sql(draft.dialect, sql), draft.program.constants) {}
 
-std::size_t Planning::column_named(std::string_view name, const Excerpt& place,
-                                   std::vector<std::string> also) const {
-  if (const auto column = find(name)) return *column;
+std::size_t Planning::column_named(const Syntax& name, const std::vector<std::string>& also) const {
+  if (const auto column = from.find(name)) return *column;
   for (const SelectItem& item : statement.items) {
-    if (item.alias == name && item.value.place.end < place.begin) {
-      place.fail(in_quotes(name) + " names an item of the select list, which cannot be used here; write " +
-                 item.value.place.brief() + " again");
+    if (item.alias == name.text && item.value.place.begin != name.place.begin &&
+        item.value.kind != Syntax::Kind::name) {
+      name.place.fail(in_quotes(name.text) +
+                      " names an item of the select list, which cannot be used here; write " +
+                      item.value.place.brief() + " again");
     }
   }
-  std::vector<std::string> names;
-  for (const std::size_t column : visible_columns()) names.push_back(input.columns[column].name);
-  names.insert(names.end(), also.begin(), also.end());
-  place.fail("unknown column " + in_quotes(name) + suggest(name, names, "columns"));
-}
-
-std::vector<std::size_t> Planning::visible_columns() const {
-  std::vector<std::size_t> columns;
-  for (std::size_t column = 0; column < input.columns.size(); ++column) {
-    if (!is_hidden(input.columns[column]) && column != input.op_column) columns.push_back(column);
-  }
-  return columns;
+  return from.require(name, also);
 }
 
 Expression Planning::read_column(std::size_t column, const Excerpt& place) {
-  const Column& described = input.columns[column];
-  Slot& slot = compiled.input.columns[column];
-  if (slot == kNoSlot) slot = add_event_slot(described.type);
-  return {.code = Code::read,
-          .type = described.type,
-          .nullable = described.nullable,
-          .detail = slot,
-          .place = place};
+  const Field& field = from.fields[column];
+  const Slot slot = field.slot();
+  note_use(stage.events, slot, field.column.type);
+  return {Code::read, field.column.type, field.column.nullable, RowOf::event, slot, {}, place};
 }
 
 Expression Planning::over_event(const Syntax& syntax, std::string_view clause) {
@@ -112,7 +95,7 @@ Expression Planning::condition_over_event(const Syntax& syntax, std::string_view
 Expression Planning::constant(const Syntax& syntax, std::string_view what) {
   NoNames names(what);
   Expression value = checker.check(syntax, names);
-  const Value result = evaluate(value, {{}, constants});
+  const Value result = evaluate(value, {{}, draft.program.constants});
   if (result.null) syntax.place.fail(std::string(what) + " cannot be null");
   return {.type = value.type, .detail = result.word, .place = syntax.place};
 }
@@ -121,19 +104,54 @@ Expression Planning::timestamp_over_event(const Syntax& syntax) {
   return checker.as_timestamp(as_time_if_clock(over_event(syntax, "a timestamp")));
 }
 
+std::int64_t Planning::count(const Syntax& syntax, const std::string& what) {
+  const Expression value = constant(syntax, what);
+  if (value.type != Type::integer || integer_of(value.detail) < 0 || syntax.kind == Syntax::Kind::duration)
+    syntax.place.fail(what + " must be a whole number, and not negative");
+  return integer_of(value.detail);
+}
+
 Expression Planning::as_time_if_clock(Expression value) const {
-  const bool is_clock = input.has_clock && input.time_column && value.code == Code::read &&
-                        value.row == RowOf::event &&
-                        value.slot() == compiled.input.columns[*input.time_column];
-  if (!is_clock || value.type == Type::timestamp) return value;
-  return {.code = Code::read, .type = Type::timestamp, .detail = stage.time, .place = value.place};
+  const bool is_clock = from.numeric_clock && value.code == Code::read && value.row == RowOf::event &&
+                        value.slot() == from.fields[*from.numeric_clock].slot.so_far();
+  if (!is_clock) return value;
+  return {
+      .code = Code::read, .type = Type::timestamp, .detail = draft.compiled.input.time, .place = value.place};
+}
+
+TimeFacts Planning::require_time(const Syntax& syntax, const std::string& user) {
+  if (const auto facts = from.time_of(syntax)) return *facts;
+  over_event(syntax, user);  // It may be wrong in a simpler way.
+  not_a_time(syntax, user);
+}
+
+std::optional<Guard> Planning::guard_for(const Syntax& time) {
+  const Syntax* column = &time;
+  while (const Syntax* inner = time_within(*column)) column = inner;
+  const TimeFacts facts = require_time(*column, "this");
+  if (!facts.may_be_late) return std::nullopt;
+  return Guard{slot_for(timestamp_over_event(*column)), facts.trail};
 }
 
 Slot Planning::add_event_slot(Type type) {
-  const Slot slot = add_slot(stage.events.width);
+  const Slot slot = draft.add_bus_slot(from.bus);
   if (type == Type::text) stage.events.text.push_back(slot);
   return slot;
 }
+
+void Planning::filter_by(const std::vector<const Syntax*>& conditions) {
+  std::vector<Expression> tests;
+  tests.reserve(statement.filters.size() + conditions.size());
+  for (const Syntax& filter : statement.filters) tests.push_back(condition_over_event(filter, "a filter"));
+  for (const Syntax* condition : conditions) tests.push_back(condition_over_event(*condition, "where"));
+  if (tests.empty()) return;
+  explain("filter", listed(tests));
+  stage.preparation.filter = tests.size() == 1
+                                 ? std::move(tests[0])
+                                 : checker.make(Code::logical_and, Type::boolean, std::move(tests), {});
+}
+
+void Planning::filter_by_where() { statement.where ? filter_by({&*statement.where}) : filter_by({}); }
 
 Slot Planning::slot_for(Expression value) {
   if (value.code == Code::read) return value.slot();
@@ -163,15 +181,25 @@ std::vector<Expression> Planning::keys_from(const std::vector<Syntax>& keys) {
   return checked;
 }
 
+Slot Planning::key_slot(const Expression& key) {
+  return slot_for(key.type == Type::real
+                      ? checker.make(*expr::find_operator("canonical"), Type::real, {key}, key.place)
+                      : key);
+}
+
 RowKeys Planning::row_keys(const std::vector<Expression>& keys) {
   RowKeys row;
-  for (const Expression& key : keys) {
-    row.add(slot_for(key.type == Type::real
-                         ? checker.make(*expr::find_operator("canonical"), Type::real, {key}, key.place)
-                         : key),
-            key.type);
-  }
+  for (const Expression& key : keys) row.add(key_slot(key), key.type);
   return row;
+}
+
+std::vector<SortTerm> Planning::sort_terms(std::span<const Syntax> terms) {
+  std::vector<SortTerm> planned;
+  for (const Syntax& term : terms) {
+    const Expression value = over_event(term, "an order");
+    planned.push_back({slot_for(value), value.type, term.descending, term.nulls_first});
+  }
+  return planned;
 }
 
 void Planning::require_clock(const Excerpt& place) const {
@@ -179,9 +207,35 @@ void Planning::require_clock(const Excerpt& place) const {
     place.fail(place.brief() + " needs a clock; name its column with --time, or give --time system");
 }
 
-void Planning::explain(std::string_view topic, const std::string& text) {
-  constexpr std::size_t kColumn = 10;
-  compiled.explanation += std::string(topic) + std::string(kColumn - topic.size(), ' ') + text + "\n";
+void Planning::explain_split(const std::vector<Expression>& keys) {
+  explain("workers", keys.empty() ? "one, because there is no key to split by" : "split by " + listed(keys));
+}
+
+Slot Planning::close(std::optional<Guard> guard) {
+  Preparation& steps = stage.preparation;
+  if (steps.filter || !steps.required.empty()) steps.passes = add_event_slot(Type::boolean);
+  if (from.gate != kNoSlot) {
+    Expression gate{.code = Code::read, .type = Type::boolean, .detail = from.gate};
+    steps.filter = steps.filter
+                       ? checker.make(Code::logical_and, Type::boolean, {gate, std::move(*steps.filter)}, {})
+                       : gate;
+  }
+  if (stage_number) {
+    if (guard || stage.time != kNoSlot) {
+      for (const Carried& one : from.carried) note_use(stage.events, one.field.slot(), one.field.column.type);
+      stage.late_row = Draft::late_row(from);
+    }
+    draft.program.buses[from.bus].readers.push_back(
+        {Reader::Kind::stage, *stage_number, from.gate, std::move(guard), {}, stage.late_row});
+  }
+  draft.program.buses[from.bus].steps.push_back(steps);
+  return steps.passes != kNoSlot ? steps.passes : from.gate;
+}
+
+void add_item(std::vector<Selected>& items, Selected item) {
+  if (std::ranges::count(items, item.name, &Selected::name) != 0)
+    item.value.place.fail("two columns are named " + in_quotes(item.name) + "; rename one with AS");
+  items.push_back(std::move(item));
 }
 
 std::string listed(const std::vector<Expression>& expressions, std::string_view none) {

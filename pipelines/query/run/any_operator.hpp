@@ -64,5 +64,10 @@ std::unique_ptr<AnyOperator> make_function_operator(const OperatorParts& parts);
 std::unique_ptr<AnyOperator> make_aggregating_operator(const OperatorParts& parts);
 std::unique_ptr<AnyOperator> make_slot_operator(const OperatorParts& parts);
 std::unique_ptr<AnyOperator> make_linked_operator(const OperatorParts& parts);
+std::unique_ptr<AnyOperator> make_early_operator(const OperatorParts& parts);
+std::unique_ptr<AnyOperator> make_final_operator(const OperatorParts& parts);
+std::unique_ptr<AnyOperator> make_join_operator(const OperatorParts& parts);
+std::unique_ptr<AnyOperator> make_over_operator(const OperatorParts& parts);
+std::unique_ptr<AnyOperator> make_sort_operator(const OperatorParts& parts);
 
 }  // namespace weir::detail

@@ -16,6 +16,7 @@ class PassingText {
   explicit PassingText(const Options& options);
 
   [[nodiscard]] TextReserve reserve() const noexcept { return {bytes_, grown_.get()}; }
+  [[nodiscard]] std::uint64_t grown() const noexcept { return grown_->load(std::memory_order::relaxed); }
 
  private:
   std::size_t bytes_;
@@ -23,7 +24,7 @@ class PassingText {
 };
 
 /// With `system_clock`, the engine stamps the rows, and their time slot is not read.
-std::unique_ptr<Feed<RowRef>> make_row_feed(std::shared_ptr<const Program> program, Options options,
+std::unique_ptr<Feed<RowRef>> make_row_feed(std::shared_ptr<const Program> program, const Options& options,
                                             const PassingText& text, RowSinks sinks, bool system_clock);
 
 }  // namespace weir::detail

@@ -10,10 +10,20 @@
 
 namespace weir::detail {
 
+/// Those of its steps that have any work.
+inline std::vector<Preparer> preparers_for(const Bus& bus, const TextReserve& text) {
+  std::vector<Preparer> preparers;
+  for (const Preparation& step : bus.steps) {
+    if (Preparer preparer(step, bus.width, text); preparer.has_work())
+      preparers.push_back(std::move(preparer));
+  }
+  return preparers;
+}
+
 class RowPusher {
  public:
-  RowPusher(const Stage& stage, const TextReserve& text)
-      : preparer_(stage.preparation, stage.events.width, text), width_(stage.events.width) {}
+  RowPusher(const Program& program, const TextReserve& text)
+      : preparers_(preparers_for(program.buses.front(), text)), width_(program.input.width) {}
 
   /// Adds to `accepted` as it goes, and stops early if the feed closes. Throws BadRow.
   void push(Feed<RowRef>& feed, Word* rows, std::size_t count, std::size_t& accepted) {
@@ -21,18 +31,23 @@ class RowPusher {
       const std::size_t size = std::min(count - done, Preparer::kMostRows);
       Word* const first = rows + done * width_;
       point_at(first, size);
-      const std::size_t ready = preparer_.has_work() ? preparer_.prepare(first, size) : size;
+      std::size_t ready = size;
+      const Preparer* failed = nullptr;
+      for (Preparer& preparer : preparers_) {
+        if (const std::size_t good = preparer.prepare(first, ready); std::exchange(ready, good) != good)
+          failed = &preparer;
+      }
       const std::size_t taken = feed.push_many({batch_.data(), ready});
       accepted += taken;
       if (taken != ready) return;
-      if (ready != size) throw BadRow(done + ready, preparer_.fault());
+      if (failed != nullptr && feed.is_open()) throw BadRow(done + ready, failed->fault());
     }
   }
 
   /// For pushing a single row. Throws BadRow.
   WEIR_INLINE RowRef prepared(Word* row) {
     try {
-      if (preparer_.has_work()) preparer_.prepare(row);
+      for (Preparer& preparer : preparers_) preparer.prepare(row);
     } catch (const EvaluationError& error) {
       throw BadRow(0, error.what());
     }
@@ -47,7 +62,7 @@ class RowPusher {
     pointing_ = std::max(right, count);
   }
 
-  Preparer preparer_;
+  std::vector<Preparer> preparers_;
   std::size_t width_;
   std::array<RowRef, Preparer::kMostRows> batch_;
   std::size_t pointing_ = 0;  // How many of the batch point at consecutive rows.

@@ -42,8 +42,8 @@ class Projector {
   }
 
   /// Computes the items. False if `having` rejects the row.
-  WEIR_INLINE bool finish(const Word* event) {
-    return !computes_ || items_.run({event, frame_.data()}, frame_.data());
+  WEIR_INLINE bool finish(const Word* event, const Word* partner = nullptr) {
+    return !computes_ || items_.run({event, frame_.data(), partner}, frame_.data());
   }
 
  private:
@@ -122,7 +122,7 @@ class RowShape {
     Word* frame = projector_.with_bounds(info);
     RowEvents::copy_words(frame, events.view(key).words, 2);  // The flags, and the key's one part.
     aggregates.write_results(summary, frame);
-    out.row({frame, info.time, info.op, info.partial});
+    out.row({frame, info.time, info.op, info.partial, out.by_timer()});
   }
 
   [[gnu::noinline]] void emit_any(RowOutput& out, const Byte* key, RowRef event, const Summary& summary,
@@ -131,7 +131,8 @@ class RowShape {
     if (key != nullptr && !group_keys.is_global())
       RowEvents::copy_words(frame, events.view(key).words, 1 + group_keys.parts());
     aggregates.write_results(summary, frame);
-    if (projector_.finish(event.words)) return out.row({frame, info.time, info.op, info.partial});
+    if (projector_.finish(event.words))
+      return out.row({frame, info.time, info.op, info.partial, out.by_timer()});
     if (++unseen_ % RowSinks::kRowsUnseen == 0 && unseen_rows_) unseen_rows_();
   }
 

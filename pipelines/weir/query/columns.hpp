@@ -27,6 +27,7 @@ struct OutputRow {
   Time time = kDawn;  ///< The clock, or kDawn if there is none.
   Op op = Op::insert;
   bool partial = false;
+  bool by_timer = false;
 };
 
 }  // namespace weir::detail

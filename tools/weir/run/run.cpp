@@ -13,6 +13,9 @@
 namespace weir::cli {
 namespace {
 
+/// LIMIT got its last row while the input was being waited for.
+struct Satisfied {};
+
 RowStream start_stream(const BoundQuery& bound, StreamSinks sinks) {
   try {
     return {*bound.input.source, bound, bound.input.settings.engine, std::move(sinks)};
@@ -56,7 +59,7 @@ Run::Run(BoundQuery bound, std::optional<RunFiles>& files)
     : bound_(std::move(bound)), stream_(start_stream(bound_, sinks())), files_(open(files)) {}
 
 Run::~Run() {
-  failures_.attempt([this] { engine_.stop(Incomplete::discard); });
+  failures_.attempt([this] { engine_.abandon(); });
 }
 
 StreamSinks Run::sinks() {
@@ -112,7 +115,10 @@ std::optional<Column> Run::feed() {
   attempt([&] {
     files_.rows.begin(bound_);
     files_.rejects.start_again();
-    wider = read_input();
+    try {
+      wider = read_input();
+    } catch (const Satisfied&) {  // The run ends as if its input had.
+    }
   });
   return wider;
 }
@@ -134,7 +140,7 @@ std::optional<Column> Run::read_input() {
       case Step::clock: advance_to(batch.clock); break;
       case Step::bad_row:
         if (const Fault& fault = source.fault(); fault.wider && can_start_again_) {
-          engine_.stop(Incomplete::discard);  // So the rows so far are the same for any number of workers.
+          engine_.abandon();  // So the rows so far are the same for any number of workers.
           capture_.reset();
           files_.misfit = place_of(source, source.origin(0)) + ": " + fault.wider->name +
                           " turns out to be a " + std::string(name_of(fault.wider->type));
@@ -173,7 +179,8 @@ void Run::catch_up() {
   if (capture_) capture_->check();
   bound_.input.warn_of_late_key();
   if (late_rows_told_ == 0) tell_of_late_rows();  // A live run may never end.
-  if (!engine_.is_open()) engine_.stop(Incomplete::discard);
+  if (engine_.is_satisfied()) throw Satisfied{};
+  if (!engine_.is_open()) engine_.abandon();  // Which throws the cause.
 }
 
 void Run::record(const Batch& batch, std::size_t first, std::size_t count) {
@@ -191,11 +198,11 @@ void Run::record_clock() {
 int Run::finish() {
   const bool ended_early = failures_.any() || caught_signal() != 0;
   // The rows of a stop cannot be those that went out before it.
-  const Incomplete on_stop =
-      ended_early && files_.rows.is_retracing() ? Incomplete::discard : bound_.input.stop_mode();
+  const bool gives_none = ended_early && files_.rows.is_retracing();
+  const Incomplete on_stop = gives_none ? Incomplete::discard : bound_.input.stop_mode();
   if (files_.held) attempt([&] { write_held(); });
   attempt([&] {
-    engine_.stop(on_stop);
+    gives_none ? engine_.abandon() : void(engine_.stop(on_stop));
     if (ended_early) return;
     files_.rows.check_complete();
     files_.rejects.check_complete();

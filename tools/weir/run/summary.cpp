@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <initializer_list>
 #include <string_view>
 #include <utility>
@@ -22,6 +21,7 @@ struct StageCounts {
   std::uint64_t in;
   std::uint64_t out;
   std::string remarks;
+  std::string more_members{};
 };
 
 /// `first`, then those counts that are not zero.
@@ -36,27 +36,35 @@ std::uint64_t unwritten(const Summary& summary) {
   return summary.report.rows - std::min(summary.report.rows, summary.rows_written);
 }
 
-std::array<StageCounts, 4> stages_of(const Summary& summary) {
-  const Report& report = summary.report;
-  const std::uint64_t passed = report.accepted - report.filtered;
-  return {{
-      {"source", report.accepted + summary.skipped, report.accepted,
-       remarks("", {{"skipped", summary.skipped}})},
-      {"filter", report.accepted, passed, remarks("", {{"filtered", report.filtered}})},
-      {"window", passed, report.rows,
-       remarks(summary.window_name,
-               {{"late", report.late}, {"partial", report.partial_rows}, {"discarded", report.discarded}})},
-      {"destination", report.rows, summary.rows_written,
-       remarks(summary.destination, {{"unwritten", unwritten(summary)}})},
-  }};
-}
-
 std::string json_members(Counts counts) {
   std::string json;
   for (const auto& [name, count] : counts) {
     json += (json.empty() ? "\"" : ",\"") + std::string(name) + "\":" + std::to_string(count);
   }
   return json;
+}
+
+std::vector<StageCounts> stages_of(const Summary& summary) {
+  const Report& report = summary.report;
+  const std::uint64_t passed = report.accepted - report.filtered;
+  std::vector<StageCounts> stages{{"source", report.accepted + summary.skipped, report.accepted,
+                                   remarks("", {{"skipped", summary.skipped}})}};
+  if (report.stages.empty()) {
+    stages.push_back({"filter", report.accepted, passed, remarks("", {{"filtered", report.filtered}})});
+    stages.push_back({"window", passed, report.rows,
+                      remarks(summary.window_name, {{"late", report.late},
+                                                    {"partial", report.partial_rows},
+                                                    {"discarded", report.discarded}})});
+  }
+  for (const StageReport& stage : report.stages) {
+    const Counts counts{{"filtered", stage.filtered}, {"late", stage.late}, {"discarded", stage.discarded}};
+    stages.push_back(
+        {stage.name, stage.accepted, stage.rows, remarks("", counts), "," + json_members(counts)});
+  }
+  const std::uint64_t partial = report.stages.empty() ? 0 : report.partial_rows;
+  stages.push_back({"destination", report.rows, summary.rows_written,
+                    remarks(summary.destination, {{"partial", partial}, {"unwritten", unwritten(summary)}})});
+  return stages;
 }
 
 void add_element(std::string& array, const std::string& members) {
@@ -69,8 +77,8 @@ void write_stats(OutputFile& file, const Summary& summary) {
   const Report& report = summary.report;
   std::string stages;
   for (const StageCounts& stage : stages_of(summary)) {
-    add_element(stages,
-                "\"name\":\"" + stage.name + "\"," + json_members({{"in", stage.in}, {"out", stage.out}}));
+    add_element(stages, "\"name\":" + json_string(stage.name) + "," +
+                            json_members({{"in", stage.in}, {"out", stage.out}}) + stage.more_members);
   }
   std::string workers;
   for (const WorkerReport& worker : report.workers) {

@@ -8,6 +8,7 @@
 #include "weir/operators/grid/early_slices.hpp"
 #include "weir/operators/grid/panes.hpp"
 #include "weir/operators/operator.hpp"
+#include "weir/windows/trail.hpp"
 
 namespace weir::detail {
 
@@ -17,16 +18,18 @@ class GridOperator {
   using Event = typename Shape::Event;
   static constexpr bool kByEventTime = true;
 
-  GridOperator(Arena& arena, const Capacity& capacity, Shape shape, const Grid& grid, Time lateness)
+  GridOperator(Arena& arena, const Capacity& capacity, Shape shape, const Grid& grid, Trail trail)
       : shape_(std::move(shape)),
         panes_(arena, capacity, shape_.aggregates),
         front_(arena, shape_.keys, panes_.bytes(), capacity.keys),
         due_rows_(arena, capacity.keys),
         grid_(grid),
-        lateness_(lateness),
+        trail_(std::move(trail)),
         early_(arena, early_capacity(capacity), grid, shape_.keys, shape_.aggregates),
         waiting_events_(arena, kLine, std::max<std::size_t>(shape_.events.bytes(), 8)),
-        arena_(arena) {}
+        arena_(arena) {
+    WEIR_ASSERT(Panes::kHops || grid.fill_for == 0);
+  }
 
   static void begin(Time /*start*/, auto& /*out*/) noexcept {}
 
@@ -64,6 +67,7 @@ class GridOperator {
 
   void flush(Time clock, auto& out) {
     apply_waiting();
+    fill_through_ = std::max(clock, saturate(trail_.watermark(clock)));
     while (!due_rows_.empty() || !early_.empty()) {
       // Only the order matters, and unlike the end itself this difference cannot saturate.
       emit_front(saturate(end_ - clock), {clock, true}, out);
@@ -95,8 +99,8 @@ class GridOperator {
   };
 
   [[nodiscard]] std::size_t early_capacity(const Capacity& capacity) const noexcept {
-    if (lateness_ == 0) return 0;
-    const Int128 every_key_in_every_slice = (Int128{lateness_} / grid_.step + 1) * capacity.keys;
+    if (trail_.most_lag() <= 0) return 0;
+    const Int128 every_key_in_every_slice = (Int128{trail_.most_lag()} / grid_.step + 1) * capacity.keys;
     return static_cast<std::size_t>(
         std::min<Int128>(every_key_in_every_slice, std::max(capacity.keys, capacity.events)));
   }
@@ -157,7 +161,7 @@ class GridOperator {
   // Steps one window at a time only while some key has a row, so empty time costs nothing.
   [[gnu::noinline]] void close_windows(Time clock, auto& out) {
     apply_waiting();
-    const Int128 target = grid_.slice_end(Int128{clock} - lateness_);
+    const Int128 target = grid_.slice_end(trail_.watermark(clock));
     while (clock >= due_) {
       emit_front(due_, {due_, false}, out);
       if (!due_rows_.empty()) {
@@ -180,7 +184,7 @@ class GridOperator {
     for (const DueRow* row = due_rows_.begin(); row != last; ++row) {
       if (last - row > kRowsAhead) entries.prefetch(row[kRowsAhead].key);
       Entry entry = entries[row->key];
-      out.at({order, row->arrival});
+      out.at_timer({order, row->arrival});
       panes_.close(entry.value, info.end, [&](const Summary& summary, std::uint64_t unreleased) {
         shape_.emit_group(out, entry.key, summary, info);
         out.settle(unreleased);
@@ -194,11 +198,16 @@ class GridOperator {
     }
   }
 
+  [[nodiscard]] bool is_filled(const Byte* pane, Time start) const noexcept {
+    return grid_.fill_for != 0 && start <= fill_through_ &&
+           (grid_.fill_for == kNever || start < plus(Panes::last_end(pane), grid_.fill_for));
+  }
+
   void drop_slices_before(Time start) {
     std::size_t kept = 0;
     for (const DueRow row : due_rows_) {
       Byte* pane = front_.at(row.key).value;
-      if (panes_.slide(pane, start)) {
+      if (panes_.slide(pane, start) || is_filled(pane, start)) {
         due_rows_[kept++] = row;
       } else {
         panes_.destroy(pane);
@@ -220,7 +229,7 @@ class GridOperator {
     direct_through_ = std::min(saturate(end - 1), kLastTime);
     const Int128 span = Int128{direct_through_} - direct_from_ + 1;
     shortcut_span_ = grid_.updates_only || span < 0 ? 0 : static_cast<std::uint64_t>(span);
-    due_ = saturate(end + lateness_);
+    due_ = trail_.complete_at(end - 1);
     if (early_.empty() || early_.first_end() != end) return;
     early_.take_first([&](const auto& key, std::uint64_t arrival, Byte* totals) {
       const std::size_t listed = due_rows_.size();
@@ -240,7 +249,8 @@ class GridOperator {
   Array<DueRow> due_rows_;           // In the order of the events that listed them, unless `unsorted_`.
   bool unsorted_ = false;
   Grid grid_;
-  Time lateness_;
+  Trail trail_;
+  Time fill_through_ = kNever;  // No empty window that starts after this gives a row.
   Int128 start_ = Int128{kDawn} * 4;
   Int128 end_ = Int128{kDawn} * 4;
   EarlySlices<Keys, Aggregates> early_;

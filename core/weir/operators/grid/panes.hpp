@@ -42,8 +42,8 @@ class CumulatingPanes {
   FoldTotals<Aggregates> fold;
 };
 
-/// For HOP. State: a Header, `open` for the last slice, then the running state of the earlier
-/// slices, which are the leaves of a tree, ordered by their ends.
+/// For HOP, and for any grid that fills. State: a Header, `open` for the last slice, then the running state
+/// of the earlier slices, which are the leaves of a tree, ordered by their ends.
 template <class Aggregates>
 class HoppingPanes {
  public:
@@ -61,6 +61,9 @@ class HoppingPanes {
     return sizeof(Header) + fold.bytes() + fold.aggregates().bytes().running;
   }
   static Byte* open(Byte* pane) noexcept { return pane + sizeof(Header); }
+
+  /// Of the last window that had an event.
+  static Time last_end(const Byte* pane) noexcept { return as<Header>(pane).last_end; }
 
   void init(Byte* pane) const {
     new (pane) Header();
@@ -88,6 +91,8 @@ class HoppingPanes {
       fold.init(open(pane));
       file(pane, slice);
     }
+    if (header.root == nullptr) return emit(fold.summary(open(pane)), 0);
+    header.last_end = end;
     emit(Summary{slices_.total(*header.root), nullptr, running(pane), header.size}, header.unreleased);
     header.unreleased = 0;
   }
@@ -115,6 +120,7 @@ class HoppingPanes {
     MergeNode* root = nullptr;
     std::uint64_t size = 0;
     std::uint64_t unreleased = 0;
+    Time last_end = kDawn;
   };
 
   Byte* running(Byte* pane) const noexcept { return open(pane) + fold.bytes(); }

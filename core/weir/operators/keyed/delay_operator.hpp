@@ -99,7 +99,7 @@ class DelayOperator {
       next_due_ = queue_.empty() ? kNever : queue_.first().due.time;
       for (const DueRow* row = due_rows_.begin(); row != last; ++row) {
         Entry entry = entries[row->key];
-        out.at({now, row->arrival});
+        out.at_timer({now, row->arrival});
         emit(entry, now, nullptr, out);
         if (as<Header>(entry.value).size == 0 && !table_.keys().is_global()) [[unlikely]] {
           free(row->key);

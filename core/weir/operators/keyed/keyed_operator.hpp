@@ -243,7 +243,7 @@ class KeyedOperator {
       Turn turn{table_.at(queue_.first().owner), queue_.first().due};
       queue_.pop();
       if (body_.deadline(turn).time > turn.now.time) return;
-      out.at(turn.now);
+      out.at_timer(turn.now);
       body_.fire(turn, out);
       if (body_.is_fresh(turn)) free(turn);
     }
@@ -264,7 +264,7 @@ class KeyedOperator {
     Stamp due = body_.deadline(turn);
     WEIR_ASSERT(due >= turn.now || due.time == kNever);
     if (due == turn.now) {  // Otherwise it was put off.
-      out.at(turn.now);
+      out.at_timer(turn.now);
       due = fire_due(turn, out);
     }
     if (due.time != kNever) {

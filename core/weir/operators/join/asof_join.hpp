@@ -1,0 +1,157 @@
+// Gives each left event the latest right event of its key, as of its own time.
+#pragma once
+
+#include <utility>
+
+#include "weir/operators/drive.hpp"
+#include "weir/operators/join/history.hpp"
+#include "weir/operators/join/join_rules.hpp"
+#include "weir/state/mostly_sorted.hpp"
+
+namespace weir::detail {
+
+/// A right event waits until none can come before it, so a key's history only ever grows at its end.
+template <class Shape>
+class AsofJoin {
+ public:
+  using Event = typename Shape::Event;
+
+  AsofJoin(Arena& arena, const Capacity& capacity, Shape shape, JoinRules rules)
+      : shape_(std::move(shape)),
+        rules_(std::move(rules)),
+        histories_(arena, shape_.events),
+        table_(arena, shape_.keys, sizeof(History), capacity.keys),
+        lefts_(arena, rules_.by_time ? capacity.events : 0),
+        rights_(arena, rules_.by_time && rules_.right.most_lag() != 0 ? capacity.events : 0),
+        // The earliest that a left event can ask for, whether it is yet to come or is waiting.
+        needed_for_(saturate(
+            std::max(Int128{rules_.left.most_lag()} - rules_.most, Int128{rules_.right.most_lag()} + 1))),
+        arena_(arena) {
+    histories_.reserve({capacity.keys, rules_.by_time ? capacity.events : 0});
+    if (rules_.by_time) arena.reserve(capacity.events, shape_.events.bytes());
+  }
+
+  static void begin(Time /*start*/, auto& /*out*/) noexcept {}
+
+  WEIR_INLINE void event(const Event& event, Time /*time*/, Stamp stamp, auto& out) {
+    advance(stamp.time, out);
+    out.at(stamp);
+    file_rights(stamp.time);
+    const Time time = shape_.time_of(event);
+    if (shape_.is_right(event)) {
+      out.settle(1);
+      if (shape_.has_null_key(event)) return;
+      if (!rules_.by_time || has_its_place(time, stamp.time)) return file(event, stamp.time);
+      rights_.push({{time, stamp.arrival}, keep(event)});
+      return;
+    }
+    const Time asked = plus(time, rules_.most);
+    const Time due = rules_.right.complete_at(asked);
+    if (!rules_.by_time || due <= stamp.time || shape_.has_null_key(event))
+      return answer(event, asked, {stamp.time}, out);
+    lefts_.push({{asked, stamp.arrival}, keep(event)});
+    next_due_ = std::min(next_due_, due);
+  }
+
+  WEIR_INLINE void look_ahead(const EventRun<Event>& run) const {
+    constexpr std::ptrdiff_t kAhead = 4;
+    if (run.end - run.next <= kAhead) return;
+    table_.prefetch_entry(shape_.keys.hash(shape_.keys.probe(run.next[kAhead].event())));
+  }
+
+  WEIR_INLINE void advance(Time clock, auto& out) {
+    if (next_due_ <= clock) [[unlikely]] {
+      answer_due(clock, out);
+    }
+  }
+
+  void flush(Time clock, auto& out) {
+    while (!rights_.empty()) file_first_right(clock);
+    while (!lefts_.empty()) {
+      out.at(lefts_.first().stamp);
+      answer_first_left({clock, true}, out);
+    }
+  }
+
+  static void collect(std::vector<HeldEvent>& /*held*/) noexcept {}
+  [[nodiscard]] Time next_due() const noexcept { return next_due_; }
+  [[nodiscard]] std::uint64_t keys() const noexcept { return table_.size(); }
+
+ private:
+  [[nodiscard]] bool has_its_place(Time time, Time clock) const noexcept {
+    return rules_.right.complete_at(Int128{time} - 1) <= clock;
+  }
+
+  Byte* keep(const Event& event) {
+    Byte* kept = arena_.take(shape_.events.bytes());
+    shape_.events.keep(kept, event, arena_);
+    return kept;
+  }
+  void drop(Byte* kept) noexcept {
+    shape_.events.drop(kept, arena_);
+    arena_.give(kept, shape_.events.bytes());
+  }
+
+  [[nodiscard]] auto times() const noexcept {
+    return [this](const Byte* kept) { return shape_.time_of(shape_.events.view(kept)); };
+  }
+
+  WEIR_INLINE void file(const Event& event, Time clock) {
+    auto found = table_.find_or_insert(shape_.keys.probe(event));
+    if (found.inserted) [[unlikely]] {
+      histories_.init(*new (found.value) History());
+    }
+    const Time needed_from = rules_.by_time ? saturate(Int128{clock} - needed_for_) : kNever;
+    histories_.append(as<History>(found.value), event, shape_.time_of(event), needed_from, times());
+  }
+
+  WEIR_INLINE void file_rights(Time clock) {
+    while (!rights_.empty() && has_its_place(rights_.first().stamp.time, clock)) file_first_right(clock);
+  }
+
+  [[gnu::noinline]] void file_first_right(Time clock) {
+    Byte* kept = rights_.pop().item;
+    file(shape_.events.view(kept), clock);
+    drop(kept);
+  }
+
+  void answer(const Event& left, Time asked, const RowInfo& info, auto& out) {
+    const Byte* history =
+        shape_.has_null_key(left) ? nullptr : table_.entry_of(shape_.keys.probe(left)).value;
+    const Byte* right = history == nullptr ? nullptr : histories_.as_of(as<History>(history), asked, times());
+    if (right != nullptr) {
+      const Event& partner = shape_.events.view(right);
+      shape_.emit_pair(out, left, &partner, info);
+    } else if (rules_.keeps_unmatched) {
+      shape_.emit_pair(out, left, nullptr, info);
+    }
+    out.settle(1);
+  }
+
+  void answer_first_left(const RowInfo& info, auto& out) {
+    const auto [stamp, kept] = lefts_.pop();
+    answer(shape_.events.view(kept), stamp.time, info, out);
+    drop(kept);
+  }
+
+  [[gnu::noinline]] void answer_due(Time clock, auto& out) {
+    while (next_due_ <= clock) {
+      file_rights(next_due_);
+      out.at_timer({next_due_, lefts_.first().stamp.arrival});
+      answer_first_left({next_due_}, out);
+      next_due_ = lefts_.empty() ? kNever : rules_.right.complete_at(lefts_.first().stamp.time);
+    }
+  }
+
+  Shape shape_;
+  JoinRules rules_;
+  Histories<decltype(Shape::events)> histories_;
+  KeyTable<decltype(Shape::keys)> table_;
+  MostlySorted<Waiter<Byte>> lefts_;  // By the time that each asks for.
+  MostlySorted<Waiter<Byte>> rights_;
+  Time needed_for_;
+  Time next_due_ = kNever;
+  Arena& arena_;
+};
+
+}  // namespace weir::detail

@@ -1,0 +1,68 @@
+#include "weir/windows/trail.hpp"
+
+#include <utility>
+
+namespace weir::detail {
+
+Trail::Trail(std::vector<Path> paths) : paths_(std::move(paths)), most_lag_(kDawn) {
+  for (const Path& path : paths_) {
+    Int128 lag = path.lag;
+    for (const Hop& hop : path.hops) lag += hop.add;
+    most_lag_ = std::max(most_lag_, saturate(lag));
+    is_even_ &= path.hops.empty();
+  }
+}
+
+Time Trail::complete_by_paths(Int128 time) const noexcept {
+  Time latest = kDawn;
+  for (const Path& path : paths_) {
+    Int128 before = time;
+    for (const Hop& hop : path.hops) before = align_down(before + hop.add, hop.step, hop.origin);
+    latest = std::max(latest, saturate(before + path.lag + 1));
+  }
+  return latest;
+}
+
+Int128 Trail::watermark(Time clock) const noexcept {
+  Int128 low = Int128{clock} - most_lag_;
+  Int128 high = low;
+  for (const Path& path : paths_) {
+    for (const Hop& hop : path.hops) high += hop.step;
+  }
+  while (low < high) {
+    const Int128 middle = low + (high - low) / 2;
+    complete_at(middle) > clock ? high = middle : low = middle + 1;
+  }
+  return low;
+}
+
+Trail Trail::shifted(Time by) const {
+  std::vector<Path> paths = paths_;
+  for (Path& path : paths) {
+    Time& first = path.hops.empty() ? path.lag : path.hops.front().add;
+    first = plus(first, by);
+  }
+  return Trail(std::move(paths));
+}
+
+Trail Trail::aligned(Time step, Time origin) const {
+  if (step == 1) return *this;
+  std::vector<Path> paths = paths_;
+  for (Path& path : paths) path.hops.insert(path.hops.begin(), {0, step, origin});
+  return Trail(std::move(paths));
+}
+
+Trail Trail::and_also(const Trail& other) const {
+  std::vector<Path> paths = paths_;
+  for (const Path& path : other.paths_) {
+    const auto alike = std::ranges::find(paths, path.hops, &Path::hops);
+    if (alike == paths.end()) {
+      paths.push_back(path);
+    } else {
+      alike->lag = std::max(alike->lag, path.lag);
+    }
+  }
+  return Trail(std::move(paths));
+}
+
+}  // namespace weir::detail

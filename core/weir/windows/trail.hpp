@@ -1,0 +1,61 @@
+// How far a column of times trails the clock. All stages share one clock, and this tells each of them
+// when the rows up to some time have all come, so that none waits longer than it must.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "weir/time.hpp"
+
+namespace weir::detail {
+
+class Trail {
+ public:
+  /// For the events' own time.
+  explicit Trail(Time lateness = 0) : paths_{{{}, lateness}}, most_lag_(lateness) {}
+
+  /// The first clock at which no row of this time, or an earlier one, is still to come.
+  [[nodiscard]] Time complete_at(Int128 time) const noexcept {
+    return is_even_ ? saturate(time + most_lag_ + 1) : complete_by_paths(time);
+  }
+  /// The earliest time that a row may still have.
+  [[nodiscard]] Int128 watermark(Time clock) const noexcept;
+
+  /// No row's time is further behind the clock than this, which may be negative.
+  [[nodiscard]] Time most_lag() const noexcept { return most_lag_; }
+  /// Whether every time is complete that long after it, and so no two times at once.
+  [[nodiscard]] bool is_even() const noexcept { return is_even_; }
+  /// A measure of what `complete_at` costs.
+  [[nodiscard]] std::size_t paths() const noexcept { return paths_.size(); }
+
+  /// For a column in which a time is complete when `time + by` is in this one.
+  [[nodiscard]] Trail shifted(Time by) const;
+  /// Likewise, when the last of `origin + k * step` that is not after it is.
+  [[nodiscard]] Trail aligned(Time step, Time origin) const;
+  /// Likewise, when it is in both.
+  [[nodiscard]] Trail and_also(const Trail& other) const;
+
+ private:
+  /// Adds, then aligns.
+  struct Hop {
+    Time add;
+    Time step;
+    Time origin;
+
+    friend bool operator==(const Hop&, const Hop&) = default;
+  };
+  /// One way from this column back to the events' time.
+  struct Path {
+    std::vector<Hop> hops;
+    Time lag;
+  };
+
+  explicit Trail(std::vector<Path> paths);
+  [[nodiscard]] Time complete_by_paths(Int128 time) const noexcept;
+
+  std::vector<Path> paths_;
+  Time most_lag_;
+  bool is_even_ = true;
+};
+
+}  // namespace weir::detail

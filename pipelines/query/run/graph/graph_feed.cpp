@@ -1,0 +1,153 @@
+// A circuit as an engine: when it is open, and how it stops.
+#include "query/run/graph/graph_feed.hpp"
+
+#include "query/run/graph/circuit.hpp"
+#include "weir/queue/sync.hpp"
+#include "weir/runtime/setup.hpp"
+
+namespace weir::detail {
+namespace {
+
+class GraphFeed final : public Feed<RowRef> {
+ public:
+  GraphFeed(const std::shared_ptr<const Program>& program, const Options& options, const PassingText& text,
+            RowSinks sinks, bool system_clock)
+      : text_(text),
+        is_direct_(program->is_direct),
+        stamps_(system_clock && program->input.time != kNoSlot),
+        sinks_on_workers_(sinks.on_workers && options.workers > 0),
+        circuit_(program, options, text, std::move(sinks)),
+        identity_(sinks_on_workers_ ? circuit_.nodes().back().feed->identity() : this) {}
+
+  ~GraphFeed() override { stop_quietly(*this); }
+
+  Push push(const RowRef& row) override { return push_one(row, true); }
+  /// Only the first stage can refuse a row. Once that has taken it, it may have to wait for the others.
+  Push try_push(const RowRef& row) override { return push_one(row, false); }
+
+  std::size_t push_many(std::span<const RowRef> rows) override {
+    const std::uint64_t before = circuit_.accepted();
+    guarded([&] { is_direct_ ? circuit_.push_direct(rows) : circuit_.push(rows, stamps_); });
+    return circuit_.accepted() - before;
+  }
+
+  void advance_to(Time time) override {
+    guarded([&] { circuit_.advance_to(within_time(time)); });
+  }
+  void poll() override {
+    guarded([&] { circuit_.advance_to(stamps_ ? system_time() : circuit_.clock()); });
+  }
+  void drain() override {
+    if (is_open() || (phase_ == Phase::open && is_satisfied())) attempt([&] { circuit_.drain(); });
+  }
+  void snapshot() override { throw std::logic_error("snapshot() needs a pipeline with on_snapshot()"); }
+
+  void stop(Incomplete incomplete) override {
+    drain();
+    if (phase_ != Phase::stopped) stop_stages(incomplete);
+    if (error_) std::rethrow_exception(error_);
+  }
+
+  void abandon() override {
+    drain();
+    if (phase_ == Phase::open) phase_ = Phase::failed;
+    stop(Incomplete::discard);
+  }
+
+  [[nodiscard]] bool is_open() const override {
+    // A worker must not so much as read the phase, which is the feeding thread's.
+    if ((sinks_on_workers_ && RealSync::employer() == identity_) || phase_ == Phase::busy)
+      throw_called_from_sink();
+    return phase_ == Phase::open && !circuit_.is_satisfied();
+  }
+  [[nodiscard]] bool is_satisfied() const noexcept override {
+    return phase_ != Phase::failed && !error_ && circuit_.is_satisfied();
+  }
+  [[nodiscard]] Time clock() const noexcept override { return circuit_.clock(); }
+  [[nodiscard]] const void* identity() const noexcept override { return identity_; }
+
+  [[nodiscard]] Report report() const override {
+    Report report = circuit_.report();
+    report.grown += text_.grown();
+    return report;
+  }
+
+ private:
+  enum class Phase : std::uint8_t { open, busy, failed, stopped };
+
+  Push push_one(const RowRef& row, bool may_wait) {
+    const std::uint64_t before = circuit_.accepted();
+    Push result = Push::closed;
+    guarded([&] {
+      is_direct_ ? void(result = circuit_.push_direct(row, may_wait)) : circuit_.push({&row, 1}, stamps_);
+    });
+    return circuit_.accepted() != before ? Push::accepted : result;
+  }
+
+  template <class Work>
+  WEIR_INLINE void guarded(Work work) {
+    if (is_open()) attempt(work);
+  }
+
+  /// The first real error is kept.
+  template <class Work>
+  WEIR_INLINE void attempt(Work work) {
+    Phase after = std::exchange(phase_, Phase::busy);
+    try {
+      work();
+    } catch (const Halted&) {
+      after = Phase::failed;
+    } catch (...) {
+      if (!error_) error_ = std::current_exception();
+      after = Phase::failed;
+    }
+    phase_ = after;
+  }
+
+  // After a failure each stage still gives what was due before it, so the rows do not depend on the workers.
+  void stop_stages(Incomplete incomplete) {
+    for (Circuit::Segment& segment : circuit_.segments()) {
+      if (phase_ == Phase::failed) attempt([&] { circuit_.catch_up(segment); });
+      for (Circuit::Node* node : segment.inner) stop_stage(*node, incomplete);
+      if (segment.last == nullptr) break;
+      stop_stage(*segment.last, incomplete);
+      if (phase_ == Phase::failed) attempt([&] { circuit_.hand_on(segment); });
+    }
+    phase_ = Phase::stopped;
+  }
+
+  void stop_stage(Circuit::Node& node, Incomplete incomplete) {
+    const bool is_due = node.stage.is_due_at_stop();
+    const Incomplete mode = phase_ == Phase::failed ? Incomplete::discard
+                            : is_due                ? Incomplete::emit
+                                                    : incomplete;
+    if (phase_ != Phase::failed) {
+      // Its workers must be done with the rows that came before, which have the mark as it was.
+      attempt([&] { node.feed->drain(); });
+      circuit_.mark_partial(!is_due);
+    }
+    // A stage that fails stops those before it, so the later of two errors came first.
+    const std::exception_ptr earlier = std::exchange(error_, nullptr);
+    attempt([&] { node.feed->stop(mode); });
+    if (!error_) error_ = earlier;
+  }
+
+  PassingText text_;
+  bool is_direct_;
+  bool stamps_;
+  bool sinks_on_workers_;
+  Phase phase_ = Phase::open;
+  std::exception_ptr error_;
+  Circuit circuit_;
+  const void* identity_;
+};
+
+}  // namespace
+
+std::unique_ptr<Feed<RowRef>> make_graph_feed(const std::shared_ptr<const Program>& program,
+                                              const Options& options, const PassingText& text, RowSinks sinks,
+                                              bool system_clock) {
+  return std::make_unique<GraphFeed>(program, options, text, std::move(sinks), system_clock);
+}
+
+}  // namespace weir::detail

@@ -1,0 +1,142 @@
+#include "query/run/over/partitions.hpp"
+
+#include <algorithm>
+
+namespace weir::detail {
+namespace {
+
+bool numbers_rows(const PartitionPlan& plan) {
+  return plan.row_number != kNoSlot || plan.rank != kNoSlot || plan.dense_rank != kNoSlot;
+}
+
+bool can_forget(const OverPlan& over, const PartitionPlan& plan) {
+  const auto is_bounded_range = [](const FramePlan& frame) {
+    return !frame.bounds.by_rows && frame.bounds.from != kNever;
+  };
+  return over.order == OverPlan::Order::time && !numbers_rows(plan) && plan.lags.empty() &&
+         plan.leads.empty() && std::ranges::all_of(plan.frames, is_bounded_range);
+}
+
+}  // namespace
+
+Partitions::Partitions(Arena& arena, const Capacity& capacity, const OverPlan& over,
+                       const PartitionPlan& plan, const RowEvents& events, const WaitingRows& waiting,
+                       std::size_t first_lead)
+    : plan_(plan),
+      waiting_(waiting),
+      in_buckets_(over.order == OverPlan::Order::bucket),
+      forgets_(can_forget(over, plan)),
+      has_place_(forgets_ || numbers_rows(plan)),
+      table_(arena, plan.keys, make_parts(arena, capacity, events, first_lead), capacity.keys),
+      idle_(arena, forgets_ ? capacity.keys : 0),
+      arena_(arena) {}
+
+std::size_t Partitions::make_parts(Arena& arena, const Capacity& capacity, const RowEvents& events,
+                                   std::size_t first_lead) {
+  leads_at_ = has_place_ ? sizeof(Place) : 0;
+  for (const FramePlan& frame : plan_.frames) {
+    leads_at_ +=
+        frames_.emplace_back(std::make_unique<OverFrame>(arena, capacity, frame, events, in_buckets_))
+            ->bytes();
+    (frame.bounds.is_whole ? has_whole_ : has_ranges_) |= !frame.bounds.by_rows;
+    reach_ = std::max(reach_, frame.bounds.from);
+  }
+  for (const NeighbourPlan& lag : plan_.lags) leads_at_ += lags_.emplace_back(arena, capacity, lag).bytes();
+  for (const NeighbourPlan& lead : plan_.leads) leads_.emplace_back(arena, waiting_, lead, first_lead++);
+  return leads_at_ + leads_.size() * sizeof(Lead::State);
+}
+
+Byte* Partitions::open_any(RowRef row) {
+  auto found = table_.find_or_insert(table_.keys().probe(row));
+  if (!found.inserted) return found.value;
+  Byte* state = found.value;
+  if (has_place_) state = reinterpret_cast<Byte*>(new (state) Place() + 1);
+  for (const auto& frame : frames_) frame->init(std::exchange(state, state + frame->bytes()));
+  for (const Lag& lag : lags_) lag.init(std::exchange(state, state + lag.bytes()));
+  std::uninitialized_value_construct_n(leads_of(found.value), leads_.size());
+  if (forgets_) idle_.set(found.index, {plus(mark_of(row), reach_), 0});
+  return found.value;
+}
+
+void Partitions::destroy(Byte* state) const noexcept {
+  if (has_place_) state += sizeof(Place);
+  for (const auto& frame : frames_) frame->destroy(std::exchange(state, state + frame->bytes()));
+  for (const Lag& lag : lags_) lag.destroy(std::exchange(state, state + lag.bytes()));
+}
+
+void Partitions::write_place(Place& place, Time mark, std::uint64_t peers, Word* frame) const noexcept {
+  if (++place.rows == 1 || place.mark != mark || place.peers != peers)
+    place = {place.rows, place.rows, place.dense_rank + 1, mark, peers};
+  if (plan_.row_number != kNoSlot) frame[plan_.row_number] = place.rows;
+  if (plan_.rank != kNoSlot) frame[plan_.rank] = place.rank;
+  if (plan_.dense_rank != kNoSlot) frame[plan_.dense_rank] = place.dense_rank;
+}
+
+void Partitions::add_to_ranges(RowRef row, bool whole) {
+  Byte* state = open(row) + (has_place_ ? sizeof(Place) : 0);
+  for (const auto& frame : frames_) {
+    if (!frame->bounds().by_rows && frame->bounds().is_whole == whole) frame->add(state, row, mark_of(row));
+    state += frame->bytes();
+  }
+}
+
+void Partitions::forget_before(Time mark) {
+  while (forgets_ && !idle_.empty() && idle_.first().due.time < mark) {
+    const Entry entry = table_.at(idle_.first().owner);
+    if (const Time needed_through = plus(as<Place>(entry.value).mark, reach_); needed_through >= mark) {
+      idle_.set(entry.index, {needed_through, 0});
+      continue;
+    }
+    idle_.cancel(entry.index);
+    destroy(entry.value);
+    table_.erase(entry.index);
+  }
+}
+
+void Partitions::take_with_ranges(RowRef row, Word* frame) {
+  forget_before(mark_of(row));
+  add_to_ranges(row, false);
+  write_results(open(row), row, 0, frame);
+}
+
+void Partitions::take(std::span<WaitingRow*> rows, Array<WaitingRow*>& complete) {
+  const auto relation = [this](WaitingRow* a, WaitingRow* b) {
+    return compare_rows(plan_.order, waiting_.event(*a).words, waiting_.event(*b).words);
+  };
+  const auto before = [&](WaitingRow* a, WaitingRow* b) {
+    const int order = relation(a, b);
+    return order != 0 ? order < 0 : a->stamp.arrival < b->stamp.arrival;
+  };
+  if (!std::ranges::is_sorted(rows, before)) std::ranges::sort(rows, before);
+  forget_before(mark_of(waiting_.event(*rows.front())));
+  for (std::size_t i = 0; has_whole_ && i < rows.size(); ++i) add_to_ranges(waiting_.event(*rows[i]), true);
+
+  for (std::size_t first = 0, end = 0; first < rows.size(); first = end) {
+    for (; end < rows.size() && (end == first || relation(rows[first], rows[end]) == 0); ++end) {
+      if (has_ranges_) add_to_ranges(waiting_.event(*rows[end]), false);
+    }
+    for (WaitingRow* row : rows.subspan(first, end - first)) {
+      Byte* state = open(waiting_.event(*row));
+      Word* results = waiting_.results(*row);
+      write_results(state, waiting_.event(*row), first, results);
+      for (const Slot slot : plan_.text_results)
+        results[slot] = Text::own(std::exchange(results[slot], 0), arena_);
+      for (std::size_t i = 0; i < leads_.size(); ++i) leads_[i].take(leads_of(state)[i], *row, complete);
+    }
+  }
+}
+
+void Partitions::end_leads(Array<WaitingRow*>& complete) {
+  // Only keys that have no LEAD are ever erased, so these entries have no gaps.
+  for (Index key = 0; !leads_.empty() && key < table_.size(); ++key) {
+    for (std::size_t i = 0; i < leads_.size(); ++i)
+      leads_[i].end(leads_of(table_.at(key).value)[i], complete);
+  }
+}
+
+void Partitions::clear() {
+  for (Index key = 0; key < table_.size(); ++key) destroy(table_.at(key).value);
+  table_.clear();
+}
+
+}  // namespace weir::detail

@@ -1,0 +1,104 @@
+// The state of each key of one PARTITION BY, for all the calls that share it.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "query/run/over/frame.hpp"
+#include "query/run/over/neighbours.hpp"
+#include "weir/state/timers.hpp"
+
+namespace weir::detail {
+
+/// Entry: a Place if anything needs one, then the state of each frame, lag and lead.
+class Partitions {
+ public:
+  Partitions(Arena& arena, const Capacity& capacity, const OverPlan& over, const PartitionPlan& plan,
+             const RowEvents& events, const WaitingRows& waiting, std::size_t first_lead);
+
+  [[nodiscard]] std::uint64_t size() const noexcept { return table_.size(); }
+  WEIR_INLINE void prefetch(RowRef row) const {
+    table_.prefetch_entry(table_.keys().hash(table_.keys().probe(row)));
+  }
+
+  /// For a row that has no LEAD and waits for no peers. Text in the results lasts until the next call.
+  WEIR_INLINE void take(RowRef row, Word* frame) {
+    if (!forgets_ && !has_ranges_) [[likely]] {
+      return write_results(open(row), row, 0, frame);
+    }
+    take_with_ranges(row, frame);
+  }
+
+  /// For all the rows of one time or one bucket, which it may put in another order. A row is added to
+  /// `complete` when its last LEAD comes.
+  void take(std::span<WaitingRow*> rows, Array<WaitingRow*>& complete);
+
+  /// Ends every key's rows.
+  void end_leads(Array<WaitingRow*>& complete);
+  void clear();
+
+ private:
+  struct Place {
+    std::uint64_t rows = 0;
+    std::uint64_t rank = 0;
+    std::uint64_t dense_rank = 0;
+    Time mark = 0;            // Of the newest row,
+    std::uint64_t peers = 0;  // which is in this group of those with that mark.
+  };
+
+  [[nodiscard]] Time mark_of(RowRef row) const noexcept {
+    return plan_.mark == kNoSlot ? 0 : integer_of(row.words[plan_.mark]);
+  }
+
+  WEIR_INLINE Byte* open(RowRef row) {
+    Entry entry = table_.usual_entry_for(row);
+    return entry.key != nullptr ? entry.value : open_any(row);
+  }
+
+  WEIR_INLINE void write_results(Byte* state, RowRef row, std::uint64_t peers, Word* frame) {
+    const Time mark = mark_of(row);
+    if (has_place_) {
+      write_place(as<Place>(state), mark, peers, frame);
+      state += sizeof(Place);
+    }
+    for (const auto& one : frames_) {
+      one->write_results(state, row, mark, frame);
+      state += one->bytes();
+    }
+    for (Lag& lag : lags_) {
+      lag.write_result(state, row, frame);
+      state += lag.bytes();
+    }
+  }
+
+  std::size_t make_parts(Arena& arena, const Capacity& capacity, const RowEvents& events,
+                         std::size_t first_lead);
+  Byte* open_any(RowRef row);
+  void destroy(Byte* state) const noexcept;
+  void write_place(Place& place, Time mark, std::uint64_t peers, Word* frame) const noexcept;
+  void add_to_ranges(RowRef row, bool whole);
+  void take_with_ranges(RowRef row, Word* frame);
+  void forget_before(Time mark);
+  [[nodiscard]] Lead::State* leads_of(Byte* state) const noexcept {
+    return &as<Lead::State>(state + leads_at_);
+  }
+
+  const PartitionPlan& plan_;
+  const WaitingRows& waiting_;
+  bool in_buckets_;
+  bool forgets_;  // A key is as new once its rows have left every frame.
+  bool has_place_;
+  bool has_ranges_ = false;
+  bool has_whole_ = false;
+  Time reach_ = 0;
+  std::vector<std::unique_ptr<OverFrame>> frames_;
+  std::vector<Lag> lags_;
+  std::vector<Lead> leads_;
+  std::size_t leads_at_ = 0;
+  KeyTable<RowKeys> table_;
+  TimerHeap idle_;
+  Arena& arena_;
+};
+
+}  // namespace weir::detail

@@ -1,0 +1,21 @@
+// One stage on core's runtime.
+#pragma once
+
+#include <memory>
+
+#include "query/program/program.hpp"
+#include "query/run/row_feed.hpp"
+
+namespace weir::detail {
+
+struct StageSetting {
+  std::shared_ptr<const Program> program;
+  const Stage& stage;
+  PassingText text;
+  MemoryBudget budget;  ///< Of all the stages. `Options::memory_limit` then limits only the reserve.
+  bool system_clock = false;
+};
+
+std::unique_ptr<Feed<RowRef>> make_stage_feed(StageSetting setting, Options options, RowSinks sinks);
+
+}  // namespace weir::detail
