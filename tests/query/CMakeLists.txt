@@ -13,5 +13,9 @@ set_tests_properties(query_property PROPERTIES TIMEOUT 1200 LABELS slow)
 add_test(NAME query_digest COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/digest_test.py
   $<TARGET_FILE:weir_cli>)
 set_tests_properties(query_digest PROPERTIES TIMEOUT 1200 LABELS slow)
+# tools/setup installs DuckDB there, whichever folder this build is in.
+add_test(NAME query_duckdb COMMAND ${PROJECT_SOURCE_DIR}/build/venv/bin/python -B
+  ${CMAKE_CURRENT_SOURCE_DIR}/duckdb_test.py $<TARGET_FILE:weir_cli>)
+set_tests_properties(query_duckdb PROPERTIES TIMEOUT 1200 LABELS slow)
 
 weir_test(expression_test SOURCES expression_test.cpp LIBRARIES weir_planner)
