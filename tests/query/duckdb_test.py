@@ -52,7 +52,7 @@ def output_of(command, *options):
         raise Mismatch("hang", shlex.join(options)) from None
     if done.returncode != 0:
         message = done.stderr.decode(errors="replace").strip().partition("\n")[0]
-        gist = re.sub(r"'[^']*'|\d+", "_", message)[:100]
+        gist = re.sub(r"'[^']*'|\d+", "_", message.partition(";")[0])[:100]
         raise Mismatch(f"exit {done.returncode}, {gist}", f"{shlex.join(options)}: {message}")
     return done.stdout
 
