@@ -42,6 +42,9 @@ endfunction()
 find_path(WEIR_RELACY_DIR relacy/relacy.hpp REQUIRED)
 weir_program_test(core_model_check model/model_check.cpp)
 target_include_directories(core_model_check SYSTEM PRIVATE ${WEIR_RELACY_DIR})
+add_test(NAME core_weaken_orders
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/model/weaken_orders.py $<TARGET_FILE:core_model_check>)
+set_tests_properties(core_weaken_orders PROPERTIES TIMEOUT 600)
 
 weir_program_test(core_simulation
   simulation/failing_memory.cpp simulation/fibers.cpp simulation/simulation.cpp simulation/subjects.cpp)

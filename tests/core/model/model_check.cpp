@@ -1,7 +1,8 @@
-// core_model_check [SCHEDULES]
+// core_model_check [SCHEDULES [FILE LINE]]
 //
 // Runs the real ring, doorbell, gate, feeder, workers and merge under Relacy. Besides a failed
-// assertion it reports any data race, deadlock, endless wait or leak.
+// assertion it reports any data race, deadlock, endless wait or leak. FILE and LINE name
+// an order to weaken, for weaken_orders.py.
 #include <array>
 #include <cstdlib>
 #include <iostream>
@@ -199,4 +200,10 @@ void check_all(rl::iteration_t schedules) {
 }  // namespace
 }  // namespace weir::test
 
-int main(int argc, char** argv) { weir::test::check_all(argc > 1 ? std::stoull(argv[1]) : 20'000); }
+int main(int argc, char** argv) {
+  if (argc > 3) {
+    weir::test::WeakenedLine::file = argv[2];
+    weir::test::WeakenedLine::line = static_cast<unsigned>(std::stoul(argv[3]));
+  }
+  weir::test::check_all(argc > 1 ? std::stoull(argv[1]) : 20'000);
+}

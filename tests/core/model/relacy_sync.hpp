@@ -7,6 +7,7 @@
 #include <atomic>
 #include <cstdint>
 #include <functional>
+#include <string_view>
 #include <utility>
 
 #include <relacy/relacy.hpp>
@@ -25,6 +26,17 @@ inline rl::debug_info here(const char* function = __builtin_FUNCTION(), const ch
                            unsigned line = __builtin_LINE()) {
   return {function, file, line};
 }
+
+/// A line of source whose orders are taken as relaxed and whose fence is left out, to show that the check
+/// needs them.
+struct WeakenedLine {
+  static inline std::string_view file;
+  static inline unsigned line = 0;
+
+  static bool is(rl::debug_info place) {
+    return place.line_ == line && std::string_view(place.file_).ends_with(file);
+  }
+};
 
 /// Ordinary memory, watched for races.
 template <class T>
@@ -53,20 +65,21 @@ struct RelacySync {
   class Atomic {
    public:
     T load(std::memory_order order, rl::debug_info place = here()) const {
-      return value_.load(modelled(order), place);
+      return value_.load(modelled(order, place), place);
     }
     void store(T value, std::memory_order order, rl::debug_info place = here()) {
-      value_.store(value, modelled(order), place);
+      value_.store(value, modelled(order, place), place);
     }
     T fetch_sub(T value, std::memory_order order, rl::debug_info place = here()) {
-      return value_(place).fetch_sub(value, modelled(order));
+      return value_(place).fetch_sub(value, modelled(order, place));
     }
     T fetch_or(T value, std::memory_order order, rl::debug_info place = here()) {
-      return value_(place).fetch_or(value, modelled(order));
+      return value_(place).fetch_or(value, modelled(order, place));
     }
     bool compare_exchange_strong(T& expected, T value, std::memory_order success, std::memory_order failure,
                                  rl::debug_info place = here()) {
-      return value_(place).compare_exchange_strong(expected, value, modelled(success), modelled(failure));
+      return value_(place).compare_exchange_strong(expected, value, modelled(success, place),
+                                                   modelled(failure, place));
     }
 
    private:
@@ -91,7 +104,9 @@ struct RelacySync {
     rl::dyn_thread thread_;
   };
 
-  static void full_fence(rl::debug_info place = here()) { rl::atomic_thread_fence(rl::mo_seq_cst, place); }
+  static void full_fence(rl::debug_info place = here()) {
+    if (!WeakenedLine::is(place)) rl::atomic_thread_fence(rl::mo_seq_cst, place);
+  }
   // After a yield Relacy gives fresh values, so a spinning thread mostly goes without, and sees stale ones.
   static void pause() {
     if (rl::rand(4) == 0) yield();
@@ -116,7 +131,8 @@ struct RelacySync {
   }
 
  private:
-  static rl::memory_order modelled(std::memory_order order) {
+  static rl::memory_order modelled(std::memory_order order, rl::debug_info place) {
+    if (WeakenedLine::is(place)) return rl::mo_relaxed;
     switch (order) {
       case std::memory_order::relaxed: return rl::mo_relaxed;
       case std::memory_order::consume: return rl::mo_consume;
