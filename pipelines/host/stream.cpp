@@ -17,12 +17,13 @@ using namespace detail;
 
 std::optional<std::size_t> find_clock(const std::vector<Column>& columns, const QueryOutline& outline,
                                       const StreamOptions& options) {
-  if (options.time.empty() && !outline.descriptor) {
+  const auto& implied = outline.descriptor ? outline.descriptor : outline.used_as_time;
+  if (options.time.empty() && !implied) {
     if (outline.needs_clock || options.max_jump)
       throw std::invalid_argument("time: this needs a clock; name its column in StreamOptions::time");
     return std::nullopt;
   }
-  const std::string name = options.time.empty() ? outline.descriptor.value_or("") : options.time;
+  const std::string name = options.time.empty() ? implied.value_or("") : options.time;
   const auto found = find_column(columns, name);
   if (!found) {
     std::vector<std::string> names(columns.size());

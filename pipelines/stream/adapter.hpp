@@ -25,6 +25,9 @@ class Adapter : public Source {
   [[nodiscard]] std::optional<std::string_view> spelled(std::size_t index) const override {
     return inner_->spelled(first_ + index);
   }
+  [[nodiscard]] std::size_t input_of(std::size_t index) const override {
+    return inner_->input_of(first_ + index);
+  }
   [[nodiscard]] const Fault& fault() const override { return inner_->fault(); }
   [[nodiscard]] Progress progress() const override { return inner_->progress(); }
   [[nodiscard]] Omissions omissions() const override { return inner_->omissions(); }

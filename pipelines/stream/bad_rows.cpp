@@ -10,15 +10,13 @@ void BadRows::add(std::size_t index, const Fault& fault) {
   if (list_) list_({false, {source_.origin(index), source_.raw(index)}, fault.column, fault.cause});
 }
 
-std::string place_of(const Source& source, const Origin& origin) {
-  const char* unit = origin.file.empty()                            ? "row "
-                     : source.info().format == InputFormat::capture ? ", event "
-                                                                    : ", line ";
+std::string place_of(const Origin& origin) {
+  const char* unit = origin.file.empty() ? "row " : origin.counts_events ? ", event " : ", line ";
   return std::string(origin.file) + unit + std::to_string(origin.line);
 }
 
 std::string describe_fault(const Source& source, std::size_t index, const Fault& fault) {
-  return place_of(source, source.origin(index)) +
+  return place_of(source.origin(index)) +
          (fault.column.empty() ? "" : ", column " + printable(fault.column)) + ": " + fault.cause;
 }
 

@@ -56,7 +56,7 @@ class BadRows {
 };
 
 /// "trades.csv, line 7", or "row 7" where there is no file.
-std::string place_of(const Source& source, const Origin& origin);
+std::string place_of(const Origin& origin);
 
 /// "trades.csv, line 7, column px: the cause", for row `index` of the source's last batch.
 std::string describe_fault(const Source& source, std::size_t index, const Fault& fault);

@@ -1,5 +1,6 @@
 #include "stream/binding.hpp"
 
+#include <algorithm>
 #include <numeric>
 #include <stdexcept>
 
@@ -20,8 +21,18 @@ std::optional<Time> time_unit_of(const SourceInfo& info, const QueryOutline& out
 
 }  // namespace
 
+InputChoice choice_among(const std::vector<NamedInput>& inputs) {
+  InputChoice choice;
+  for (const NamedInput& input : inputs) {
+    if (!input.name.empty()) (input.is_lookup ? choice.lookups : choice.streams).push_back(input.name);
+  }
+  const auto first = std::ranges::find(inputs, false, &NamedInput::is_lookup);
+  if (first != inputs.end()) choice.name = first->name;
+  return choice;
+}
+
 Binding compile_for(const SourceInfo& info, std::string_view text, const StreamRules& rules) {
-  const QueryOutline outline = outline_query(text);
+  const QueryOutline outline = outline_query(text, choice_among(info.inputs.all));
   Binding binding{.rules = rules, .can_be_late = outline.can_be_late};
   QueryInput input{.columns = info.columns,
                    .inputs = info.inputs,
@@ -35,6 +46,7 @@ Binding compile_for(const SourceInfo& info, std::string_view text, const StreamR
                    .snapshots = rules.snapshots,
                    .sink_on_workers = rules.sink_on_workers};
   std::iota(input.carried.begin(), input.carried.end(), std::size_t{0});
+  if (!rules.carries_all) input.carried = rules.carried;
   const bool has_ticket = binding.can_be_late && rules.lists_late_rows;
   if (has_ticket) {
     input.carried.push_back(input.columns.size());

@@ -16,7 +16,8 @@ struct StreamRules {
   std::optional<std::size_t> op_column{};
   bool snapshots = false;
   bool sink_on_workers = false;
-  bool carries_all = false;  ///< Every column is read, whether the query uses it or not.
+  bool carries_all = false;            ///< Every column is read, whether the query uses it or not.
+  std::vector<std::size_t> carried{};  ///< Or else, these are.
   bool lists_late_rows = false;
   bool skips_bad_rows = false;
 };
@@ -31,6 +32,9 @@ struct Binding {
   /// If late rows are listed, a slot that the engine carries along, by which one is known again.
   Slot ticket = kNoSlot;
 };
+
+/// For the outline of the first stream among `inputs`.
+InputChoice choice_among(const std::vector<NamedInput>& inputs);
 
 /// Throws QueryError.
 Binding compile_for(const SourceInfo& info, std::string_view text, const StreamRules& rules);

@@ -24,13 +24,15 @@ class JumpLimit final : public Adapter {
     }
     if (good > 0) return take(good);
 
-    const auto column = info().time_column;
+    const Batch bad{Step::bad_row, take(1).rows, 1};
+    const std::vector<NamedInput>& inputs = info().inputs.all;
+    const auto column = inputs.empty() ? info().time_column : inputs[input_of(0)].time_column;
     jump_ =
         Fault{column ? info().columns[*column].name : "",
               "it would move the clock by " + duration_text(saturate(Int128{time_at(batch, 0)} - clock_)) +
                   ", which is over " + option_ + " " + duration_text(max_jump_),
               {}};
-    return {Step::bad_row, take(1).rows, 1};
+    return bad;
   }
 
   [[nodiscard]] const Fault& fault() const override { return jump_ ? *jump_ : inner_->fault(); }

@@ -73,7 +73,7 @@ std::string LateRows::explain(Time delay, const Clock& clock) const {
   const std::string time = time_text(clock.time, style_);
   return duration_text(delay) + " behind the clock, " +
          (clock.mover.line == 0 ? "which had moved to " + time + " with no event"
-                                : "which was moved to " + time + " by " + place_of(source_, clock.mover));
+                                : "which was moved to " + time + " by " + place_of(clock.mover));
 }
 
 }  // namespace weir::detail

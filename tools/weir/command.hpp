@@ -17,6 +17,7 @@ struct OptionSpec {
   std::string_view value;  ///< How the help shows it; empty for a flag.
   std::string_view help;
   bool may_be_empty = false;  ///< Otherwise an empty value is taken for a shell variable that was not set.
+  bool repeats = false;       ///< Otherwise the last value counts.
 };
 
 struct OptionGroup {

@@ -8,6 +8,7 @@
 #include <optional>
 #include <vector>
 
+#include "input/plan.hpp"
 #include "io/bytes/errors.hpp"
 
 namespace weir::cli {
@@ -59,7 +60,7 @@ bool prints_result(const Arguments& arguments) {
 void refuse_overwrites(const Arguments& arguments, std::string_view capture) {
   refuse_text_in_capture(arguments, capture);
   std::vector<Use> uses;
-  for (const std::string& path : arguments.files.empty() ? std::vector<std::string>{"-"} : arguments.files) {
+  for (const std::string& path : input_paths(arguments)) {
     uses.push_back({identity_of(path, STDIN_FILENO), path == "-" ? "standard input" : "the input " + path});
   }
   if (arguments.query) uses.push_back({identity_of(*arguments.query, STDIN_FILENO), "the query's file"});

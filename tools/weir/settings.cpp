@@ -23,10 +23,18 @@ constexpr OptionSpec kInput[] = {
 };
 
 constexpr OptionSpec kTime[] = {
-    {"time", "COL|system", "the clock of # windows; DESCRIPTOR names that of window functions"},
+    {"time", "COL|system", "the clock; by default, the column that the query uses as time"},
     {"time-unit", "s|ms|us|ns", "of numeric times; inferred where there is no doubt"},
     {"time-format", "FMT", "strftime codes and %f, for times that are not ISO 8601"},
     {"time-zone", "ZONE", "of times that name none, such as America/New_York (UTC)"},
+};
+
+constexpr OptionSpec kNamedInputs[] = {
+    {"input", "NAME=FILE", "the file of the query's stream NAME; streams are merged by time", false, true},
+    {"lookup", "NAME=FILE", "a table with no time, read whole before the first event", false, true},
+    {"set", "NAME.OPTION=VALUE", "an option of Input or Time for one input, as in quotes.time=ts", false,
+     true},
+    {"idle", "1s", "the longest that the merge waits for a live input that is behind (no limit)"},
 };
 
 constexpr OptionSpec kWindow[] = {
@@ -187,19 +195,22 @@ Options engine_options(const Arguments& arguments) {
 
 const OptionGroup kInputOptions{"Input", kInput};
 const OptionGroup kTimeOptions{"Time", kTime};
+const OptionGroup kNamedInputOptions{"Several inputs", kNamedInputs};
 const OptionGroup kWindowOptions{"Windows", kWindow};
 const OptionGroup kBadRowOptions{"Bad rows", kBadRows};
 const OptionGroup kEngineOptions{"Engine", kEngine};
 const OptionGroup kOutputOptions{"Output", kOutput};
 
 std::vector<OptionGroup> run_options() {
-  return {kInputOptions, kTimeOptions, kWindowOptions, kOutputOptions, kBadRowOptions, kEngineOptions};
+  return {kInputOptions,  kTimeOptions,   kNamedInputOptions, kWindowOptions,
+          kOutputOptions, kBadRowOptions, kEngineOptions};
 }
 
 Settings::Settings(const Arguments& arguments)
     : source(source_options(arguments)),
       system_time(arguments.find("time") == "system"),
       max_jump(duration(arguments, "max-jump")),
+      idle(duration(arguments, "idle")),
       skip_bad_rows(choice<bool>(arguments, "on-error", {{"fail", false}, {"skip", true}}).value_or(false)),
       lateness(duration(arguments, "lateness")),
       on_stop(choice<Incomplete>(arguments, "on-stop",

@@ -16,6 +16,7 @@ namespace weir::cli {
 
 extern const OptionGroup kInputOptions;
 extern const OptionGroup kTimeOptions;
+extern const OptionGroup kNamedInputOptions;
 extern const OptionGroup kWindowOptions;
 extern const OptionGroup kBadRowOptions;
 extern const OptionGroup kEngineOptions;
@@ -34,6 +35,7 @@ struct Settings {
   SourceOptions source;  ///< `time_column` is from --time alone.
   bool system_time = false;
   std::optional<Time> max_jump;
+  std::optional<Time> idle;
   std::optional<double> speed;
   bool skip_bad_rows = false;
 

@@ -83,7 +83,11 @@ std::vector<std::string> take_values(const Command& command, std::span<const std
       refuse_value(*spec, "missing");
     const std::string value = equals == word.npos ? words[next++] : word.substr(equals + 1);
     if (value.empty() && !spec->may_be_empty) refuse_value(*spec, "empty");
-    arguments.options[std::string(spec->name)] = value;
+    if (spec->repeats) {
+      arguments.repeated.emplace_back(spec->name, value);
+    } else {
+      arguments.options[std::string(spec->name)] = value;
+    }
   }
   for (const std::string& word : words.subspan(next)) add_operand(command, word, arguments);
   return left;

@@ -39,4 +39,16 @@ class ByteStream {
   [[nodiscard]] virtual Progress progress() const = 0;
 };
 
+/// Lends a stream to a reader that takes ownership of its own.
+class BorrowedStream final : public ByteStream {
+ public:
+  explicit BorrowedStream(ByteStream& bytes) noexcept : bytes_(bytes) {}
+
+  Received read(std::span<char> into, Deadline deadline) override { return bytes_.read(into, deadline); }
+  [[nodiscard]] Progress progress() const override { return bytes_.progress(); }
+
+ private:
+  ByteStream& bytes_;
+};
+
 }  // namespace weir::detail

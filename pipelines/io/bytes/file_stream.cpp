@@ -1,7 +1,6 @@
 #include "io/bytes/file_stream.hpp"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -104,9 +103,7 @@ std::uint64_t FileStream::size_now() const {
 Flow FileStream::wait(Deadline deadline) const {
   std::array<pollfd, 2> watched{{{interrupt_fd_, POLLIN, 0}, {fd_, POLLIN, 0}}};
   for (;;) {
-    const timespec left = time_until(deadline);
-    const int ready =
-        ::ppoll(watched.data(), watched.size(), deadline == kForever ? nullptr : &left, nullptr);
+    const int ready = poll_until(watched, deadline);
     if (ready == 0) return Flow::idle;
     // The interrupt comes first, or a busy pipe would never see it.
     if (ready > 0) return watched[0].revents != 0 ? Flow::interrupted : Flow::data;
@@ -117,6 +114,11 @@ Flow FileStream::wait(Deadline deadline) const {
 void FileStream::fail(const char* action) const {
   const std::string cause = std::generic_category().message(errno);
   throw InputError("cannot " + std::string(action) + " " + name_ + ": " + cause);
+}
+
+int poll_until(std::span<pollfd> watched, Deadline deadline) noexcept {
+  const timespec left = time_until(deadline);
+  return ::ppoll(watched.data(), watched.size(), deadline == kForever ? nullptr : &left, nullptr);
 }
 
 bool is_interrupted(int interrupt_fd) noexcept {

@@ -1,6 +1,8 @@
 // The bytes of a file, a pipe or a terminal.
 #pragma once
 
+#include <poll.h>
+
 #include <cstdint>
 #include <string>
 
@@ -17,6 +19,7 @@ class FileStream final : public ByteStream {
   /// A file may grow meanwhile. One that shrinks or is overwritten ends in InputError.
   Received read(std::span<char> into, Deadline deadline) override;
   [[nodiscard]] Progress progress() const override { return progress_; }
+  [[nodiscard]] int descriptor() const noexcept { return fd_; }
 
   /// What messages call the input at `path`.
   static std::string name_of(const std::string& path);
@@ -39,6 +42,9 @@ class FileStream final : public ByteStream {
   std::uint64_t known_size_;  // The file must not end before this.
   std::string tail_;          // The last bytes that were read.
 };
+
+/// As `poll`, with a deadline.
+int poll_until(std::span<pollfd> watched, Deadline deadline) noexcept;
 
 /// Whether `interrupt_fd` is readable. It may be -1.
 bool is_interrupted(int interrupt_fd) noexcept;

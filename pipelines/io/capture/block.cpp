@@ -5,8 +5,15 @@
 #include <stdexcept>
 
 #include "io/capture/bytes.hpp"
+#include "io/table/source.hpp"
 
 namespace weir::detail {
+
+std::string capture_preamble() {
+  std::string preamble{kCaptureMagic};
+  append<std::uint32_t>(preamble, kCaptureVersion);
+  return preamble;
+}
 
 void begin_block(std::string& block) { block.assign(sizeof(BlockFrame), '\0'); }
 

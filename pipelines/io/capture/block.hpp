@@ -24,8 +24,13 @@ inline constexpr std::size_t kMostBlockBytes = std::size_t{1} << 30U;
 inline constexpr std::size_t kMostBlockEvents = 4096;
 /// A block ends near this size, so that it stays in cache and damage to it costs little.
 inline constexpr std::size_t kUsualBlockBytes = std::size_t{1} << 20U;
-/// The format can hold several inputs. Their blocks begin with the input's number, which so far is this.
+/// Blocks of events and of columns begin with the number of their input.
 inline constexpr std::uint16_t kOnlyInput = 0;
+/// Named inputs count from 1, after one that has the order of their events.
+inline constexpr std::uint16_t kOrderInput = 0;
+
+/// What comes before the first block.
+std::string capture_preamble();
 
 /// Leaves only room for a frame in `block`. Append the payload, then seal it.
 void begin_block(std::string& block);

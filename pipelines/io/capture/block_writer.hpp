@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "io/capture/block.hpp"
 #include "io/capture/event_encoder.hpp"
@@ -13,35 +14,50 @@
 
 namespace weir::detail {
 
-/// Writes on the caller's thread, and throws WriteError.
+/// Writes on the caller's thread, and throws WriteError. An `input` is a place in the header's `inputs`, or
+/// 0 if it has none.
 class BlockWriter {
  public:
   BlockWriter(std::unique_ptr<OutputFile> file, const CaptureHeader& header, const InputLayout& layout);
 
-  void add_event(const Word* row) {
-    encoder_.add_event(row);
-    if (encoder_.full()) flush();
+  void add_event(const Word* row, std::size_t input) {
+    inputs_[input].events.add_event(row);
+    end_event(input);
   }
-  /// In place of `add_event`, if the header has a spelling.
-  void add_spelled(std::string_view row, Time time);
+  /// In place of `add_event`, if the input has a spelling.
+  void add_spelled(std::string_view row, Time time, std::size_t input);
   void add_move(Time time) {
-    encoder_.add_move(time);
-    if (encoder_.full()) flush();
+    timeline().add_move(time);
+    if (timeline().full()) flush();
   }
 
-  [[nodiscard]] bool has_unwritten() const noexcept { return !encoder_.empty(); }
+  [[nodiscard]] bool has_unwritten() noexcept { return !timeline().empty(); }
   void flush();
   void finish(Incomplete incomplete);
 
  private:
-  void begin_input_block();
+  struct Encoders {
+    Encoders(const CaptureHeader& header, const InputLayout& layout);
+
+    EventEncoder events;
+    std::optional<SpelledEncoder> spelled;
+  };
+
+  /// What has every event and every move.
+  EventEncoder& timeline() noexcept { return (order_ ? *order_ : inputs_.front()).events; }
+  void end_event(std::size_t input);
+  void write_events(Encoders& encoders, std::size_t number);
+  void begin_input_block(std::size_t number);
   void write_block(BlockKind kind);
 
   std::unique_ptr<OutputFile> file_;
-  EventEncoder encoder_;
-  std::optional<SpelledEncoder> spelled_;
+  std::vector<Encoders> inputs_;
+  std::optional<Encoders> order_;
   std::string block_;
   std::uint64_t blocks_ = 0;
 };
+
+/// For each input of `header`, its stretch of the columns of `layout`.
+std::vector<InputLayout> layouts_of_inputs(const CaptureHeader& header, const InputLayout& layout);
 
 }  // namespace weir::detail

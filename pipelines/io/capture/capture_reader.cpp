@@ -37,11 +37,11 @@ InputLayout whole_layout(std::size_t columns, bool has_clock) {
 }
 
 CaptureReader::CaptureReader(std::unique_ptr<ByteStream> bytes, std::string name, bool reads_ahead)
-    : name_(std::move(name)), bytes_opened_(kPreambleBytes) {
+    : name_(std::move(name)), place_{.bytes = kPreambleBytes} {
   auto blocks = std::make_unique<BlockReader>(std::move(bytes));
   version_ = read_version(*blocks, name_);
   blocks_ = std::move(blocks);
-  if (next_block(kForever) != Flow::data) fail("is cut short");
+  if (next_block(kForever) != Flow::data) throw InputError(place_.failure(name_, "is cut short"));
   if (reads_ahead) blocks_ = read_ahead(std::move(blocks_));
 }
 
@@ -85,29 +85,28 @@ Batch CaptureReader::read(Deadline deadline) {
 std::vector<Word> CaptureReader::whole_row(std::size_t index) const {
   const InputLayout layout = whole_layout(header_.columns.size(), false);
   if (!whole_decoder_) whole_decoder_.emplace(header_, layout);
-  if (whole_block_ != blocks_opened_) reopen_block(*whole_decoder_);
-  whole_block_ = blocks_opened_;
+  if (whole_block_ != place_.blocks) reopen_block(*whole_decoder_);
+  whole_block_ = place_.blocks;
   std::vector<Word> row(layout.width);
   whole_decoder_->unpack(batch_start_ + index, 1, row.data());
   return row;
 }
 
 Flow CaptureReader::next_block(Deadline deadline) {
-  events_before_ += events_;
+  place_.events += events_;
   events_ = moves_ = next_event_ = next_move_ = batch_start_ = 0;
   try {
     const Flow flow = blocks_->next(block_, deadline);
-    if (flow == Flow::end && !stop_mode_) fail("is cut short, as when its recorder is killed");
+    if (flow == Flow::end && !stop_mode_) throw InputError(place_.cut_short(name_));
     if (flow == Flow::data) open_block();
     return flow;
   } catch (const Damage& damage) {
-    if (stop_mode_) fail("has more after its stop; name each capture on its own");
-    fail("has a damaged block " + std::to_string(blocks_opened_) + ": " + damage.what());
+    throw InputError(place_.damaged(name_, damage, stop_mode_.has_value()));
   }
 }
 
 void CaptureReader::open_block() {
-  const bool is_first = blocks_opened_ == 0;
+  const bool is_first = place_.blocks == 0;
   if (is_first && block_.kind == BlockKind::header) {
     header_ = decode_header(block_.payload(), version_);
     if (header_.spelling) spelled_.emplace(*header_.spelling);
@@ -126,8 +125,8 @@ void CaptureReader::open_block() {
   } else {
     throw Damage("its kind is unknown");
   }
-  ++blocks_opened_;
-  bytes_opened_ += block_.size;
+  ++place_.blocks;
+  place_.bytes += block_.size;
 }
 
 void CaptureReader::open_events() {
@@ -151,10 +150,18 @@ void CaptureReader::reopen_block(EventDecoder& decoder) const {
   decoder.open(cursor);
 }
 
-void CaptureReader::fail(std::string_view problem) const {
-  throw InputError(name_ + ": stopped at byte " + std::to_string(bytes_opened_) + ", after " +
-                   std::to_string(events_before_) + (events_before_ == 1 ? " event" : " events") +
-                   ": the capture " + std::string(problem));
+std::string CapturePlace::failure(const std::string& name, std::string_view problem) const {
+  return name + ": stopped at byte " + std::to_string(bytes) + ", after " + std::to_string(events) +
+         (events == 1 ? " event" : " events") + ": the capture " + std::string(problem);
+}
+
+std::string CapturePlace::cut_short(const std::string& name) const {
+  return failure(name, "is cut short, as when its recorder is killed");
+}
+
+std::string CapturePlace::damaged(const std::string& name, const Damage& damage, bool is_past_stop) const {
+  return failure(name, is_past_stop ? "has more after its stop; name each capture on its own"
+                                    : "has a damaged block " + std::to_string(blocks) + ": " + damage.what());
 }
 
 }  // namespace weir::detail

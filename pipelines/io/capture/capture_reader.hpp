@@ -17,6 +17,17 @@
 
 namespace weir::detail {
 
+/// How much of a capture has been read, for the message of an InputError.
+struct CapturePlace {
+  std::uint64_t blocks = 0;
+  std::uint64_t bytes = 0;
+  std::uint64_t events = 0;
+
+  [[nodiscard]] std::string failure(const std::string& name, std::string_view problem) const;
+  [[nodiscard]] std::string cut_short(const std::string& name) const;
+  [[nodiscard]] std::string damaged(const std::string& name, const Damage& damage, bool is_past_stop) const;
+};
+
 class CaptureReader {
  public:
   /// Reads the header, or throws InputError. `name` is for messages. With `reads_ahead`, another thread
@@ -37,20 +48,20 @@ class CaptureReader {
   /// In place of `read`, for a caller that takes whole blocks. It may be one with no events.
   Flow next_block(Deadline deadline);
   [[nodiscard]] std::size_t block_events() const noexcept { return events_; }
-  [[nodiscard]] std::uint64_t bytes_read() const noexcept { return bytes_opened_; }
+  [[nodiscard]] std::uint64_t bytes_read() const noexcept { return place_.bytes; }
 
   /// If the header has a spelling, `read` fills in only the times, and the values are here.
   [[nodiscard]] const SpelledBlock& spelled() const noexcept { return *spelled_; }
   /// Where in its block the last batch starts.
   [[nodiscard]] std::size_t batch_start() const noexcept { return batch_start_; }
-  [[nodiscard]] std::uint64_t blocks_read() const noexcept { return blocks_opened_; }
+  [[nodiscard]] std::uint64_t blocks_read() const noexcept { return place_.blocks; }
 
   /// A row of the last batch with every column, laid out by `whole_layout`. Slow; it is for messages.
   [[nodiscard]] std::vector<Word> whole_row(std::size_t index) const;
 
   [[nodiscard]] bool block_has_more() const noexcept { return next_event_ < events_ || next_move_ < moves_; }
   /// How many events came before the last batch.
-  [[nodiscard]] std::uint64_t position() const noexcept { return events_before_ + batch_start_; }
+  [[nodiscard]] std::uint64_t position() const noexcept { return place_.events + batch_start_; }
   [[nodiscard]] Progress progress() const noexcept { return block_.progress; }
   /// Known once `read` has returned `end`.
   [[nodiscard]] std::optional<Incomplete> stop_mode() const noexcept { return stop_mode_; }
@@ -60,7 +71,6 @@ class CaptureReader {
   void open_events();
   [[nodiscard]] ByteCursor input_payload() const;
   void reopen_block(EventDecoder& decoder) const;
-  [[noreturn]] void fail(std::string_view problem) const;
 
   std::string name_;
   std::unique_ptr<BlockSupply> blocks_;
@@ -70,10 +80,8 @@ class CaptureReader {
   std::optional<Incomplete> stop_mode_;
 
   CaptureBlock block_;
-  std::uint64_t blocks_opened_ = 0;
-  std::uint64_t bytes_opened_ = 0;
-  std::uint64_t events_before_ = 0;  // Those of earlier blocks.
-  std::size_t events_ = 0;           // The rest is about this block.
+  CapturePlace place_;      // Its events are those of earlier blocks.
+  std::size_t events_ = 0;  // The rest is about this block.
   std::size_t moves_ = 0;
   std::size_t next_event_ = 0;
   std::size_t next_move_ = 0;

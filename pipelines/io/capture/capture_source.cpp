@@ -13,17 +13,6 @@
 namespace weir::detail {
 namespace {
 
-class BorrowedStream final : public ByteStream {
- public:
-  explicit BorrowedStream(ByteStream& bytes) noexcept : bytes_(bytes) {}
-
-  Received read(std::span<char> into, Deadline deadline) override { return bytes_.read(into, deadline); }
-  [[nodiscard]] Progress progress() const override { return bytes_.progress(); }
-
- private:
-  ByteStream& bytes_;
-};
-
 /// A capture that can be looked into, and then read from its start.
 class Capture {
  public:
@@ -32,6 +21,8 @@ class Capture {
     bytes_->mark();
     header_ = borrow().header();
     bytes_->rewind();
+    if (!header_.inputs.empty())
+      throw InputError(name() + " is a capture of several inputs, which cannot be read as one input");
   }
 
   [[nodiscard]] const std::string& name() const noexcept { return stored_.name; }

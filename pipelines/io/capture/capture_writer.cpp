@@ -37,18 +37,23 @@ constexpr std::size_t kWordsInRecord = 4096;
 /// Heads each record in the pipe. Events follow as whole rows, then each long text with its size. A
 /// spelled row follows its size.
 struct Record {
-  enum class Kind : std::uint64_t { events, spelled, move, stop, abandon };
+  enum class Kind : std::uint32_t { events, spelled, move, stop, abandon };
   Kind kind;
+  std::uint32_t input;
   std::int64_t value;  // A count, a time or a stop mode.
 };
 
 const InputLayout& checked(const InputLayout& layout, const CaptureHeader& header,
                            const CaptureOptions& options) {
-  const bool lacks_slots = layout.columns.size() != header.columns.size() ||
-                           std::ranges::count(layout.columns, kNoSlot) > 0 ||
-                           (header.has_clock && layout.time == kNoSlot);
-  if ((lacks_slots && !header.spelling) || layout.width == 0) {
-    throw std::invalid_argument("a capture needs a slot for every column and for the time");
+  const std::vector<InputLayout> layouts = layouts_of_inputs(header, layout);
+  for (std::size_t i = 0; i < layouts.size(); ++i) {
+    const CaptureHeader& input = header.each_input()[i];
+    const std::vector<Slot>& slots = layouts[i].columns;
+    const bool lacks_slots = slots.size() != input.columns.size() || std::ranges::count(slots, kNoSlot) > 0 ||
+                             (input.has_clock && layout.time == kNoSlot);
+    if ((lacks_slots && !input.spelling) || layout.width == 0) {
+      throw std::invalid_argument("a capture needs a slot for every column and for the time");
+    }
   }
   if (!std::has_single_bit(options.buffer_bytes))
     throw std::invalid_argument("buffer_bytes must be a power of two");
@@ -64,12 +69,16 @@ class CaptureWriter::Impl {
       : pipe_(options.buffer_bytes),
         width_(layout.width),
         rows_in_record_(std::max<std::size_t>(1, kWordsInRecord / width_)),
-        has_clock_(header.has_clock),
-        is_spelled_(header.spelling.has_value()),
+        has_clock_(std::ranges::any_of(header.each_input(), &CaptureHeader::has_clock)),
         flush_after_(options.flush_after),
         rows_(rows_in_record_ * width_) {
-    for (std::size_t i = 0; i < header.columns.size() && !is_spelled_; ++i) {
-      if (header.columns[i].type == Type::text) text_slots_.push_back(layout.columns[i]);
+    const std::vector<InputLayout> layouts = layouts_of_inputs(header, layout);
+    for (const CaptureHeader& input : header.each_input()) {
+      for (std::size_t i = 0; i < input.columns.size() && !input.spelling; ++i) {
+        if (input.columns[i].type == Type::text)
+          text_slots_.push_back(layouts[is_spelled_.size()].columns[i]);
+      }
+      is_spelled_.push_back(input.spelling.has_value());
     }
     // Even the header is written over there, where a closed pipe or a size limit raises no signal.
     std::future<void> opened = opened_.get_future();
@@ -78,15 +87,15 @@ class CaptureWriter::Impl {
   }
 
   ~Impl() {
-    if (thread_) end_with({Record::Kind::abandon, 0});
+    if (thread_) end_with({Record::Kind::abandon, 0, 0});
   }
 
-  void append(const Word* rows, std::size_t count) {
-    WEIR_ASSERT(!is_spelled_);
+  void append(const Word* rows, std::size_t count, std::uint32_t input) {
+    WEIR_ASSERT(!is_spelled_.at(input));
     check_open();
     while (count > 0) {
       const std::size_t part = std::min(count, rows_in_record_);
-      send(Record{Record::Kind::events, static_cast<std::int64_t>(part)});
+      send(Record{Record::Kind::events, input, static_cast<std::int64_t>(part)});
       send_bytes(rows, part * width_ * sizeof(Word));
       for (std::size_t i = 0; i < part; ++i, rows += width_) send_long_text(rows);
       count -= part;
@@ -94,10 +103,10 @@ class CaptureWriter::Impl {
     pipe_.publish();
   }
 
-  void append_spelled(std::string_view row, Time time) {
-    WEIR_ASSERT(is_spelled_);
+  void append_spelled(std::string_view row, Time time, std::uint32_t input) {
+    WEIR_ASSERT(is_spelled_.at(input));
     check_open();
-    send(Record{Record::Kind::spelled, time});
+    send(Record{Record::Kind::spelled, input, time});
     send(row.size());
     send_bytes(row.data(), row.size());
     pipe_.publish();
@@ -106,13 +115,13 @@ class CaptureWriter::Impl {
   void advance_to(Time time) {
     check_open();
     if (!has_clock_) return;  // Nothing in a run without a clock depends on it.
-    send(Record{Record::Kind::move, time});
+    send(Record{Record::Kind::move, 0, time});
     pipe_.publish();
   }
 
   void finish(Incomplete incomplete) {
     check_open();
-    end_with({Record::Kind::stop, static_cast<std::int64_t>(incomplete)});
+    end_with({Record::Kind::stop, 0, static_cast<std::int64_t>(incomplete)});
     check();
   }
 
@@ -183,8 +192,10 @@ class CaptureWriter::Impl {
         await_record();
         const auto record = receive<Record>();
         switch (record.kind) {
-          case Record::Kind::events: write_events(static_cast<std::size_t>(record.value)); break;
-          case Record::Kind::spelled: write_spelled(record.value); break;
+          case Record::Kind::events:
+            write_events(static_cast<std::size_t>(record.value), record.input);
+            break;
+          case Record::Kind::spelled: write_spelled(record.value, record.input); break;
           case Record::Kind::move: blocks_->add_move(record.value); break;
           case Record::Kind::stop: return blocks_->finish(static_cast<Incomplete>(record.value));
           case Record::Kind::abandon: return blocks_->flush();
@@ -232,16 +243,16 @@ class CaptureWriter::Impl {
     return scratch_;
   }
 
-  void write_spelled(Time time) {
+  void write_spelled(Time time, std::size_t input) {
     try {
-      blocks_->add_spelled(receive_text(), time);
+      blocks_->add_spelled(receive_text(), time, input);
     } catch (const std::length_error&) {
       blocks_->flush();  // The events before it are sound.
       throw;
     }
   }
 
-  void write_events(std::size_t count) {
+  void write_events(std::size_t count, std::size_t input) {
     receive_bytes(rows_.data(), count * width_ * sizeof(Word));
     for (Word* row = rows_.data(); count > 0; --count, row += width_) {
       text_.clear();
@@ -249,7 +260,7 @@ class CaptureWriter::Impl {
         if (!is_long_text(row[slot])) continue;  // Otherwise it is the feeder's address, and stale.
         row[slot] = text_.add(receive_text());
       }
-      blocks_->add_event(row);
+      blocks_->add_event(row, input);
     }
   }
 
@@ -257,8 +268,8 @@ class CaptureWriter::Impl {
   const std::size_t width_;
   const std::size_t rows_in_record_;
   const bool has_clock_;
-  const bool is_spelled_;
   const std::optional<std::chrono::milliseconds> flush_after_;
+  std::vector<bool> is_spelled_;  // By input.
   std::vector<Slot> text_slots_;
   std::atomic<bool> failed_{false};
   std::exception_ptr failure_;
@@ -281,8 +292,12 @@ CaptureWriter::CaptureWriter(std::unique_ptr<OutputFile> file, const CaptureHead
 
 CaptureWriter::~CaptureWriter() = default;
 
-void CaptureWriter::append(const Word* rows, std::size_t count) { impl_->append(rows, count); }
-void CaptureWriter::append_spelled(std::string_view row, Time time) { impl_->append_spelled(row, time); }
+void CaptureWriter::append(const Word* rows, std::size_t count, std::size_t input) {
+  impl_->append(rows, count, static_cast<std::uint32_t>(input));
+}
+void CaptureWriter::append_spelled(std::string_view row, Time time, std::size_t input) {
+  impl_->append_spelled(row, time, static_cast<std::uint32_t>(input));
+}
 void CaptureWriter::advance_to(Time time) { impl_->advance_to(time); }
 void CaptureWriter::check() const { impl_->check(); }
 void CaptureWriter::finish(Incomplete incomplete) { impl_->finish(incomplete); }

@@ -27,7 +27,8 @@ struct CaptureOptions {
 class CaptureWriter {
  public:
   /// Unless the header has a spelling, `layout` gives a slot to every column, and to the time if there is a
-  /// clock; otherwise this throws std::invalid_argument. The header is in the file on return.
+  /// clock; otherwise this throws std::invalid_argument. The header is in the file on return. The columns of
+  /// several inputs are side by side in `layout`, and null in the rows of the others.
   CaptureWriter(std::unique_ptr<OutputFile> file, const CaptureHeader& header, const InputLayout& layout,
                 const CaptureOptions& options = {});
   CaptureWriter(const CaptureWriter&) = delete;
@@ -35,10 +36,11 @@ class CaptureWriter {
   /// Without `finish`, what was appended is still written, and replays as a capture that was cut short.
   ~CaptureWriter();
 
-  /// `count` rows back to back. Neither they nor their text are needed after the call.
-  void append(const Word* rows, std::size_t count);
-  /// In place of `append`, if the header has a spelling. `row` is from `Source::spelled`.
-  void append_spelled(std::string_view row, Time time);
+  /// `count` rows back to back. Neither they nor their text are needed after the call. `input` is a place in
+  /// the header's `inputs`, if it has any.
+  void append(const Word* rows, std::size_t count, std::size_t input = 0);
+  /// In place of `append`, if the input has a spelling. `row` is from `Source::spelled`.
+  void append_spelled(std::string_view row, Time time, std::size_t input = 0);
   void advance_to(Time time);
   /// Lets a caller with nothing to append learn of a failure.
   void check() const;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <stdexcept>
+#include <utility>
 
 #include "io/capture/form.hpp"
 
@@ -11,7 +12,7 @@ namespace {
 constexpr std::uint16_t kNoColumn = kMostCaptureColumns;
 
 /// Null if there is none.
-const char* flaw_in(const CaptureHeader& header) noexcept {
+const char* flaw_in_input(const CaptureHeader& header) noexcept {
   if (header.columns.size() > kMostCaptureColumns) return "there are too many columns";
   if (header.spelling && header.spelling->columns.size() > kMostCaptureColumns)
     return "there are too many columns";
@@ -29,6 +30,18 @@ const char* flaw_in(const CaptureHeader& header) noexcept {
   return nullptr;
 }
 
+const char* flaw_in(const CaptureHeader& header) noexcept {
+  if (const char* flaw = flaw_in_input(header)) return flaw;
+  if (header.inputs.empty()) return nullptr;
+  if (header.inputs.size() >= kMostCaptureColumns) return "there are too many inputs";
+  if (header.spelling || header.columns.size() != 1 || header.columns[0].type != Type::integer)
+    return "the order of its inputs is not a column of numbers";
+  for (const CaptureHeader& input : header.inputs) {
+    if (const char* flaw = flaw_in_input(input)) return flaw;
+  }
+  return nullptr;
+}
+
 constexpr unsigned flag(bool is_set, unsigned bit) { return is_set ? bit : 0; }
 
 // Of a column.
@@ -39,6 +52,7 @@ constexpr unsigned kMayBeText = 4;
 constexpr unsigned kSpelled = 1;
 constexpr unsigned kOpenEnded = 2;
 constexpr unsigned kComplete = 4;
+constexpr unsigned kLookup = 8;
 
 void append_spelling(std::string& payload, const Spelling& spelling) {
   append_string(payload, spelling.time_format);
@@ -50,7 +64,7 @@ void append_spelling(std::string& payload, const Spelling& spelling) {
 
 void append_input(std::string& payload, const CaptureHeader& header) {
   const std::optional<Spelling>& spelling = header.spelling;
-  append_string(payload, "");  // Its name.
+  append_string(payload, header.name);
   append<std::uint8_t>(payload, header.has_clock);
   append<std::uint16_t>(payload, header.time_column.value_or(kNoColumn));
   append<std::uint32_t>(payload, header.time_unit.value_or(0));
@@ -65,9 +79,10 @@ void append_input(std::string& payload, const CaptureHeader& header) {
     append<std::uint8_t>(payload, flag(column.nullable, kNullable) | flag(reading.is_declared, kDeclared) |
                                       flag(reading.may_be_text, kMayBeText));
   }
-  append<std::uint8_t>(payload, !spelling ? 0
-                                          : kSpelled | flag(spelling->is_open_ended, kOpenEnded) |
-                                                flag(spelling->is_complete, kComplete));
+  const unsigned how_spelled = !spelling ? 0
+                                         : kSpelled | flag(spelling->is_open_ended, kOpenEnded) |
+                                               flag(spelling->is_complete, kComplete);
+  append<std::uint8_t>(payload, how_spelled | flag(header.is_lookup, kLookup));
   if (spelling) append_spelling(payload, *spelling);
 }
 
@@ -90,10 +105,12 @@ std::vector<ColumnReading> take_clock_and_columns(ByteCursor& cursor, std::uint3
 }
 
 void take_input(ByteCursor& cursor, std::uint32_t version, CaptureHeader& header) {
-  cursor.take_string();
+  header.name = cursor.take_string();
   std::vector<ColumnReading> readings = take_clock_and_columns(cursor, version, header);
   const auto flags = cursor.take<std::uint8_t>();
-  if ((flags & ~(kSpelled | kOpenEnded | kComplete)) != 0) throw Damage("an input's flags are unknown");
+  if ((flags & ~(kSpelled | kOpenEnded | kComplete | kLookup)) != 0)
+    throw Damage("an input's flags are unknown");
+  header.is_lookup = (flags & kLookup) != 0;
   if ((flags & kSpelled) == 0) return;
   Spelling& spelling = header.spelling.emplace();
   spelling.is_open_ended = (flags & kOpenEnded) != 0;
@@ -108,10 +125,15 @@ void take_input(ByteCursor& cursor, std::uint32_t version, CaptureHeader& header
 
 }  // namespace
 
+CaptureHeader header_of_inputs(std::vector<CaptureHeader> inputs) {
+  return {.columns = {{"input", Type::integer, false}}, .has_clock = true, .inputs = std::move(inputs)};
+}
+
 void encode_header(const CaptureHeader& header, std::string& payload) {
   if (const char* flaw = flaw_in(header)) throw std::invalid_argument(std::string("cannot record: ") + flaw);
-  append<std::uint16_t>(payload, 1);
+  append<std::uint16_t>(payload, 1 + header.inputs.size());
   append_input(payload, header);
+  for (const CaptureHeader& input : header.inputs) append_input(payload, input);
   append<std::uint32_t>(payload, header.settings.size());
   for (const auto& [name, value] : header.settings) {
     append_string(payload, name);
@@ -124,10 +146,11 @@ CaptureHeader decode_header(std::string_view payload, std::uint32_t version) {
   CaptureHeader header;
   if (version == 1) {
     take_clock_and_columns(cursor, version, header);
-  } else if (cursor.take<std::uint16_t>() == 1) {
+  } else if (const std::size_t count = cursor.take<std::uint16_t>(); count > 0) {
     take_input(cursor, version, header);
+    while (header.inputs.size() + 1 < count) take_input(cursor, version, header.inputs.emplace_back());
   } else {
-    throw Damage("it does not have exactly one input");
+    throw Damage("it has no input");
   }
   for (auto left = cursor.take<std::uint32_t>(); left > 0; --left) {
     const std::string name{cursor.take_string()};

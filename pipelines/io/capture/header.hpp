@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -28,7 +29,20 @@ struct CaptureHeader {
   Settings settings{};
   /// If set, events are stored as their text spelled them, and not as values of `columns`.
   std::optional<Spelling> spelling{};
+
+  std::string name{};  ///< Of one of several inputs, like the next.
+  bool is_lookup = false;
+  /// With any, the events of this header are only the order of theirs: see `header_of_inputs`.
+  std::vector<CaptureHeader> inputs{};
+
+  /// `inputs`, or else just this.
+  [[nodiscard]] std::span<const CaptureHeader> each_input() const noexcept {
+    return inputs.empty() ? std::span(this, 1) : std::span(inputs);
+  }
 };
+
+/// For a capture of named inputs. Its own events have one column: the place in `inputs` of each of theirs.
+CaptureHeader header_of_inputs(std::vector<CaptureHeader> inputs);
 
 inline constexpr std::size_t kMostCaptureColumns = 65535;
 

@@ -23,7 +23,7 @@ class SpelledSource final : public Source {
   Batch read(Deadline deadline) override;
 
   [[nodiscard]] Origin origin(std::size_t index) const override {
-    return {reader_.name(), reader_.position() + first_ + index + 1};
+    return {reader_.name(), reader_.position() + first_ + index + 1, true};
   }
   [[nodiscard]] std::string raw(std::size_t index) const override;
   [[nodiscard]] std::optional<std::string_view> spelled(std::size_t index) const override;

@@ -71,7 +71,7 @@ class TypedSource final : public Source {
   }
 
   [[nodiscard]] Origin origin(std::size_t index) const override {
-    return {reader_.name(), reader_.position() + first_ + index + 1};
+    return {reader_.name(), reader_.position() + first_ + index + 1, true};
   }
 
   [[nodiscard]] std::string raw(std::size_t index) const override {

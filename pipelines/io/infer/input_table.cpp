@@ -70,6 +70,7 @@ void InputTable::add_expected_columns(std::span<const SurveyedInput> inputs, con
 
   for (const Column& column : options.schema) {
     if (find_column(info_.columns, column.name)) continue;
+    if (options.shares_schema && !is_empty && !(may_show_more && info_.live)) continue;
     if (!is_open_ended && !is_empty) {
       throw OptionError("--schema: there is no column " + cite(column.name) + "; the input has " +
                         list_of(info_.columns));

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "io/bytes/file_stream.hpp"
+#include "io/bytes/pipe_set.hpp"
 #include "io/source/combined_source.hpp"
 #include "io/source/stored_input.hpp"
 #include "io/source/text_source.hpp"
@@ -43,7 +43,8 @@ class SourceBuilder {
   }
 
   std::unique_ptr<Source> build() {
-    if (!captures_.empty()) return combine_sources(options_.open_capture(std::move(captures_), options_));
+    if (!captures_.empty())
+      return combine_sources(options_.open_capture(std::move(captures_), options_), options_.merge);
     info_.can_reopen = !info_.live;
     const auto table = std::make_shared<InputTable>(info_, surveys_, options_);
     // Inputs that are merged are all open at once, and each would have threads of its own.
@@ -53,7 +54,7 @@ class SourceBuilder {
     for (std::size_t i = 0; i < texts_.size(); ++i) {
       sources[i] = std::make_unique<TextSource>(std::move(texts_[i]), table, i, threads);
     }
-    return combine_sources(std::move(sources));
+    return combine_sources(std::move(sources), options_.merge);
   }
 
  private:
@@ -75,20 +76,32 @@ std::unique_ptr<Source> open_stored(std::span<const StoredInput> inputs, const S
   return builder.build();
 }
 
-std::unique_ptr<Source> open_source(std::span<const std::string> paths, const SourceOptions& options) {
-  const std::string standard_input = "-";
-  if (paths.empty()) paths = {&standard_input, 1};
-  if (std::ranges::count(paths, standard_input) > 1) throw OptionError("standard input is named twice");
-  std::vector<StoredInput> inputs;
+StoredFiles find_files(std::span<const std::string> paths, int interrupt_fd) {
+  if (std::ranges::count(paths, "-") > 1) throw OptionError("standard input is named twice");
+  StoredFiles files;
   for (const std::string& path : paths) {
-    const auto open = [path, fd = options.interrupt_fd, size = std::make_shared<std::uint64_t>()] {
-      auto file = std::make_unique<FileStream>(path, fd, *size);
+    const auto open = [path, interrupt_fd, size = std::make_shared<std::uint64_t>()] {
+      auto file = std::make_unique<FileStream>(path, interrupt_fd, *size);
       *size = std::max(*size, file->progress().total);
       return file;
     };
-    inputs.push_back({FileStream::name_of(path), open, !FileStream::is_regular(path)});
+    files.inputs.push_back({FileStream::name_of(path), open, !FileStream::is_regular(path)});
   }
-  return open_stored(inputs, options);
+  if (std::ranges::count(files.inputs, true, &StoredInput::live) < 2) return files;
+  files.pipes = std::make_shared<PipeSet>(interrupt_fd);
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    if (files.inputs[i].live) files.inputs[i].give(files.pipes->open(paths[i]));
+  }
+  return files;
+}
+
+std::unique_ptr<Source> open_source(std::span<const std::string> paths, const SourceOptions& options) {
+  const std::string standard_input = "-";
+  if (paths.empty()) paths = {&standard_input, 1};
+  const StoredFiles files = find_files(paths, options.interrupt_fd);
+  SourceOptions with_pipes = options;
+  with_pipes.merge.pipes = files.pipes;
+  return open_stored(files.inputs, with_pipes);
 }
 
 }  // namespace weir::detail

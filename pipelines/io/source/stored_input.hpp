@@ -5,6 +5,8 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "io/bytes/lookahead.hpp"
 #include "io/table/source.hpp"
@@ -16,7 +18,23 @@ struct StoredInput {
   std::function<std::unique_ptr<ByteStream>()> open;
   /// Live input may wait, and is opened once. Other input never waits, and gives the same bytes again.
   bool live = false;
+
+  /// For live input that is open already.
+  void give(std::unique_ptr<ByteStream> bytes) {
+    open = [held = std::make_shared<std::unique_ptr<ByteStream>>(std::move(bytes))] {
+      return std::move(*held);
+    };
+  }
 };
+
+struct StoredFiles {
+  std::vector<StoredInput> inputs;
+  std::shared_ptr<PipeSet> pipes;  ///< Null unless several are live.
+};
+
+/// One input for each path. Several pipes are all opened now, since their writer may open them in any order.
+/// Throws InputError and OptionError.
+StoredFiles find_files(std::span<const std::string> paths, int interrupt_fd);
 
 struct OpenedCapture {
   StoredInput stored;

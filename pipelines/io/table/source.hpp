@@ -29,6 +29,7 @@ enum class InputFormat : std::uint8_t { csv, jsonl, capture };
 inline constexpr std::string_view kCaptureMagic = "WEIRCAP\n";
 inline constexpr std::string_view kOpColumn = "_op";
 
+class PipeSet;
 class Source;
 struct SourceOptions;
 struct OpenedCapture;
@@ -37,11 +38,22 @@ struct OpenedCapture;
 using CaptureOpener = std::function<std::vector<std::unique_ptr<Source>>(std::vector<OpenedCapture> captures,
                                                                          const SourceOptions& options)>;
 
+/// How sources are merged by time.
+struct MergeRules {
+  /// The longest wait for a live source that is behind. It is then passed over until it gives a row again.
+  std::optional<Time> idle{};
+  /// The limit on jumps of the clock that the merged rows will meet, if any.
+  std::optional<Time> max_jump{};
+  /// The pipes of the sources, so that a wait for whichever comes first ends as soon as it does.
+  std::shared_ptr<PipeSet> pipes{};
+};
+
 /// Every name here matches a column as `find_column` does.
 struct SourceOptions {
   std::optional<InputFormat> format;  ///< Detected from the content if absent.
   /// Types for some or all columns. JSON and empty input have these columns whatever they hold.
   std::vector<Column> schema;
+  bool shares_schema = false;  ///< `schema` is for other inputs too, so this one need not have its columns.
   /// Types that an earlier attempt found too narrow: append `Fault::wider` and open the input again.
   std::vector<Column> widened;
   std::vector<std::string> columns;  ///< Names for delimited text with no header.
@@ -75,6 +87,7 @@ struct SourceOptions {
   int interrupt_fd = -1;
   /// Threads that parse files ahead of `read`. By default one for each spare CPU, up to three.
   std::optional<unsigned> parse_threads;
+  MergeRules merge;
   CaptureOpener open_capture;  ///< Without it, a capture is refused.
 };
 
@@ -105,6 +118,7 @@ struct SourceInfo {
 struct Origin {
   std::string_view file;
   std::uint64_t line = 0;
+  bool counts_events = false;  ///< `line` is an event's number in a capture.
 };
 
 /// Why a row is bad.
@@ -174,6 +188,8 @@ class Source {
   [[nodiscard]] virtual std::string raw(std::size_t index) const = 0;  ///< UTF-8, with no line end.
   /// With `SourceInfo::spelling`, all its values, bound or not. Absent for a bad row that has no cells.
   [[nodiscard]] virtual std::optional<std::string_view> spelled(std::size_t /*index*/) const { return {}; }
+  /// Its input's place in `SourceInfo::inputs`.
+  [[nodiscard]] virtual std::size_t input_of(std::size_t /*index*/) const { return 0; }
   [[nodiscard]] virtual const Fault& fault() const = 0;
 
   [[nodiscard]] virtual Progress progress() const = 0;

@@ -27,7 +27,10 @@ int explain(const Arguments& given) {
   const std::string query = load_query(*given.query);
   const InputNeeds needs = needs_of(query);
   Arguments arguments = given;
-  if (arguments.files.empty()) {
+  // An input that has only a schema is an empty one.
+  for (const std::string& name : given.files.empty() ? names_with_no_file(given) : std::vector<std::string>{})
+    arguments.repeated.emplace_back("input", name + "=/dev/null");
+  if (arguments.files.empty() && !arguments.has("input")) {
     const Settings settings(arguments);
     const bool is_terminal = ::isatty(STDIN_FILENO) == 1;
     if (is_terminal && settings.source.schema.empty()) {

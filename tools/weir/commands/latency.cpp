@@ -189,7 +189,12 @@ Command latency_command() {
   return {"latency",
           "measure a query's latency on this machine",
           QueryUse::optional,
-          {{"Load", kLoad}, {"Engine", kEngine}, {"Results", kResults}, kInputOptions, kTimeOptions},
+          {{"Load", kLoad},
+           {"Engine", kEngine},
+           {"Results", kResults},
+           kInputOptions,
+           kTimeOptions,
+           kNamedInputOptions},
           kLatencyFooter,
           latency,
           "CSV, JSON Lines or a capture; - is standard input; generated trades if none"};

@@ -1,10 +1,11 @@
+#include <algorithm>
+
 #include "command.hpp"
 #include "console.hpp"
 #include "failure.hpp"
 #include "input/reading.hpp"
 #include "input/recorder.hpp"
 #include "input/rejects.hpp"
-#include "io/capture/capture_reader.hpp"
 #include "outputs.hpp"
 #include "paths.hpp"
 #include "signals.hpp"
@@ -24,15 +25,23 @@ constexpr std::string_view kRecordFooter =
 
 Examples:
   weir record monday.csv.gz --time ts --output monday.weir
+  weir record --input trades=t.csv --input quotes=q.csv --time ts --output tuesday.weir
   weir run bars.sql monday.weir)help";
 
 /// Text is recorded as it is spelled, so a column is converted only to report a value that breaks --schema.
 InputLayout layout_for(const Input& input) {
   const SourceInfo& info = input.source->info();
-  if (!info.spelling) return whole_layout(info.columns.size(), info.has_clock);
   InputLayout layout{1, std::vector<Slot>(info.columns.size(), kNoSlot)};
-  for (const Column& declared : input.settings.source.schema) {
-    layout.columns[input.column(declared.name, "--schema")] = add_slot(layout.width);
+  auto slot = layout.columns.begin();
+  for (const InputPart& part : input.parts) {
+    const SourceInfo& own = part.source->info();
+    for (std::size_t i = 0; i < own.columns.size(); ++i, ++slot) {
+      const auto declares_it = [&](const Column& declared) {
+        return find_column(own.columns, declared.name) == i;
+      };
+      if (!own.spelling || std::ranges::any_of(part.settings.source.schema, declares_it))
+        *slot = add_slot(layout.width);
+    }
   }
   if (info.has_clock) layout.time = add_slot(layout.width);
   return layout;
@@ -67,7 +76,7 @@ int record(const Arguments& arguments) {
   catch_stop_signals();
 
   const Input input = open_input(arguments, {.records = true});
-  if (input.settings.id) static_cast<void>(input.column(*input.settings.id, "--id"));
+  if (input.settings.id) static_cast<void>(require_column(input.source->info(), *input.settings.id, "--id"));
   const InputLayout layout = layout_for(input);
   input.source->bind(layout);
   input.show_notes();
@@ -96,9 +105,12 @@ int record(const Arguments& arguments) {
 }  // namespace
 
 Command record_command() {
-  return {"record",       "turn files or a live stream into a capture",
-          QueryUse::none, {{"Capture", kCaptureOptions}, kInputOptions, kTimeOptions, kBadRowOptions},
-          kRecordFooter,  record};
+  return {"record",
+          "turn files or a live stream into a capture",
+          QueryUse::none,
+          {{"Capture", kCaptureOptions}, kInputOptions, kTimeOptions, kNamedInputOptions, kBadRowOptions},
+          kRecordFooter,
+          record};
 }
 
 }  // namespace weir::cli

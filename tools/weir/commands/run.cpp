@@ -16,10 +16,15 @@ constexpr std::string_view kRunFooter = R"help(Examples:
             FROM TABLE(TUMBLE(TABLE T, DESCRIPTOR(ts), INTERVAL '1' MINUTE))
             GROUP BY window_start, window_end, sym" trades.csv
 
+  # Each trade with the quote that stood at its time
+  weir run "SELECT t.*, bid, ask FROM trades t ASOF JOIN quotes q USING (sym, ts)" \
+           --input trades=t.csv --input quotes=q.csv
+
   # Lines each second from a live log, recorded for replay
   tail -f app.jsonl | weir run "select count(*) from T#time_batch(1 sec)" --time system --record day.weir
 
-Any stream name in the query means the input. Rows go to standard output, all else to standard error.
+Without --input, any stream name in the query means the input. Rows go to standard output, all else to
+standard error.
 Exit status: 0; 1 for bad data or a failed run; 2 for a bad query or option. SIGINT, SIGTERM and
 SIGHUP end the input and release the open windows, and then weir dies of the signal.)help";
 

@@ -1,4 +1,4 @@
-// Opens the files of a command line as one source, with the clock that the options and the query call for.
+// The inputs of a command line, open as one source.
 #pragma once
 
 #include <cstddef>
@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "input/plan.hpp"
 #include "io/capture/header.hpp"
 #include "io/table/source.hpp"
 #include "query/compile.hpp"
@@ -22,14 +23,39 @@ struct InputNeeds {
   bool guess_time_column = false;
   bool records = false;  ///< The input goes to a Recorder.
   std::string query_text{};
+  bool is_among_others = false;  ///< The command line has more inputs than the plan.
+};
+
+/// One of the inputs that are merged, or the only one.
+struct InputPart {
+  std::string name;
+  bool is_lookup = false;
+  Settings settings;               ///< With what --set says of it.
+  const Source* source = nullptr;  ///< Within `Input::source`.
 };
 
 struct Input {
   Arguments arguments;  ///< As given, and where they are silent, as a capture recorded them.
   Settings settings;    ///< From those.
   std::unique_ptr<Source> source{};
+  std::vector<InputPart> parts{};  ///< In the order of `Source::input_of`.
+  QueryOutline query{};            ///< As it bears on the first stream.
   std::string recalled{};  ///< The options that came from a capture, as a command line would spell them.
   mutable bool warned_of_late_key = false;
+
+  /// Takes a capture's options where the command line is silent.
+  void recall(const CaptureHeader::Settings& recorded);
+
+  /// Times are printed, and --until is read, as in this one.
+  [[nodiscard]] const InputPart& first_stream() const;
+  /// The columns of `source`, each under a name that tells its input.
+  [[nodiscard]] std::vector<Column> qualified_columns() const;
+  /// The options with which a first run, which had the qualified `first_columns`, would have had the types
+  /// that `layout` reads now.
+  [[nodiscard]] std::string mending_schema(const InputLayout& layout,
+                                           const std::vector<Column>& first_columns) const;
+  /// Those that a Recorder needs, since their input has no spelling.
+  [[nodiscard]] std::vector<std::size_t> unspelled_columns() const;
 
   /// Whether reading may have to wait.
   [[nodiscard]] bool is_live() const { return source->info().live || settings.speed; }
@@ -41,8 +67,6 @@ struct Input {
   /// For a capture of this input, with the options that a replay needs.
   [[nodiscard]] CaptureHeader capture_header() const;
 
-  /// Throws OptionError, naming `option` and the columns that there are.
-  [[nodiscard]] std::size_t column(std::string_view name, std::string_view option) const;
   /// Throws OptionError, saying that `who` needs a clock and how to give one.
   void require_clock(std::string_view who) const;
   /// What the readers inferred, and what a capture recalled.
@@ -53,7 +77,11 @@ struct Input {
   void show_omissions() const;
 };
 
-/// Throws InputError and OptionError.
+/// Throws OptionError, naming `option` and the columns that there are.
+std::size_t require_column(const SourceInfo& info, std::string_view name, std::string_view option);
+
+/// These throw InputError and OptionError.
 Input open_input(const Arguments& arguments, const InputNeeds& needs);
+Input open_input(const Arguments& arguments, InputPlan plan, const InputNeeds& needs);
 
 }  // namespace weir::cli

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <vector>
 
 #include "input/input.hpp"
 #include "io/capture/capture_writer.hpp"
@@ -11,8 +12,8 @@ namespace weir::cli {
 /// The operations throw what CaptureWriter's do.
 class Recorder {
  public:
-  /// `input` was opened with `InputNeeds::records`, and outlives this. Unless it has a spelling, `layout`
-  /// has every column.
+  /// `input` was opened with `InputNeeds::records`, and outlives this. `layout` has its
+  /// `unspelled_columns`.
   Recorder(std::unique_ptr<OutputFile> file, const Input& input, const InputLayout& layout);
 
   /// Of the input's last batch.
@@ -28,6 +29,7 @@ class Recorder {
   const Input& input_;
   std::size_t width_;
   Slot time_slot_;
+  std::vector<bool> is_spelled_;  // By input.
   CaptureWriter writer_;
 };
 

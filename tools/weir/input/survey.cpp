@@ -88,29 +88,32 @@ std::optional<std::string> Survey::fullest_time_column() const {
   return fullest;
 }
 
-int Survey::report() {
+int Survey::report(bool is_lookup, bool is_first) {
   for (const std::string& note : info().notes) console::note(note);
   input_.show_omissions();
-  failures_.attempt([this] {
+  failures_.attempt([&] {
     const auto out = standard_output();
-    write(*out);
+    if (!is_first) out->write("\n");
+    write(*out, is_lookup);
     out->close();
   });
   if (interrupted_) console::warning("this describes only what was read before the signal");
   return failures_.report();
 }
 
-void Survey::write(OutputFile& out) const {
+void Survey::write(OutputFile& out, bool is_lookup) const {
   const auto fact = [&out](std::string name, const std::string& value) {
     constexpr std::size_t kNameWidth = 10;
     name.resize(kNameWidth, ' ');
     out.write(name + printable(value) + "\n");
   };
+  if (const std::string& name = input_.parts.front().name; !name.empty())
+    fact(is_lookup ? "lookup" : "input", name);
   fact("format", name_of(info().format) + (info().dialect.empty() ? "" : ", " + info().dialect));
   if (!input_.recalled.empty()) fact("options", input_.recalled);
   fact("rows", std::to_string(rows_));
   if (bad_rows_ > 0) fact("bad rows", std::to_string(bad_rows_) + "; the first: " + first_bad_);
-  fact("time", clock_text());
+  if (!is_lookup) fact("time", clock_text());
   if (info().has_clock && rows_ > 0) {
     fact("span", time_text(earliest_, {}) + " to " + time_text(latest_, {}));
     const std::string order =

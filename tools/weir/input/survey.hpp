@@ -21,8 +21,8 @@ class Survey {
   /// Of the columns whose first value is surely a time, the one with the fewest nulls.
   [[nodiscard]] std::optional<std::string> fullest_time_column() const;
 
-  /// Prints the findings, and returns the exit status.
-  int report();
+  /// Prints the findings, and returns the exit status. Those of a later input follow an empty line.
+  int report(bool is_lookup, bool is_first);
 
  private:
   struct ColumnFacts {
@@ -33,7 +33,7 @@ class Survey {
   [[nodiscard]] const SourceInfo& info() const { return input_.source->info(); }
   void read();
   void add(const Word* row);
-  void write(OutputFile& out) const;
+  void write(OutputFile& out, bool is_lookup) const;
   [[nodiscard]] std::string clock_text() const;
 
   Input input_;

@@ -19,10 +19,9 @@ std::uint64_t splitmix64(std::uint64_t& state) noexcept {
 }
 
 void refuse_file_options(const Arguments& arguments) {
-  for (const OptionGroup& group : {kInputOptions, kTimeOptions}) {
+  for (const OptionGroup& group : {kInputOptions, kTimeOptions, kNamedInputOptions}) {
     for (const OptionSpec& option : group.options) {
-      const auto value = arguments.find(option.name);
-      if (value && !(option.name == "time" && value == "ts"))
+      if (arguments.has(option.name) && !(option.name == "time" && arguments.find("time") == "ts"))
         throw OptionError("--" + std::string(option.name) + " describes a FILE, and none is named");
     }
   }
@@ -35,8 +34,8 @@ CompiledQuery compile_for_trades(Arguments arguments, const std::string& query) 
                    {"px", Type::real, false},
                    {"qty", Type::integer, false}};
   const QueryOutline outline = outline_query(query);
-  input.has_clock =
-      outline.needs_clock || outline.descriptor || arguments.find("time") || arguments.find("speed");
+  input.has_clock = outline.needs_clock || outline.can_be_late || outline.used_as_time ||
+                    arguments.find("time") || arguments.find("speed");
   if (input.has_clock) input.time_column = 0;
   input.time_unit = 1;
   arguments.options.erase("speed");  // Here it may be a list.
@@ -100,7 +99,7 @@ std::optional<Column> fill(Tape& tape, const BoundQuery& bound, std::size_t even
 
 Tape read_files(const Arguments& arguments, const std::string& query, std::size_t events) {
   std::string origin;
-  for (const std::string& file : arguments.files)
+  for (const std::string& file : input_paths(arguments))
     origin += (origin.empty() ? "" : ", ") + (file == "-" ? "standard input" : file);
   Arguments unpaced = arguments;
   const bool replays = unpaced.options.erase("speed") > 0;
@@ -119,15 +118,18 @@ std::vector<double> times_of(const Tape& tape) {
     return integer_of(tape.words[i * tape.width() + tape.query.input.time]);
   };
   std::vector<double> times(tape.size());
-  for (std::size_t i = 1; i < times.size(); ++i)
-    times[i] = std::max(times[i - 1], static_cast<double>(Int128{time_at(i)} - time_at(0)));
+  std::size_t first = 0;
+  while (first < times.size() && time_at(first) == kDawn) ++first;  // The rows of lookups.
+  for (std::size_t i = first + 1; i < times.size(); ++i)
+    times[i] = std::max(times[i - 1], static_cast<double>(Int128{time_at(i)} - time_at(first)));
   return times;
 }
 
 }  // namespace
 
 Tape load_tape(const Arguments& arguments, const std::string& query, std::size_t events) {
-  Tape tape = (arguments.files.empty() ? generate_trades : read_files)(arguments, query, events);
+  Tape tape = (arguments.files.empty() && !arguments.has("input") ? generate_trades : read_files)(
+      arguments, query, events);
   if (arguments.find("speed")) tape.times = times_of(tape);
   return tape;
 }

@@ -34,14 +34,15 @@ std::string read_query_file(const std::string& path) {
 }
 
 StreamRules rules_of(const Input& input) {
-  StreamRules rules{.lateness = input.settings.lateness.value_or(0),
-                    .snapshots = input.arguments.find("held").has_value(),
-                    .carries_all = input.arguments.find("record") && !input.source->info().spelling,
-                    .lists_late_rows = input.arguments.find("rejects").has_value(),
-                    .skips_bad_rows = input.settings.skip_bad_rows};
+  StreamRules rules{
+      .lateness = input.settings.lateness.value_or(0),
+      .snapshots = input.arguments.find("held").has_value(),
+      .carried = input.arguments.find("record") ? input.unspelled_columns() : std::vector<std::size_t>{},
+      .lists_late_rows = input.arguments.find("rejects").has_value(),
+      .skips_bad_rows = input.settings.skip_bad_rows};
   if (input.settings.id) {
-    rules.id_column = input.column(*input.settings.id, "--id");
-    rules.op_column = input.column(kOpColumn, "--id");
+    rules.id_column = require_column(input.source->info(), *input.settings.id, "--id");
+    rules.op_column = require_column(input.source->info(), kOpColumn, "--id");
   }
   return rules;
 }
@@ -71,11 +72,12 @@ std::string load_query(const std::string& argument) {
 
 BoundQuery bind_query(const Arguments& arguments, const std::string& text, const InputNeeds& needs) {
   Input input = open_input(arguments, needs);
-  if (needs.query.needs_clock && !needs.query.descriptor) input.require_clock("this query");
+  const QueryOutline& query = input.query;
+  if (query.needs_clock && !query.descriptor && !query.used_as_time) input.require_clock("this query");
   BoundQuery bound{bind_source(*input.source, text, rules_of(input)), std::move(input)};
   if (const auto until = arguments.find("until")) {
     bound.input.require_clock("--until");
-    TimeOptions options = bound.input.settings.source.time;
+    TimeOptions options = bound.input.first_stream().settings.source.time;
     options.unit = bound.input.source->info().time_unit;
     bound.until = parse_time(*until, options, "--until");
   }

@@ -21,23 +21,6 @@ RowStream start_stream(const BoundQuery& bound, StreamSinks sinks) {
   }
 }
 
-/// The --schema with which a first run would have had the types of this one.
-std::string mending_schema(const BoundQuery& bound, const std::vector<Column>& first_columns) {
-  std::string schema;
-  const std::vector<Column>& columns = bound.input.source->info().columns;
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    const auto& [name, type, nullable] = columns[i];
-    const auto before = find_column(first_columns, name);
-    const bool widened =
-        bound.layout.columns[i] != kNoSlot && (!before || first_columns[*before].type != type);
-    if (!widened && !find_column(bound.input.settings.source.schema, name)) continue;
-    const bool is_plain = name.find_first_of(", \t") == name.npos;
-    schema += (schema.empty() ? "" : ", ") + (is_plain ? name : "`" + name + "`") + " " +
-              std::string(name_of(type));
-  }
-  return "--schema '" + schema + "'";
-}
-
 std::unique_ptr<OutputFile> rows_file(Outputs& outputs) {
   auto file = outputs.take("output");
   return file ? std::move(file) : standard_output();
@@ -50,7 +33,7 @@ RunFiles::RunFiles(Outputs& outputs, const BoundQuery& bound)
       rejects(outputs.take("rejects")),
       held(outputs.take("held")),
       stats(outputs.take("stats")),
-      first_columns(bound.input.source->info().columns) {}
+      first_columns(bound.input.qualified_columns()) {}
 
 Run::Run(BoundQuery bound, std::optional<RunFiles>& files)
     : bound_(std::move(bound)), stream_(start_stream(bound_, sinks())), files_(open(files)) {}
@@ -102,7 +85,7 @@ void Run::attempt(Step step) {
     } catch (const Diverged& gone_out) {
       throw InputError(files_.misfit + ", which would change the " + gone_out.what() +
                        " that had gone out already\n  run again with " +
-                       mending_schema(bound_, files_.first_columns));
+                       bound_.input.mending_schema(bound_.layout, files_.first_columns));
     }
   });
 }
@@ -136,8 +119,8 @@ std::optional<Column> Run::read_input() {
         if (const Fault& fault = source.fault(); fault.wider && can_start_again_) {
           engine_.stop(Incomplete::discard);  // So the rows so far are the same for any number of workers.
           capture_.reset();
-          files_.misfit = place_of(source, source.origin(0)) + ": " + fault.wider->name +
-                          " turns out to be a " + std::string(name_of(fault.wider->type));
+          files_.misfit = place_of(source.origin(0)) + ": " + fault.wider->name + " turns out to be a " +
+                          std::string(name_of(fault.wider->type));
           console::note(files_.misfit + ", so the run starts again; --schema saves that time");
           return fault.wider;
         }

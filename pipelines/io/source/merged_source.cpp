@@ -1,0 +1,197 @@
+#include "io/source/merged_source.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <thread>
+
+#include "io/bytes/pipe_set.hpp"
+#include "weir/base/assert.hpp"
+
+namespace weir::detail {
+namespace {
+
+using std::chrono::steady_clock;
+
+/// Few enough that the engine finds them in the first-level cache.
+constexpr std::size_t kMergedWords = 3072;
+constexpr std::size_t kMergedRowsAtOnce = 128;
+/// A lane may have something to give though no bytes came, such as a tick of the system clock.
+constexpr std::chrono::milliseconds kLongestNap{10};
+
+}  // namespace
+
+MergedSource::MergedSource(std::vector<std::unique_ptr<Source>> sources, MergeRules rules)
+    : rules_(std::move(rules)) {
+  WEIR_ASSERT(!sources.empty());
+  for (std::unique_ptr<Source>& source : sources) lanes_.push_back({std::move(source)});
+}
+
+void MergedSource::start(std::size_t width, const std::vector<std::size_t>& turns) {
+  spent_.assign(turns.rbegin(), turns.rend());
+  const std::size_t runs = kMergedWords / kMergedRowsAtOnce / std::max<std::size_t>(width, 1);
+  most_rows_ = static_cast<std::uint32_t>(std::max<std::size_t>(runs, 1) * kMergedRowsAtOnce);
+  origins_.resize(most_rows_);
+  rows_.resize(most_rows_ * width);
+}
+
+Batch MergedSource::read(Deadline deadline) {
+  begin_batch();
+  for (;;) {
+    if (const std::optional<Batch> step = refill_spent(deadline)) return *step;
+    if (spent_.empty()) return heads_.empty() ? Batch{} : merge();
+
+    const Deadline give_up_at = patience();
+    const Deadline now = steady_clock::now();
+    if (now >= give_up_at) return merge();
+    if (now >= deadline) return {Step::idle};
+    const Deadline wake_at = std::min({give_up_at, deadline, now + kLongestNap});
+    rules_.pipes ? rules_.pipes->wait(wake_at) : std::this_thread::sleep_until(wake_at);
+  }
+}
+
+/// Gives a step that is to be passed on at once. Under `idle`, lanes with nothing yet stay spent.
+std::optional<Batch> MergedSource::refill_spent(Deadline deadline) {
+  for (std::size_t i = spent_.size(); i-- > 0;) {
+    Lane& lane = lanes_[spent_[i]];
+    const bool may_be_passed = rules_.idle && lane.time != kNoSlot;
+    Step step = refill(spent_[i], may_be_passed ? kNoWait : deadline);
+    while (step == Step::clock && lane.time == kNoSlot) step = refill(spent_[i], deadline);
+    if (step == Step::idle && may_be_passed) continue;
+    if (step == Step::rows && lane.time == kNoSlot) {
+      while (!lane.is_spent() && !is_full()) place(spent_[i]);
+      return end_batch();
+    }
+    if (step != Step::end) {
+      const std::optional<Time> time = head_time(lane);
+      if (!time) return lane.batch;
+      heads_.emplace(*time, spent_[i]);
+    }
+    spent_.erase(spent_.begin() + static_cast<std::ptrdiff_t>(i));
+  }
+  return std::nullopt;
+}
+
+Step MergedSource::refill(std::size_t index, Deadline deadline) {
+  WEIR_ASSERT(count_ == 0);
+  current_ = index;
+  Lane& lane = lanes_[index];
+  if (!lane.is_spent()) return Step::rows;
+  lane.batch = lane.source->read(deadline);
+  lane.next = 0;
+  if (lane.batch.step != Step::rows) lane.batch.count = 0;
+  if (lane.batch.step != Step::idle) lane.awaited_until = kForever;
+  return lane.batch.step;
+}
+
+std::optional<Time> MergedSource::head_time(const Lane& lane) const {
+  if (lane.time == kNoSlot) return std::nullopt;
+  switch (lane.batch.step) {
+    case Step::rows: return turn_of_next_row(lane);
+    case Step::clock: return lane.batch.clock;
+    case Step::bad_row: return orders_bad_rows_ ? lane.source->fault().time : std::nullopt;
+    default: return std::nullopt;
+  }
+}
+
+/// A lone time far in the future would hold up its lane until the others end. It goes with the row behind
+/// it, and so meets the limit on jumps at once.
+Time MergedSource::turn_of_next_row(const Lane& lane) const noexcept {
+  const Time time = lane.time_at(lane.next);
+  if (!rules_.max_jump || lane.next + 1 == lane.batch.count) return time;
+  const Time behind = lane.time_at(lane.next + 1);
+  return time > plus(std::max(reached_, behind), *rules_.max_jump) ? behind : time;
+}
+
+/// When to go on without the spent lanes. The wait for each begins when it first holds up a row.
+Deadline MergedSource::patience() {
+  if (heads_.empty()) return kForever;
+  const Deadline now = steady_clock::now();
+  const auto idle =
+      std::min<Deadline::duration>(std::chrono::nanoseconds{rules_.idle.value_or(0)}, kForever - now);
+  Deadline last = kNoWait;
+  for (const std::size_t index : spent_) {
+    Deadline& until = lanes_[index].awaited_until;
+    until = std::min(until, now + idle);
+    last = std::max(last, until);
+  }
+  return last;
+}
+
+/// Stops when a lane runs out: reading on would end the life of the text in the rows taken from it.
+Batch MergedSource::merge() {
+  while (!is_full()) {
+    const auto [time, earliest] = heads_.top();
+    Lane& lane = lanes_[earliest];
+    if (lane.batch.step != Step::rows && count_ > 0) break;
+    heads_.pop();
+    reached_ = std::max(reached_, time);
+    if (lane.batch.step != Step::rows) {
+      spent_.push_back(current_ = earliest);
+      return lane.batch;
+    }
+    // The next head wins a tie if its lane comes first.
+    const Time last = heads_.empty() ? kNever : heads_.top().first - Time{heads_.top().second < earliest};
+    do {
+      place(earliest);
+    } while (!lane.is_spent() && !is_full() && lane.time_at(lane.next) <= last);
+    if (lane.is_spent()) {
+      spent_.push_back(earliest);
+      break;
+    }
+    heads_.emplace(turn_of_next_row(lane), earliest);
+  }
+  return end_batch();
+}
+
+void MergedSource::begin_batch() noexcept {
+  for (const std::size_t index : placed_lanes_) lanes_[index].places.clear();
+  placed_lanes_.clear();
+  count_ = 0;
+}
+
+Batch MergedSource::end_batch() {
+  WEIR_ASSERT(count_ > 0);
+  clear(rows_.data(), count_);
+  for (const std::size_t index : placed_lanes_) fill(index, rows_.data());
+  return {Step::rows, rows_.data(), count_};
+}
+
+Origin MergedSource::origin(std::size_t index) const {
+  const Place place = place_of(index);
+  return lanes_[place.lane].source->origin(place.index);
+}
+
+std::string MergedSource::raw(std::size_t index) const {
+  const Place place = place_of(index);
+  return lanes_[place.lane].source->raw(place.index);
+}
+
+std::optional<std::string_view> MergedSource::spelled(std::size_t index) const {
+  const Place place = place_of(index);
+  return lanes_[place.lane].source->spelled(place.index);
+}
+
+Progress MergedSource::progress() const {
+  Progress sum;
+  for (const Lane& lane : lanes_) {
+    const Progress progress = lane.source->progress();
+    sum.bytes += progress.bytes;
+    sum.total += progress.total;
+  }
+  return {sum.bytes, info().live ? 0 : sum.total};
+}
+
+Omissions MergedSource::omissions() const {
+  Omissions all;
+  for (const Lane& lane : lanes_) all.add(lane.source->omissions());
+  return all;
+}
+
+std::optional<Incomplete> MergedSource::stop_mode() const {
+  for (auto lane = lanes_.rbegin(); lane != lanes_.rend(); ++lane) {
+    if (const auto mode = lane->source->stop_mode()) return mode;
+  }
+  return std::nullopt;
+}
+
+}  // namespace weir::detail

@@ -1,0 +1,261 @@
+// Opens each planned input with the clock that its options and the query call for, and merges them.
+#include <algorithm>
+#include <utility>
+
+#include "input/input.hpp"
+#include "io/capture/capture_source.hpp"
+#include "io/source/named_inputs.hpp"
+#include "query/parse/diagnostics.hpp"
+#include "signals.hpp"
+#include "stream/adapter.hpp"
+#include "stream/binding.hpp"
+
+namespace weir::cli {
+namespace {
+
+bool same_name(const std::string& left, const std::string& right) {
+  const Column column{left};
+  return find_column({&column, 1}, right).has_value();
+}
+
+/// The column that the query takes its times from.
+const std::optional<std::string>& clock_of(const QueryOutline& query) {
+  return query.descriptor ? query.descriptor : query.used_as_time;
+}
+
+void choose_clock(SourceOptions& options, const Settings& settings, const QueryOutline& query) {
+  const std::optional<std::string>& clock = clock_of(query);
+  if (!clock) return;
+  if (settings.system_time) {
+    std::erase_if(options.named, [&](const std::string& name) { return same_name(name, *clock); });
+  } else if (query.descriptor && options.time_column && !same_name(*options.time_column, *clock)) {
+    throw OptionError("--time " + *options.time_column + " and DESCRIPTOR(" + *clock +
+                      ") name different clocks; leave out --time");
+  } else if (query.descriptor || !options.time_column) {
+    options.time_column = clock;
+  }
+}
+
+std::unique_ptr<Source> add_system_clock(std::unique_ptr<Source> source, const QueryOutline& query,
+                                         bool recorded) {
+  const SourceInfo& info = source->info();
+  const std::optional<std::string>& clock = clock_of(query);
+  const auto column = clock ? find_column(info.columns, *clock) : std::nullopt;
+  if (recorded && (!clock || (column && column == info.time_column))) return source;
+  if (column && query.descriptor) {
+    throw OptionError(
+        "DESCRIPTOR(" + *clock + ") takes the time from a column, and --time system from " +
+        "the system clock; leave out --time, or give DESCRIPTOR a new name for the system time");
+  }
+  if (column) {
+    throw OptionError(
+        "the query takes the time from the column " + in_quotes(*clock) +
+        ", and --time system from the system clock; leave out --time, or use a new name for the " +
+        "system time");
+  }
+  return with_system_clock(std::move(source),
+                           {clock, query.needs_clock || clock || query.streams.size() > 1, recorded});
+}
+
+class Opener {
+ public:
+  Opener(const Arguments& arguments, InputPlan plan, const InputNeeds& needs)
+      : input_{arguments, Settings(arguments)}, plan_(std::move(plan)), needs_(needs) {
+    std::vector<NamedInput> names;
+    for (const PlannedInput& planned : plan_.inputs)
+      names.push_back({.name = planned.name, .is_lookup = planned.is_lookup});
+    choice_ = choice_among(names);
+    input_.query = outline_for(choice_.name);
+    merge_ = {input_.settings.idle, input_.settings.max_jump, plan_.pipes};
+  }
+
+  Input open() && {
+    for (const PlannedInput& planned : plan_.inputs) open_part(planned);
+    input_.recall(*recorded_);
+    if (!keeps_recorded_order()) plan_.order.reset();
+    input_.source = is_alone() && !plan_.order ? std::move(sources_.front().source) : merge();
+    // A clock of the query's that names no column is for the planner to report, with a caret under it.
+    if (!clock_of(input_.query) || input_.source->info().has_clock) add_limits();
+    return std::move(input_);
+  }
+
+ private:
+  [[nodiscard]] bool is_alone() const noexcept { return plan_.inputs.size() == 1; }
+
+  [[nodiscard]] QueryOutline outline_for(const std::string& name) const {
+    if (!needs_.knows_amounts || (is_alone() && name.empty())) return needs_.query;
+    return outline_query(needs_.query_text, {name, choice_.streams, choice_.lookups});
+  }
+
+  /// The merge puts the input's name before a column that is to be wider.
+  [[nodiscard]] std::vector<Column> widened_in(const PlannedInput& planned) const {
+    std::vector<Column> own = is_alone() ? needs_.widened : std::vector<Column>{};
+    const std::string prefix = qualified_name(planned.name, "");
+    for (const Column& column : needs_.widened) {
+      if (column.name.starts_with(prefix)) own.push_back({column.name.substr(prefix.size()), column.type});
+    }
+    return own;
+  }
+
+  [[nodiscard]] SourceOptions options_for(const PlannedInput& planned, const Settings& settings,
+                                          const QueryOutline& query) const {
+    SourceOptions options = settings.source;
+    options.shares_schema = needs_.is_among_others || !is_alone() || plan_.recorded_inputs > 0;
+    options.shares_schema &= !planned.has_own_schema;
+    options.named = query.columns;
+    if (needs_.knows_amounts) options.amounts = query.amounts;
+    if (!planned.is_lookup) {
+      options.time_hint = query.timestamp_hint;
+      options.guess_time_column = needs_.guess_time_column && !settings.system_time;
+      choose_clock(options, settings, query);
+    }
+    for (const auto& name : {options.time_column, settings.id}) {
+      if (name && std::ranges::count(options.named, *name) == 0) options.named.push_back(*name);
+    }
+    options.retractions = settings.id.has_value();
+    options.widened = widened_in(planned);
+    options.scan_whole = needs_.scan_whole || needs_.records || planned.is_lookup;
+    options.keeps_spelling = needs_.records;
+    options.query = needs_.query_text;
+    options.every_column = query.selects_all;
+    options.interrupt_fd = signal_descriptor();
+    options.merge = merge_;
+    // Spinning workers have taken the CPUs that a parser would use.
+    if (settings.engine.wait == Wait::spin && settings.engine.workers > 0) options.parse_threads = 0;
+    // Shared, since the source may keep its options, and so this function, for as long as it lives.
+    options.open_capture = capture_opener([recorded = recorded_](const CaptureHeader& header) {
+      recorded->insert(header.settings.begin(), header.settings.end());
+    });
+    return options;
+  }
+
+  void open_part(const PlannedInput& planned) {
+    try {
+      const Settings settings(planned.arguments);
+      const QueryOutline query = outline_for(planned.name);
+      const SourceOptions options = options_for(planned, settings, query);
+      std::unique_ptr<Source> source = open_stored(planned.files, options);
+      const SourceInfo& info = source->info();
+      if (settings.system_time) {
+        source = add_system_clock(std::move(source), query, was_on_system_clock());
+      } else if (settings.source.time_column && !info.time_column) {
+        static_cast<void>(require_column(info, *settings.source.time_column, "--time"));
+      } else if (options.time_column && !info.time_column && !is_alone()) {
+        static_cast<void>(require_column(info, *options.time_column, "the query's time"));
+      }
+      input_.parts.push_back({planned.name, planned.is_lookup, settings, source.get()});
+      sources_.push_back({planned.name, planned.is_lookup, std::move(source)});
+    } catch (const OptionError& error) {
+      if (planned.name.empty()) throw;
+      throw OptionError(planned.name + ": " + error.what() + "\n  (--set " + planned.name +
+                        ".OPTION=VALUE gives this input its own value of an option)");
+    }
+  }
+
+  [[nodiscard]] bool was_on_system_clock() const {
+    const auto time = recorded_->find("time");
+    return time != recorded_->end() && time->second == "system";
+  }
+
+  /// On other clocks, or with other streams, the source would have been merged in another order.
+  [[nodiscard]] bool keeps_recorded_order() const {
+    for (std::size_t i = 0; i < plan_.inputs.size(); ++i) {
+      if (plan_.inputs[i].is_lookup) continue;
+      const CaptureHeader& then = plan_.inputs[i].recorded;
+      const SourceInfo& now = input_.parts[i].source->info();
+      if (!plan_.inputs[i].recorded_number || now.has_clock != then.has_clock) return false;
+      if (input_.parts[i].settings.system_time) {
+        if (!was_on_system_clock()) return false;
+      } else if (now.time_column != (then.time_column
+                                         ? find_column(now.columns, then.columns[*then.time_column].name)
+                                         : std::nullopt)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  void require_one_clock() const {
+    const auto stream_with = [this](bool has_clock) {
+      return std::ranges::find_if(input_.parts, [has_clock](const InputPart& part) {
+        return !part.is_lookup && part.source->info().has_clock == has_clock;
+      });
+    };
+    const auto timed = stream_with(true);
+    const auto untimed = stream_with(false);
+    if (timed == input_.parts.end() || untimed == input_.parts.end()) return;
+    const auto called = [](const InputPart& part) { return part.name.empty() ? "the FILE" : part.name; };
+    throw OptionError("inputs are merged by time, which " + called(*timed) + " has and " + called(*untimed) +
+                      " lacks: name its column of times with " +
+                      (untimed->name.empty() ? "--time COL" : "--set " + untimed->name + ".time=COL"));
+  }
+
+  void require_shared_schema() const {
+    for (const Column& declared : input_.settings.source.schema) {
+      const auto has_it = [&](const InputPart& part) {
+        return find_column(part.source->info().columns, declared.name).has_value();
+      };
+      if (plan_.recorded_inputs == 0 && std::ranges::none_of(input_.parts, has_it) &&
+          std::ranges::none_of(input_.parts, [](const InputPart& part) {
+            return part.source->info().format == InputFormat::jsonl;
+          }))
+        throw OptionError("--schema: no input has a column " + in_quotes(declared.name));
+    }
+  }
+
+  std::unique_ptr<Source> merge() {
+    if (input_.settings.id) throw OptionError("--id retracts the events of one input, and here are several");
+    require_one_clock();
+    require_shared_schema();
+    // A row that has yet to come will be later than all that have.
+    const auto is_stamped = [](const InputPart& part) { return part.is_lookup || part.settings.system_time; };
+    if (std::ranges::all_of(input_.parts, is_stamped)) merge_.idle = 0;
+    if (!plan_.order) return merge_inputs(std::move(sources_), merge_);
+
+    SourceOptions options;
+    options.open_capture = capture_opener();
+    options.parse_threads = 0;
+    RecordedOrder order{open_stored({&*plan_.order, 1}, options), {}};
+    order.inputs.resize(plan_.recorded_inputs);
+    for (std::size_t i = 0; i < plan_.inputs.size(); ++i) {
+      if (const auto number = plan_.inputs[i].recorded_number) order.inputs[*number] = i;
+    }
+    return merge_inputs(std::move(sources_), merge_, std::move(order));
+  }
+
+  void add_limits() {
+    const Settings& settings = input_.settings;
+    if (settings.idle) input_.require_clock("--idle");
+    if (settings.max_jump) {
+      input_.require_clock("--max-jump");
+      input_.source = with_jump_limit(std::move(input_.source), *settings.max_jump, "--max-jump");
+    }
+    if (settings.speed) {
+      input_.require_clock("--speed");
+      input_.source = with_pace(std::move(input_.source), *settings.speed, [](Deadline deadline) {
+        sleep_until(deadline);
+        return caught_signal() == 0;
+      });
+    }
+  }
+
+  Input input_;
+  InputPlan plan_;
+  const InputNeeds& needs_;
+  InputChoice choice_;
+  MergeRules merge_;
+  std::vector<NamedSource> sources_;
+  std::shared_ptr<CaptureHeader::Settings> recorded_ = std::make_shared<CaptureHeader::Settings>();
+};
+
+}  // namespace
+
+Input open_input(const Arguments& arguments, InputPlan plan, const InputNeeds& needs) {
+  return Opener(arguments, std::move(plan), needs).open();
+}
+
+Input open_input(const Arguments& arguments, const InputNeeds& needs) {
+  return open_input(arguments, plan_inputs(arguments, needs.query.streams), needs);
+}
+
+}  // namespace weir::cli

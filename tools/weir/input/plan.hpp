@@ -1,0 +1,44 @@
+// The inputs that a command line names, each with its files and its options, before any is read.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "arguments.hpp"
+#include "io/capture/header.hpp"
+#include "io/source/stored_input.hpp"
+
+namespace weir::cli {
+
+struct PlannedInput {
+  std::string name;  ///< Empty for the FILEs, or standard input.
+  bool is_lookup = false;
+  std::vector<StoredInput> files{};
+  Arguments arguments{};  ///< The command line's, with what --set says of this input.
+  bool has_own_schema = false;
+  /// If a capture of several inputs brought it: its number there, and how it was recorded.
+  std::optional<std::size_t> recorded_number{};
+  CaptureHeader recorded{};
+};
+
+struct InputPlan {
+  std::vector<PlannedInput> inputs;  ///< In the order in which they were named. At least one is a stream.
+  std::shared_ptr<PipeSet> pipes{};
+  /// If the FILE is one capture of several inputs: the order of its events, and how many inputs it has.
+  std::optional<StoredInput> order{};
+  std::size_t recorded_inputs = 0;
+};
+
+/// `streams` are the names that the query reads, or none if there is no query. Throws OptionError and
+/// InputError.
+InputPlan plan_inputs(const Arguments& arguments, const std::vector<std::string>& streams);
+
+/// Every file that the command line reads as input, with "-" for standard input.
+std::vector<std::string> input_paths(const Arguments& arguments);
+
+/// The names that --set is given and that no --input or --lookup has.
+std::vector<std::string> names_with_no_file(const Arguments& arguments);
+
+}  // namespace weir::cli
