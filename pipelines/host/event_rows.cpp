@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include "host/host_inputs.hpp"
+#include "io/table/row_spread.hpp"
+#include "weir/query/inputs.hpp"
+
 namespace weir::detail {
 
 void HostFields::add(HostField field, bool is_time) {
@@ -22,20 +26,23 @@ std::vector<Column> HostFields::columns() const {
   return columns;
 }
 
-EventRows::EventRows(HostFields fields, InputLayout layout, const TextReserve& text)
-    : fields_(std::move(fields)), layout_(std::move(layout)), rows_(kBatch * layout_.width) {
-  for (std::size_t column = 0; column < fields_.all.size(); ++column)
-    plan_read(fields_.all[column], layout_.columns[column]);
-  if (fields_.time) plan_read(fields_.all[*fields_.time], layout_.time);
-  has_nulls_ |= layout_.width > 1 + reads_.size();  // The engine computes the other slots.
-  calls_ = first_plain_ != 0 || layout_.width > kFlagsEvery;
-  const auto is_text = [](const Read& one) { return one.field->column.type == Type::text; };
-  if (std::ranges::any_of(reads_, is_text)) text_.reserve(text);
+FieldReads::FieldReads(const HostFields& fields, const InputLayout& layout, std::size_t first_column) {
+  if (!fields.inputs.empty()) return;
+  for (std::size_t i = 0; i < fields.all.size(); ++i)
+    plan_read(fields.all[i], layout.columns[first_column + i], fields.event_bytes);
+  if (fields.time) plan_read(fields.all[*fields.time], layout.time, fields.event_bytes);
 }
 
-void EventRows::plan_read(const HostField& field, Slot slot) {
+bool FieldReads::has_nulls() const noexcept {
+  return std::ranges::any_of(reads_, [](const Read& one) { return one.field->column.nullable; });
+}
+
+bool FieldReads::has_text() const noexcept {
+  return std::ranges::any_of(reads_, [](const Read& one) { return one.field->column.type == Type::text; });
+}
+
+void FieldReads::plan_read(const HostField& field, Slot slot, std::size_t event_bytes) {
   if (slot == kNoSlot) return;
-  has_nulls_ |= field.column.nullable;
   if (!field.plain) {
     reads_.insert(reads_.begin() + static_cast<std::ptrdiff_t>(first_plain_++), {&field, slot});
     return;
@@ -43,20 +50,51 @@ void EventRows::plan_read(const HostField& field, Slot slot) {
   reads_.push_back({&field, slot});
   const auto [offset, bytes, is_signed] = *field.plain;
   if (bytes == sizeof(Word)) return wholes_.push_back({offset, slot});
-  const std::size_t from = std::min(offset, fields_.event_bytes - sizeof(Word));
+  const std::size_t from = std::min(offset, event_bytes - sizeof(Word));
   const auto spare_bits = static_cast<std::uint8_t>(8 * (sizeof(Word) - bytes));
   narrows_.push_back({from, ~Word{0} >> (is_signed ? 0 : spare_bits), slot,
                       static_cast<std::uint8_t>(spare_bits - 8 * (offset - from)), spare_bits});
 }
 
+EventRows::EventRows(HostFields fields, InputLayout layout, const TextReserve& text)
+    : fields_(std::move(fields)),
+      layout_(std::move(layout)),
+      reads_(fields_, layout_, 0),
+      rows_(kBatch * layout_.width) {
+  bool has_text = reads_.has_text();
+  const NamedInputs named = named_inputs_of(fields_);
+  for (std::size_t i = 0; i < named.all.size(); ++i) {
+    inputs_.push_back(
+        {{fields_.inputs[i].fields, layout_, named.all[i].first_column}, blank_row(named, i, layout_)});
+    has_text |= inputs_.back().reads.has_text();
+  }
+  has_nulls_ =
+      reads_.has_nulls() || layout_.width > 1 + reads_.size();  // The engine computes the other slots.
+  calls_ = reads_.calls() != 0 || layout_.width > kFlagsEvery || !inputs_.empty();
+  if (has_text) text_.reserve(text);
+}
+
 void EventRows::read(std::size_t reads, const Byte* events, std::size_t count) {
   const std::size_t width = layout_.width;
   text_.clear();
+  if (!inputs_.empty()) return read_tagged(events, count);
   if (has_nulls_) {
     for (std::size_t i = 0; i < count; ++i) clear_nulls(&rows_[i * width], width);
   }
-  for (const Read& one : std::span(reads_).first(reads))
-    one.field->read(events, {rows_.data(), width, count, one.slot}, text_);
+  reads_.call(reads, events, {rows_.data(), width, count, kNoSlot}, text_);
+}
+
+[[gnu::noinline]] void EventRows::read_tagged(const Byte* events, std::size_t count) {
+  const std::size_t width = layout_.width;
+  for (std::size_t i = 0; i < count; ++i) {
+    const auto tagged = load<TaggedEvent>(events + i * sizeof(TaggedEvent));
+    const auto* event = static_cast<const Byte*>(tagged.event);
+    const auto& [reads, blank] = inputs_[tagged.input];
+    Word* const row = &rows_[i * width];
+    std::copy_n(blank.data(), width, row);
+    reads.copy_plain(*event, row);
+    reads.call(reads.calls(), event, {row, width, 1, kNoSlot}, text_);
+  }
 }
 
 Word* EventRows::convert(const Byte* events, std::size_t count) {

@@ -9,35 +9,35 @@
 
 namespace weir::detail {
 
-class EventRows {
+/// How the fields of one type of event get into a row.
+class FieldReads {
  public:
-  static constexpr std::size_t kBatch = 128;
+  /// `fields` outlives this. They are the columns of `layout` from `first_column` on.
+  FieldReads(const HostFields& fields, const InputLayout& layout, std::size_t first_column);
 
-  EventRows(HostFields fields, InputLayout layout, const TextReserve& text = {kUsualText});
-  EventRows(const EventRows&) = delete;
-  EventRows& operator=(const EventRows&) = delete;
+  [[nodiscard]] std::size_t size() const noexcept { return reads_.size(); }
+  /// How many of the reads `copy_plain` leaves to `call`.
+  [[nodiscard]] std::size_t calls() const noexcept { return first_plain_; }
+  [[nodiscard]] bool has_nulls() const noexcept;
+  [[nodiscard]] bool has_text() const noexcept;
 
-  [[nodiscard]] std::size_t event_bytes() const noexcept { return fields_.event_bytes; }
-  [[nodiscard]] const InputLayout& layout() const noexcept { return layout_; }
-
-  /// At most kBatch events. The rows are valid until the next call. Throws what a field's getter throws.
-  Word* convert(const Byte* events, std::size_t count);
-
-  WEIR_INLINE Word* convert(const Byte& event) {
-    Word* row = rows_.data();
-    row[0] = 0;
+  WEIR_INLINE void copy_plain(const Byte& event, Word* row) const noexcept {
     for (const Whole& one : wholes_) row[one.slot] = load<Word>(&event + one.offset);
     for (const Narrow& one : narrows_) {
       const std::int64_t at_top = integer_of(load<Word>(&event + one.offset) << one.up);
       row[one.slot] = word_of(at_top >> one.down) & one.mask;
     }
-    if (calls_) read(first_plain_, &event, 1);
-    return row;
+  }
+
+  /// Carries out the first `reads`, on as many events as `cells` has rows.
+  WEIR_INLINE void call(std::size_t reads, const Byte* events, ColumnCells cells, TextBuffer& text) const {
+    for (const Read& one : std::span(reads_).first(reads)) {
+      cells.slot = one.slot;
+      one.field->read(events, cells, text);
+    }
   }
 
  private:
-  static constexpr std::size_t kUsualText = std::size_t{64} << 10U;
-
   struct Read {
     const HostField* field;
     Slot slot;
@@ -55,16 +55,51 @@ class EventRows {
     std::uint8_t down;
   };
 
-  void plan_read(const HostField& field, Slot slot);
-  /// Carries out the first `reads`.
-  void read(std::size_t reads, const Byte* events, std::size_t count);
+  void plan_read(const HostField& field, Slot slot, std::size_t event_bytes);
 
-  HostFields fields_;
-  InputLayout layout_;
   std::vector<Read> reads_;
   std::size_t first_plain_ = 0;  // The reads from this one on are also in one of the next two.
   std::vector<Whole> wholes_;
   std::vector<Narrow> narrows_;
+};
+
+class EventRows {
+ public:
+  static constexpr std::size_t kBatch = 128;
+
+  EventRows(HostFields fields, InputLayout layout, const TextReserve& text = {kUsualText});
+  EventRows(const EventRows&) = delete;
+  EventRows& operator=(const EventRows&) = delete;
+
+  [[nodiscard]] std::size_t event_bytes() const noexcept { return fields_.event_bytes; }
+  [[nodiscard]] const InputLayout& layout() const noexcept { return layout_; }
+
+  /// At most kBatch events. The rows are valid until the next call. Throws what a field's getter throws.
+  Word* convert(const Byte* events, std::size_t count);
+
+  WEIR_INLINE Word* convert(const Byte& event) {
+    Word* row = rows_.data();
+    row[0] = 0;
+    reads_.copy_plain(event, row);
+    if (calls_) read(reads_.calls(), &event, 1);
+    return row;
+  }
+
+ private:
+  static constexpr std::size_t kUsualText = std::size_t{64} << 10U;
+
+  struct TaggedReads {
+    FieldReads reads;
+    std::vector<Word> blank;
+  };
+
+  void read(std::size_t reads, const Byte* events, std::size_t count);
+  void read_tagged(const Byte* events, std::size_t count);
+
+  HostFields fields_;
+  InputLayout layout_;
+  FieldReads reads_;  // None if there are several inputs.
+  std::vector<TaggedReads> inputs_;
   bool has_nulls_ = false;
   bool calls_ = false;  // One event needs `read` too.
   std::vector<Word> rows_;

@@ -1,4 +1,5 @@
 #include "host/event_rows.hpp"
+#include "host/host_inputs.hpp"
 #include "query/run/row_feed.hpp"
 #include "query/run/row_pusher.hpp"
 #include "stream/binding.hpp"
@@ -69,15 +70,7 @@ class QueryFeed final : public FallibleFeed<RowRef> {
 };
 
 CompiledQuery compile(const HostQuery& query) {
-  const QueryOutline outline = outline_query(query.text);
-  check_lateness(outline, query.lateness);
-  SourceInfo info;
-  info.columns = query.fields.columns();
-  info.time_column = query.fields.time;
-  // A DESCRIPTOR that names a field must name the time, or its values would be ignored in silence.
-  const bool names_a_field = outline.descriptor && find_column(info.columns, *outline.descriptor);
-  info.has_clock = query.fields.time || (outline.needs_clock && !names_a_field);
-  info.time_unit = 1;
+  const SourceInfo info = source_info_of(query);
   const StreamRules rules{.lateness = query.lateness,
                           .snapshots = query.on_snapshot != nullptr,
                           .sink_on_workers = query.on_workers,
@@ -97,15 +90,7 @@ std::unique_ptr<ByteFeed> HostQuery::start(const Options& options) const {
   const CompiledQuery query = compile(*this);
   if (!sink) throw std::invalid_argument("start: the query needs either sink() or sink_on_workers()");
   RowSinks sinks{showing(sink, query.output), nullptr, showing(on_snapshot, query.held), on_workers, nullptr};
-  if (on_late) {
-    std::vector<OutputColumn> all;
-    for (std::size_t i = 0; i < fields.all.size(); ++i) {
-      all.push_back({fields.all[i].column.name, fields.all[i].column.type, query.input.columns[i]});
-    }
-    sinks.late = [show = showing(on_late, std::move(all))](const Word* row, Time clock) {
-      show({row, clock});
-    };
-  }
+  if (on_late) sinks.late = late_sink_of(*this, query.input);
   const PassingText passing(options);
   auto feed = make_row_feed(query.program, options, passing, std::move(sinks), !fields.time);
   return std::make_unique<QueryFeed>(std::move(feed), fields, *query.program, passing.reserve());

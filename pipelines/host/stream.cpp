@@ -17,7 +17,7 @@ using namespace detail;
 
 std::optional<std::size_t> find_clock(const std::vector<Column>& columns, const QueryOutline& outline,
                                       const StreamOptions& options) {
-  const auto& implied = outline.descriptor ? outline.descriptor : outline.used_as_time;
+  const std::optional<std::string>& implied = clock_of(outline);
   if (options.time.empty() && !implied) {
     if (outline.needs_clock || options.max_jump)
       throw std::invalid_argument("time: this needs a clock; name its column in StreamOptions::time");

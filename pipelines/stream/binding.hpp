@@ -33,6 +33,11 @@ struct Binding {
   Slot ticket = kNoSlot;
 };
 
+/// The column that the query takes its times from.
+inline const std::optional<std::string>& clock_of(const QueryOutline& query) {
+  return query.descriptor ? query.descriptor : query.used_as_time;
+}
+
 /// For the outline of the first stream among `inputs`.
 InputChoice choice_among(const std::vector<NamedInput>& inputs);
 

@@ -10,8 +10,6 @@
 namespace weir::detail {
 namespace {
 
-using namespace std::string_literals;
-
 std::vector<std::unique_ptr<Source>> sources_of(std::vector<NamedSource>& inputs) {
   std::vector<std::unique_ptr<Source>> sources(inputs.size());
   std::ranges::transform(inputs, sources.begin(), [](NamedSource& input) { return std::move(input.source); });
@@ -99,7 +97,7 @@ class SideBySide : public MergedSource {
       info_.time_unit = own.time_unit;
     }
     info_.inputs.which_column = info_.columns.size();
-    info_.columns.push_back({"\0which"s, Type::integer, false});
+    info_.columns.push_back(which_column());
   }
 
   /// For each reading of one input, tries those of the inputs after it, since a join may need both changed.
@@ -200,6 +198,11 @@ std::unique_ptr<Source> merge_inputs(std::vector<NamedSource> inputs, const Merg
                                      std::optional<RecordedOrder> order) {
   if (order) return std::make_unique<InRecordedOrder>(std::move(inputs), std::move(*order));
   return std::make_unique<SideBySide>(std::move(inputs), rules);
+}
+
+Column which_column() {
+  using namespace std::string_literals;
+  return {"\0which"s, Type::integer, false};
 }
 
 std::string qualified_name(std::string_view input, std::string_view column) {

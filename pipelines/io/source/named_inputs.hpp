@@ -30,6 +30,9 @@ struct RecordedOrder {
 std::unique_ptr<Source> merge_inputs(std::vector<NamedSource> inputs, const MergeRules& rules,
                                      std::optional<RecordedOrder> order = std::nullopt);
 
+/// The hidden column of `NamedInputs::which_column`.
+Column which_column();
+
 /// "quotes.bid", or "bid" for the input with no name.
 std::string qualified_name(std::string_view input, std::string_view column);
 

@@ -39,8 +39,11 @@ struct HostQuery {
   Sink on_snapshot{};
 };
 
+/// Gives `feed` back once it has the rows of the lookups. Throws what closed it, if anything did.
+std::unique_ptr<ByteFeed> with_lookups(std::unique_ptr<ByteFeed> feed, const HostFields& fields);
+
 /// Its steps mean what those of `weir::pipeline` do.
-template <class Event>
+template <class Event, class EventFeed = TypedOverBytes<Event>>
 class QueryBuilder {
  public:
   explicit QueryBuilder(HostQuery query) : query_(std::move(query)) {}
@@ -54,7 +57,7 @@ class QueryBuilder {
   [[nodiscard]] QueryBuilder sink_on_workers(QuerySink auto sink) const {
     return with(&HostQuery::sink, HostQuery::sink_of(std::move(sink))).with(&HostQuery::on_workers, true);
   }
-  /// Gets a late event as a row of all its fields.
+  /// Gets a late event as a row of all its fields. Among several inputs, `_input` is its stream's number.
   [[nodiscard]] QueryBuilder on_late(QuerySink auto callback) const {
     return with(&HostQuery::on_late, HostQuery::sink_of(std::move(callback)));
   }
@@ -68,8 +71,9 @@ class QueryBuilder {
 
   /// Throws QueryError, or std::invalid_argument for a bad option, before any thread starts.
   [[nodiscard]] Engine<Event> start(const Options& options = {}) const {
-    return EngineAccess::make<Event>(std::make_unique<TypedOverBytes<Event>>(query_.start(options)), options,
-                                     query_.lateness);
+    return EngineAccess::make<Event>(
+        std::make_unique<EventFeed>(with_lookups(query_.start(options), query_.fields)), options,
+        query_.lateness);
   }
 
  private:

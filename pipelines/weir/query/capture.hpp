@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <variant>
 
 #include "weir/engine.hpp"
 #include "weir/query/erased_feed.hpp"
@@ -32,7 +33,7 @@ template <class Event>
 void record(Engine<Event>& engine, const Fields<Event>& fields, const std::string& path) {
   auto& feed = detail::EngineAccess::feed_of(engine);
   if (!feed || !feed->is_open() || feed->clock() != detail::kDawn || engine.report().accepted != 0) {
-    throw std::logic_error("record: the engine must be running, and not yet fed");
+    throw std::logic_error("record: the engine must be running, and not yet fed, even by a lookup");
   }
   const auto wrap = detail::open_recording(path, detail::FieldsAccess::of(fields), feed->lateness);
   feed = std::make_unique<detail::TypedOverBytes<Event>>(
@@ -49,6 +50,21 @@ Report replay(Engine<Event>& engine, const Fields<Event>& fields, const std::str
   const detail::ReplayTarget target{&event, [&] { return engine.push(event) == Push::accepted; },
                                     [&](detail::Time time) { engine.advance_to(time); }};
   return engine.stop(detail::replay_capture(path, detail::FieldsAccess::of(fields), target));
+}
+
+// These only say why a query of several streams cannot be given to the two above.
+template <class... Streams, class Event>
+  requires(std::is_same_v<Streams, Event> || ...)
+void record(Engine<std::variant<Streams...>>& /*engine*/, const Fields<Event>& /*fields*/,
+            const std::string& /*path*/) {
+  static_assert(sizeof(Event) == 0,
+                "record: it takes an engine with one stream; weir record --input takes several");
+}
+template <class... Streams, class Event>
+  requires(std::is_same_v<Streams, Event> || ...)
+void replay(Engine<std::variant<Streams...>>& /*engine*/, const Fields<Event>& /*fields*/,
+            const std::string& /*path*/) {
+  static_assert(sizeof(Event) == 0, "replay: it takes an engine with one stream; weir run replays several");
 }
 
 }  // namespace weir

@@ -18,11 +18,6 @@ bool same_name(const std::string& left, const std::string& right) {
   return find_column({&column, 1}, right).has_value();
 }
 
-/// The column that the query takes its times from.
-const std::optional<std::string>& clock_of(const QueryOutline& query) {
-  return query.descriptor ? query.descriptor : query.used_as_time;
-}
-
 void choose_clock(SourceOptions& options, const Settings& settings, const QueryOutline& query) {
   const std::optional<std::string>& clock = clock_of(query);
   if (!clock) return;

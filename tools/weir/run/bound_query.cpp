@@ -72,8 +72,7 @@ std::string load_query(const std::string& argument) {
 
 BoundQuery bind_query(const Arguments& arguments, const std::string& text, const InputNeeds& needs) {
   Input input = open_input(arguments, needs);
-  const QueryOutline& query = input.query;
-  if (query.needs_clock && !query.descriptor && !query.used_as_time) input.require_clock("this query");
+  if (input.query.needs_clock && !clock_of(input.query)) input.require_clock("this query");
   BoundQuery bound{bind_source(*input.source, text, rules_of(input)), std::move(input)};
   if (const auto until = arguments.find("until")) {
     bound.input.require_clock("--until");
