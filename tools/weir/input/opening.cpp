@@ -1,10 +1,13 @@
 // Opens each planned input with the clock that its options and the query call for, and merges them.
 #include <algorithm>
+#include <chrono>
+#include <map>
 #include <utility>
 
 #include "input/input.hpp"
 #include "io/capture/capture_source.hpp"
 #include "io/source/named_inputs.hpp"
+#include "io/source/quiet_pipe.hpp"
 #include "query/parse/diagnostics.hpp"
 #include "signals.hpp"
 #include "stream/adapter.hpp"
@@ -65,6 +68,7 @@ class Opener {
   }
 
   Input open() && {
+    if (merge_.idle && !is_alone()) await_first_rows(*merge_.idle);
     for (const PlannedInput& planned : plan_.inputs) open_part(planned);
     input_.recall(*recorded_);
     if (!keeps_recorded_order()) plan_.order.reset();
@@ -124,12 +128,39 @@ class Opener {
     return options;
   }
 
+  /// A pipe's types are best told from its rows, so the wait for them begins only once some stream has one.
+  void await_first_rows(Time idle) {
+    using std::chrono::steady_clock;
+    constexpr std::chrono::milliseconds kTurn{5};
+    std::optional<Deadline> first_came;
+    for (const PlannedInput& planned : plan_.inputs) {
+      if (planned.is_lookup) continue;
+      if (planned.files.size() == 1 && planned.files.front().live && !planned.recorded_number) {
+        watches_.try_emplace(planned.name, planned.files.front(),
+                             options_for(planned, Settings(planned.arguments), outline_for(planned.name)));
+      } else {
+        first_came = steady_clock::now();
+      }
+    }
+    for (bool all_came = false; !all_came;) {
+      if (first_came && steady_clock::now() - *first_came >= std::chrono::nanoseconds{idle}) return;
+      all_came = true;
+      for (auto& [name, watch] : watches_) {
+        const bool came = watch.has_come(steady_clock::now() + kTurn);
+        if (came && !first_came) first_came = steady_clock::now();
+        all_came &= came;
+      }
+    }
+  }
+
   void open_part(const PlannedInput& planned) {
     try {
       const Settings settings(planned.arguments);
       const QueryOutline query = outline_for(planned.name);
       const SourceOptions options = options_for(planned, settings, query);
-      std::unique_ptr<Source> source = open_stored(planned.files, options);
+      auto watch = watches_.extract(planned.name);
+      std::unique_ptr<Source> source =
+          watch ? std::move(watch.mapped()).open(options) : open_stored(planned.files, options);
       const SourceInfo& info = source->info();
       if (settings.system_time) {
         source = add_system_clock(std::move(source), query, was_on_system_clock());
@@ -239,6 +270,7 @@ class Opener {
   const InputNeeds& needs_;
   InputChoice choice_;
   MergeRules merge_;
+  std::map<std::string, FirstRowWatch> watches_;
   std::vector<NamedSource> sources_;
   std::shared_ptr<CaptureHeader::Settings> recorded_ = std::make_shared<CaptureHeader::Settings>();
 };

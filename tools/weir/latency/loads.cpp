@@ -103,14 +103,15 @@ std::size_t LoadPlan::events_to_read() const noexcept {
 }
 
 std::size_t LoadPlan::warmup(const Tape& tape) const {
-  const bool is_short = tape.size() < events_to_read();
+  const std::size_t events = tape.size() - tape.lookup_rows;
+  const bool is_short = events < events_to_read();
   const std::size_t warmup =
-      warmup_.value_or(is_short ? std::min(usual_warmup(), tape.size() / 2) : usual_warmup());
-  if (tape.size() <= warmup) {
-    throw std::runtime_error(tape.origin + " has only " + counted(tape.size(), "event") +
+      warmup_.value_or(is_short ? std::min(usual_warmup(), events / 2) : usual_warmup());
+  if (events <= warmup) {
+    throw std::runtime_error(tape.origin + " has only " + counted(events, "event") +
                              ", which leaves none to time");
   }
-  return warmup;
+  return tape.lookup_rows + warmup;
 }
 
 /// The same at every speed, so that all meet the same bursts.

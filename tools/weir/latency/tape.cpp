@@ -82,7 +82,8 @@ void append(Tape& tape, const BoundQuery& bound, const Word* row) {
 /// Stops early, and returns the column, if a type turns out to be too narrow.
 std::optional<Column> fill(Tape& tape, const BoundQuery& bound, std::size_t events) {
   Source& source = *bound.input.source;
-  while (tape.size() < events) {
+  const auto is_full = [&] { return tape.size() - tape.lookup_rows == events; };
+  while (!is_full()) {
     const Batch batch = source.read(kForever);
     if (batch.step == Step::end) break;
     if (batch.step == Step::bad_row) {
@@ -91,8 +92,10 @@ std::optional<Column> fill(Tape& tape, const BoundQuery& bound, std::size_t even
       throw InputError(describe_fault(source, 0, fault));
     }
     if (batch.step != Step::rows) continue;
-    for (std::size_t i = 0; i < batch.count && tape.size() < events; ++i)
+    for (std::size_t i = 0; i < batch.count && !is_full(); ++i) {
       append(tape, bound, batch.rows + i * tape.width());
+      if (bound.input.parts[source.input_of(i)].is_lookup) ++tape.lookup_rows;
+    }
   }
   return std::nullopt;
 }
@@ -118,8 +121,7 @@ std::vector<double> times_of(const Tape& tape) {
     return integer_of(tape.words[i * tape.width() + tape.query.input.time]);
   };
   std::vector<double> times(tape.size());
-  std::size_t first = 0;
-  while (first < times.size() && time_at(first) == kDawn) ++first;  // The rows of lookups.
+  const std::size_t first = tape.lookup_rows;
   for (std::size_t i = first + 1; i < times.size(); ++i)
     times[i] = std::max(times[i - 1], static_cast<double>(Int128{time_at(i)} - time_at(first)));
   return times;

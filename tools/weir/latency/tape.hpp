@@ -18,6 +18,7 @@ struct Tape {
   std::string origin;  ///< Where the events came from, for reports.
   std::vector<Word> words{};
   TextBuffer text{};
+  std::size_t lookup_rows = 0;  ///< They come first, and are never timed.
   /// Only under --speed: when each event came, in nanoseconds from the first. One that is out of order came
   /// just after the event before it.
   std::vector<double> times{};
