@@ -126,7 +126,7 @@ class FilesTest(InputsTest):
 
     def test_describe_shows_each_input(self):
         done = self.weir("describe", *BOTH, *LOOKUP, *TIMES)
-        facts = [line.split(None, 1)[1] for line in done.out.splitlines() if line.startswith(("input", "lookup", "time"))]
+        facts = [line[10:] for line in done.out.splitlines() if line.startswith(("input", "lookup", "time"))]
         self.assertEqual(facts, ["trades", "ts, in s", "quotes", "at, in s", "symbols"])
 
     def test_explain_needs_only_schemas(self):
@@ -260,7 +260,8 @@ class CaptureTest(InputsTest):
         self.refused("run", UNITS, "day.weir", "t.csv", status=1, saying=["does not have the same inputs"])
 
     def test_the_example_of_the_format_replays(self):
-        self.assertEqual(self.replays(ALL_THREE, capture=GOLDEN / "golden-v2-inputs.weir"), "ts,v\n2,900\n4,190\n6,800\n")
+        rows = self.replays(ALL_THREE, capture=GOLDEN / "golden-v2-inputs.weir")
+        self.assertEqual(rows, "ts,v\n2,900\n4,190\n6,800\n")
 
     def test_typed_and_spelled_inputs_record_together(self):
         golden = GOLDEN / "golden-v1.weir"

@@ -47,8 +47,8 @@ class CombinedSource final : public MergedSource {
     const Lane& lane = lanes_[index];
     const std::size_t width = lane.width;
     const Word* row = lane.placed_rows();
-    for (const std::uint32_t place : lane.places)
-      std::copy_n(std::exchange(row, row + width), width, rows + place * width);
+    for (const std::uint32_t offset : lane.placed_offsets())
+      std::copy_n(std::exchange(row, row + width), width, rows + offset);
   }
 
   SourceInfo info_;

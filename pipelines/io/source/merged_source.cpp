@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <functional>
 #include <thread>
 
 #include "io/bytes/pipe_set.hpp"
@@ -28,9 +29,10 @@ MergedSource::MergedSource(std::vector<std::unique_ptr<Source>> sources, MergeRu
 
 void MergedSource::start(std::size_t width, const std::vector<std::size_t>& turns) {
   spent_.assign(turns.rbegin(), turns.rend());
-  const std::size_t runs = kMergedWords / kMergedRowsAtOnce / std::max<std::size_t>(width, 1);
+  width = std::max<std::size_t>(width, 1);  // Rows with no words still need places that differ.
+  const std::size_t runs = kMergedWords / kMergedRowsAtOnce / width;
   most_rows_ = static_cast<std::uint32_t>(std::max<std::size_t>(runs, 1) * kMergedRowsAtOnce);
-  origins_.resize(most_rows_);
+  width_ = static_cast<std::uint32_t>(width);
   rows_.resize(most_rows_ * width);
 }
 
@@ -58,13 +60,14 @@ std::optional<Batch> MergedSource::refill_spent(Deadline deadline) {
     while (step == Step::clock && lane.time == kNoSlot) step = refill(spent_[i], deadline);
     if (step == Step::idle && may_be_passed) continue;
     if (step == Step::rows && lane.time == kNoSlot) {
-      while (!lane.is_spent() && !is_full()) place(spent_[i]);
+      place(spent_[i], [](const Word* /*row*/) { return true; });
       return end_batch();
     }
     if (step != Step::end) {
       const std::optional<Time> time = head_time(lane);
       if (!time) return lane.batch;
-      heads_.emplace(*time, spent_[i]);
+      heads_.emplace_back(*time, spent_[i]);
+      std::ranges::push_heap(heads_, std::greater{});
     }
     spent_.erase(spent_.begin() + static_cast<std::ptrdiff_t>(i));
   }
@@ -120,32 +123,45 @@ Deadline MergedSource::patience() {
 /// Stops when a lane runs out: reading on would end the life of the text in the rows taken from it.
 Batch MergedSource::merge() {
   while (!is_full()) {
-    const auto [time, earliest] = heads_.top();
+    const auto [time, earliest] = heads_.front();
     Lane& lane = lanes_[earliest];
     if (lane.batch.step != Step::rows && count_ > 0) break;
-    heads_.pop();
     reached_ = std::max(reached_, time);
-    if (lane.batch.step != Step::rows) {
-      spent_.push_back(current_ = earliest);
-      return lane.batch;
+    if (!lane.is_spent()) {
+      Time last = kNever;
+      if (heads_.size() > 1) {
+        const Head& second = heads_[heads_.size() > 2 && heads_[2] < heads_[1] ? 2 : 1];
+        last = second.first - Time{second.second < earliest};  // It wins a tie if its lane comes first.
+      }
+      place(earliest, [last, slot = lane.time](const Word* row) { return integer_of(row[slot]) <= last; });
     }
-    // The next head wins a tie if its lane comes first.
-    const Time last = heads_.empty() ? kNever : heads_.top().first - Time{heads_.top().second < earliest};
-    do {
-      place(earliest);
-    } while (!lane.is_spent() && !is_full() && lane.time_at(lane.next) <= last);
     if (lane.is_spent()) {
-      spent_.push_back(earliest);
-      break;
+      std::ranges::pop_heap(heads_, std::greater{});
+      heads_.pop_back();
+      spent_.push_back(current_ = earliest);
+      return count_ > 0 ? end_batch() : lane.batch;
     }
-    heads_.emplace(turn_of_next_row(lane), earliest);
+    replace_earliest({turn_of_next_row(lane), earliest});
   }
   return end_batch();
 }
 
+/// Half the work of a pop and a push, and this is done each time that the lanes take turns.
+void MergedSource::replace_earliest(Head head) noexcept {
+  std::size_t hole = 0;
+  for (std::size_t child = 1; child < heads_.size(); child = 2 * hole + 1) {
+    if (child + 1 < heads_.size() && heads_[child + 1] < heads_[child]) ++child;
+    if (head < heads_[child]) break;
+    heads_[std::exchange(hole, child)] = heads_[child];
+  }
+  heads_[hole] = head;
+}
+
 void MergedSource::begin_batch() noexcept {
-  for (const std::size_t index : placed_lanes_) lanes_[index].places.clear();
+  for (const std::size_t index : placed_lanes_) lanes_[index].placed = 0;
   placed_lanes_.clear();
+  places_.clear();
+  was_asked_ = false;
   count_ = 0;
 }
 
@@ -154,6 +170,26 @@ Batch MergedSource::end_batch() {
   clear(rows_.data(), count_);
   for (const std::size_t index : placed_lanes_) fill(index, rows_.data());
   return {Step::rows, rows_.data(), count_};
+}
+
+// The command asks about one row of every batch, and a recorder about all.
+MergedSource::Place MergedSource::place_of(std::size_t index) const {
+  if (count_ == 0) return {current_, index};
+  if (!places_.empty()) return places_[index];
+  if (!std::exchange(was_asked_, true)) {
+    for (const std::size_t each : placed_lanes_) {
+      const std::span<const std::uint32_t> offsets = lanes_[each].placed_offsets();
+      const auto found = std::ranges::lower_bound(offsets, index * width_);
+      if (found != offsets.end() && *found == index * width_)
+        return {each, lanes_[each].next - static_cast<std::size_t>(offsets.end() - found)};
+    }
+  }
+  places_.resize(count_);
+  for (const std::size_t each : placed_lanes_) {
+    std::size_t row = lanes_[each].next - lanes_[each].placed;
+    for (const std::uint32_t offset : lanes_[each].placed_offsets()) places_[offset / width_] = {each, row++};
+  }
+  return places_[index];
 }
 
 Origin MergedSource::origin(std::size_t index) const {

@@ -1,15 +1,16 @@
 // Puts the rows of several sources into one order. What a merged row looks like is up to a subclass.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
-#include <functional>
 #include <memory>
 #include <optional>
-#include <queue>
+#include <span>
 #include <utility>
 #include <vector>
 
 #include "io/table/source.hpp"
+#include "weir/base/bytes.hpp"
 
 namespace weir::detail {
 
@@ -34,13 +35,15 @@ class MergedSource : public Source {
     Slot time = kNoSlot;
     Batch batch{};  // Its count is 0 unless it is of good rows.
     std::size_t next = 0;
-    /// Where the last merged batch has this lane's rows, which are those just before `next`.
-    std::vector<std::uint32_t> places{};
+    /// Of its rows just before `next`, how many the last merged batch has, and at which of its words.
+    std::size_t placed = 0;
+    std::vector<std::uint32_t> offsets{};
     Deadline awaited_until = kForever;
 
     [[nodiscard]] bool is_spent() const noexcept { return next == batch.count; }
-    [[nodiscard]] const Word* placed_rows() const noexcept {
-      return batch.rows + (next - places.size()) * width;
+    [[nodiscard]] const Word* placed_rows() const noexcept { return batch.rows + (next - placed) * width; }
+    [[nodiscard]] std::span<const std::uint32_t> placed_offsets() const noexcept {
+      return {offsets.data(), placed};
     }
     [[nodiscard]] Time time_at(std::size_t row) const noexcept {
       return integer_of(batch.rows[row * width + time]);
@@ -61,25 +64,39 @@ class MergedSource : public Source {
   void begin_batch() noexcept;
   /// Only while the batch has no rows, since it ends the life of the lane's text.
   Step refill(std::size_t index, Deadline deadline);
-  /// Adds the lane's next row to the batch.
-  void place(std::size_t index) {
+  /// Adds the lane's next row to the batch, and those after it for as long as `takes(row)` and there is room.
+  template <class Takes>
+  WEIR_INLINE void place(std::size_t index, Takes takes) {
     Lane& lane = lanes_[index];
-    if (lane.places.empty()) placed_lanes_.push_back(index);
-    origins_[count_] = {static_cast<std::uint32_t>(index), static_cast<std::uint32_t>(lane.next++)};
-    lane.places.push_back(count_++);
+    if (lane.placed == 0) {
+      placed_lanes_.push_back(index);
+      lane.offsets.resize(most_rows_);
+    }
+    const std::size_t most = std::min<std::size_t>(lane.batch.count - lane.next, most_rows_ - count_);
+    const std::size_t own_width = lane.width;
+    const std::uint32_t width = width_;
+    const Word* row = lane.batch.rows + lane.next * own_width;
+    std::uint32_t* const offsets = &lane.offsets[lane.placed];
+    std::uint32_t offset = count_ * width;
+    std::size_t count = 0;
+    do {
+      offsets[count++] = std::exchange(offset, offset + width);
+      row += own_width;
+    } while (count < most && takes(row));
+    lane.next += count;
+    lane.placed += count;
+    count_ += static_cast<std::uint32_t>(count);
   }
   [[nodiscard]] std::size_t placed() const noexcept { return count_; }
   [[nodiscard]] bool is_full() const noexcept { return count_ == most_rows_; }
   Batch end_batch();
 
   struct Place {
-    std::uint32_t lane = 0;
-    std::uint32_t index = 0;
+    std::size_t lane = 0;
+    std::size_t index = 0;
   };
   /// Of a row of the last batch.
-  [[nodiscard]] Place place_of(std::size_t index) const noexcept {
-    return count_ > 0 ? origins_[index] : Place{static_cast<std::uint32_t>(current_), 0};
-  }
+  [[nodiscard]] Place place_of(std::size_t index) const;
 
   std::vector<Lane> lanes_;
   /// A bad row that has a time waits for its turn, as it would if the query did not use its bad value.
@@ -93,18 +110,21 @@ class MergedSource : public Source {
   [[nodiscard]] Time turn_of_next_row(const Lane& lane) const noexcept;
   Deadline patience();
   Batch merge();
+  void replace_earliest(Head head) noexcept;
 
   MergeRules rules_;
   std::vector<std::size_t> spent_;  // Lanes that are to be read, last first, before any row is chosen.
-  std::priority_queue<Head, std::vector<Head>, std::greater<>> heads_;
+  std::vector<Head> heads_;         // A heap, with the earliest first.
   Time reached_ = kDawn;
 
   std::size_t current_ = 0;  // The lane whose step was passed on as it came.
   std::vector<std::size_t> placed_lanes_;
   std::uint32_t count_ = 0;
   std::uint32_t most_rows_ = 0;
-  std::vector<Place> origins_;
+  std::uint32_t width_ = 0;
   std::vector<Word> rows_;
+  mutable std::vector<Place> places_;  // Empty until somebody asks about more than one row.
+  mutable bool was_asked_ = false;
 };
 
 }  // namespace weir::detail

@@ -125,7 +125,7 @@ class SideBySide : public MergedSource {
 
   void clear(Word* rows, std::size_t count) final { std::fill_n(rows, count * width_, Word{0}); }
   void fill(std::size_t index, Word* rows) final {
-    spreads_[index].spread(lanes_[index].placed_rows(), lanes_[index].places, rows);
+    spreads_[index].spread(lanes_[index].placed_rows(), lanes_[index].placed_offsets(), rows);
   }
 
   SourceInfo info_;
@@ -154,7 +154,7 @@ class InRecordedOrder final : public SideBySide {
         next_ = 0;
         if (numbers_.step != Step::rows) return std::exchange(numbers_, {});
       }
-      const Word number = numbers_.rows[next_ * kWidth + kNumber];
+      const Word number = number_at(next_);
       if (number >= order_.inputs.size()) fail();
       if (const std::optional<std::size_t> lane = order_.inputs[number]) {
         if (lanes_[*lane].is_spent()) {
@@ -164,7 +164,11 @@ class InRecordedOrder final : public SideBySide {
           if (step == Step::bad_row) ++next_;
           if (step != Step::rows) return {step};
         }
-        place(*lane);
+        place(*lane, [&](const Word* /*row*/) {
+          const bool goes_on = next_ + 1 < numbers_.count && number_at(next_ + 1) == number;
+          next_ += goes_on ? 1 : 0;
+          return goes_on;
+        });
       }
       ++next_;
     }
@@ -179,6 +183,10 @@ class InRecordedOrder final : public SideBySide {
 
   [[nodiscard]] bool is_in_recorded_order(std::size_t lane) const override {
     return std::ranges::count(order_.inputs, std::optional(lane)) > 0;
+  }
+
+  [[nodiscard]] Word number_at(std::size_t index) const noexcept {
+    return numbers_.rows[index * kWidth + kNumber];
   }
 
   [[noreturn]] void fail() const {

@@ -1,5 +1,8 @@
 #include "io/table/row_spread.hpp"
 
+#include <algorithm>
+#include <array>
+
 #include "weir/base/assert.hpp"
 
 namespace weir::detail {
@@ -17,8 +20,8 @@ std::vector<Word> blank_row(const NamedInputs& inputs, std::size_t index, const 
   return row;
 }
 
-RowSpread::RowSpread(const NamedInputs& inputs, std::size_t index, const InputLayout& layout, bool has_clock)
-    : width_(layout.width) {
+RowSpread::RowSpread(const NamedInputs& inputs, std::size_t index, const InputLayout& layout,
+                     bool has_clock) {
   const auto own_slot = [this](Slot to) {
     return to == kNoSlot ? kNoSlot : moves_.emplace_back(Move{add_slot(own_.width), to}).from;
   };
@@ -34,30 +37,42 @@ RowSpread::RowSpread(const NamedInputs& inputs, std::size_t index, const InputLa
   }
 }
 
-// Column by column, since those loops are long and have no branch to mispredict.
-void RowSpread::spread(const Word* own_rows, std::span<const std::uint32_t> places,
-                       Word* rows) const noexcept {
-  const std::size_t width = width_;
+template <std::size_t kMoves>
+Word RowSpread::move(const Move* moves, const Word* own_rows, std::span<const std::uint32_t> offsets,
+                     Word* rows) const noexcept {
+  std::array<Move, kMoves> local{};  // In registers.
+  std::copy_n(moves, kMoves, local.begin());
   const std::size_t own_width = own_.width;
-  for (const auto [word, to] : constants_) {
-#pragma GCC unroll 4
-    for (const std::uint32_t place : places) rows[place * width + to] = word;
-  }
-  for (const auto [from, to] : moves_) {
-#pragma GCC unroll 4
-    for (std::size_t i = 0; i < places.size(); ++i)
-      rows[places[i] * width + to] = own_rows[i * own_width + from];
-  }
-
   Word nulls = 0;
-  for (std::size_t flags = 0; flags < own_width; flags += kFlagsEvery) {
-    for (std::size_t i = 0; i < places.size(); ++i) nulls |= own_rows[i * own_width + flags];
+  for (const std::uint32_t offset : offsets) {
+    Word* const row = rows + offset;
+    nulls |= own_rows[0];
+#pragma GCC unroll 5
+    for (const auto [from, to] : local) row[to] = own_rows[from];
+    own_rows += own_width;
   }
-  if (nulls == 0) return;
+  return nulls;
+}
+
+// A few columns at a time, since those loops are long and have no branch to mispredict.
+void RowSpread::spread(const Word* own_rows, std::span<const std::uint32_t> offsets,
+                       Word* rows) const noexcept {
+  for (const auto [word, to] : constants_) {
+    Word* const column = rows + to;
+#pragma GCC unroll 4
+    for (const std::uint32_t offset : offsets) column[offset] = word;
+  }
+  constexpr std::array kMovers{&RowSpread::move<1>, &RowSpread::move<2>, &RowSpread::move<3>,
+                               &RowSpread::move<4>, &RowSpread::move<5>};
+  Word nulls = 0;
+  for (std::size_t done = 0; done < moves_.size(); done += kMovers.size()) {
+    const std::size_t count = std::min(moves_.size() - done, kMovers.size());
+    nulls = (this->*kMovers[count - 1])(&moves_[done], own_rows, offsets, rows);
+  }
   for (const auto [from, to] : moves_) {
-    if ((nulls >> (from % kFlagsEvery) & 1U) == 0) continue;
-    for (std::size_t i = 0; i < places.size(); ++i) {
-      if (is_null(own_rows + i * own_width, from)) set_null(rows + places[i] * width, to);
+    if (from < kFlagsEvery && (nulls >> from & 1U) == 0) continue;
+    for (std::size_t i = 0; i < offsets.size(); ++i) {
+      if (is_null(own_rows + i * own_.width, from)) set_null(rows + offsets[i], to);
     }
   }
 }

@@ -20,8 +20,9 @@ class RowSpread {
 
   [[nodiscard]] const InputLayout& own_layout() const noexcept { return own_; }
 
-  /// Takes one of `own_rows` for each of `places`, and makes it that row of `rows`, which is all zeros.
-  void spread(const Word* own_rows, std::span<const std::uint32_t> places, Word* rows) const noexcept;
+  /// Takes one of `own_rows` for each of `offsets`, and makes it the row at that word of `rows`, which is all
+  /// zeros.
+  void spread(const Word* own_rows, std::span<const std::uint32_t> offsets, Word* rows) const noexcept;
 
  private:
   struct Move {
@@ -33,8 +34,12 @@ class RowSpread {
     std::size_t to;
   };
 
+  /// Returns the first word of each row, or-ed together.
+  template <std::size_t kMoves>
+  Word move(const Move* moves, const Word* own_rows, std::span<const std::uint32_t> offsets,
+            Word* rows) const noexcept;
+
   InputLayout own_{1, {}};
-  std::size_t width_;
   std::vector<Move> moves_;
   std::vector<Constant> constants_;
 };
