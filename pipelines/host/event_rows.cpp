@@ -8,7 +8,7 @@
 
 namespace weir::detail {
 
-void HostFields::add(HostField field, bool is_time) {
+void EventFields::add(HostField field, bool is_time) {
   const std::string& name = field.column.name;
   if (name.empty() || name.starts_with('\0')) throw std::invalid_argument("fields: a name cannot be empty");
   if (std::ranges::any_of(all, [&](const HostField& other) { return other.column.name == name; })) {
@@ -20,14 +20,13 @@ void HostFields::add(HostField field, bool is_time) {
   all.push_back(std::move(field));
 }
 
-std::vector<Column> HostFields::columns() const {
+std::vector<Column> EventFields::columns() const {
   std::vector<Column> columns(all.size());
   std::ranges::transform(all, columns.begin(), &HostField::column);
   return columns;
 }
 
-FieldReads::FieldReads(const HostFields& fields, const InputLayout& layout, std::size_t first_column) {
-  if (!fields.inputs.empty()) return;
+FieldReads::FieldReads(const EventFields& fields, const InputLayout& layout, std::size_t first_column) {
   for (std::size_t i = 0; i < fields.all.size(); ++i)
     plan_read(fields.all[i], layout.columns[first_column + i], fields.event_bytes);
   if (fields.time) plan_read(fields.all[*fields.time], layout.time, fields.event_bytes);
@@ -59,7 +58,7 @@ void FieldReads::plan_read(const HostField& field, Slot slot, std::size_t event_
 EventRows::EventRows(HostFields fields, InputLayout layout, const TextReserve& text)
     : fields_(std::move(fields)),
       layout_(std::move(layout)),
-      reads_(fields_, layout_, 0),
+      reads_(fields_.inputs.empty() ? FieldReads(fields_, layout_, 0) : FieldReads()),
       rows_(kBatch * layout_.width) {
   bool has_text = reads_.has_text();
   const NamedInputs named = named_inputs_of(fields_);

@@ -12,8 +12,9 @@ namespace weir::detail {
 /// How the fields of one type of event get into a row.
 class FieldReads {
  public:
+  FieldReads() = default;
   /// `fields` outlives this. They are the columns of `layout` from `first_column` on.
-  FieldReads(const HostFields& fields, const InputLayout& layout, std::size_t first_column);
+  FieldReads(const EventFields& fields, const InputLayout& layout, std::size_t first_column);
 
   [[nodiscard]] std::size_t size() const noexcept { return reads_.size(); }
   /// How many of the reads `copy_plain` leaves to `call`.

@@ -39,7 +39,7 @@ void require_all_read(const std::vector<HostInput>& inputs, const std::vector<st
   }
 }
 
-std::vector<OutputColumn> shown_fields(const HostFields& fields, const InputLayout& layout,
+std::vector<OutputColumn> shown_fields(const EventFields& fields, const InputLayout& layout,
                                        std::size_t first) {
   std::vector<OutputColumn> columns;
   for (const HostField& field : fields.all)
@@ -51,7 +51,7 @@ std::vector<OutputColumn> shown_fields(const HostFields& fields, const InputLayo
 
 HostFields fields_of_inputs(std::vector<HostInput> inputs) {
   std::ranges::stable_partition(inputs, std::logical_not{}, &HostInput::is_lookup);
-  HostFields fields{sizeof(TaggedEvent)};
+  HostFields fields{{sizeof(TaggedEvent)}};
   fields.time = inputs.front().fields.time;
   for (HostInput& input : inputs) {
     if (find_input(inputs, input.name) != &input)
@@ -89,7 +89,7 @@ SourceInfo source_info_of(const HostQuery& query) {
   check_lateness(outline, query.lateness);
   // A field that the query uses as time must be the time, or its values would be ignored in silence.
   const std::optional<std::string>& clock = clock_of(outline);
-  const HostFields& first_stream = fields.inputs.empty() ? fields : fields.inputs.front().fields;
+  const EventFields& first_stream = fields.inputs.empty() ? fields : fields.inputs.front().fields;
   const bool names_a_field = clock && find_column(first_stream.columns(), *clock);
   info.has_clock = fields.time || (outline.needs_clock && !names_a_field);
   if (fields.inputs.empty()) {

@@ -17,7 +17,7 @@ struct Fill {
   std::int32_t qty;
 };
 
-struct Quote {
+struct Bid {
   std::optional<std::int64_t> bid;
   std::int64_t at;
   weir::Symbol sym;
@@ -28,14 +28,14 @@ struct Listing {
   std::int64_t lot;
 };
 
-using Tick = std::variant<Fill, Quote>;
+using Tick = std::variant<Fill, Bid>;
 using Texts = std::vector<std::string>;
 
 auto fill_fields() {
   return weir::fields<Fill>().time("ts", &Fill::ts).add("sym", &Fill::sym).add("qty", &Fill::qty);
 }
-auto untimed_quote_fields() { return weir::fields<Quote>().add("sym", &Quote::sym).add("bid", &Quote::bid); }
-auto quote_fields() { return untimed_quote_fields().time("at", &Quote::at); }
+auto untimed_bid_fields() { return weir::fields<Bid>().add("sym", &Bid::sym).add("bid", &Bid::bid); }
+auto bid_fields() { return untimed_bid_fields().time("at", &Bid::at); }
 auto listing_fields() { return weir::fields<Listing>().add("sym", &Listing::sym).add("lot", &Listing::lot); }
 
 auto listings() {
@@ -61,7 +61,7 @@ constexpr const char* kAsOf =
     "SELECT f.sym, qty, bid FROM fills f ASOF LEFT JOIN quotes q ON f.sym = q.sym AND f.ts >= q.at";
 
 auto as_of() {
-  return weir::query(kAsOf, weir::input("fills", fill_fields()), weir::input("Quotes", quote_fields()));
+  return weir::query(kAsOf, weir::input("fills", fill_fields()), weir::input("Quotes", bid_fields()));
 }
 
 TEST(SeveralInputs, EachAlternativeOfTheVariantIsOneStream) {
@@ -69,8 +69,8 @@ TEST(SeveralInputs, EachAlternativeOfTheVariantIsOneStream) {
     Texts rows;
     weir::Engine<Tick> engine = as_of().sink(spelled_into(rows)).start({.workers = workers});
     engine.push(Fill{1, "A", -5});
-    engine.push(Quote{7, 2, "A_LONG_SYMBOL"});
-    EXPECT_EQ(engine.try_push(Quote{std::nullopt, 3, "A"}), weir::Push::accepted);
+    engine.push(Bid{7, 2, "A_LONG_SYMBOL"});
+    EXPECT_EQ(engine.try_push(Bid{std::nullopt, 3, "A"}), weir::Push::accepted);
     engine.push(Fill{4, "A_LONG_SYMBOL", 6});
     engine.push(Fill{5, "A", 8});
     EXPECT_EQ(engine.stop().accepted, 5U);
@@ -83,7 +83,7 @@ TEST(SeveralInputs, ASpanAndAProducerGiveTheRowsOfSinglePushes) {
   std::vector<Tick> ticks;
   for (std::int32_t i = 0; i < 1000; ++i) {
     const weir::Symbol sym("A_LONG_SYMBOL_" + std::to_string(i % 7));
-    ticks.push_back(i % 3 == 0 ? Tick(Fill{i / 2, sym, i}) : Tick(Quote{i, i / 2, sym}));
+    ticks.push_back(i % 3 == 0 ? Tick(Fill{i / 2, sym, i}) : Tick(Bid{i, i / 2, sym}));
   }
   const auto rows_of = [](const auto& feed) {
     Texts rows;
@@ -136,7 +136,7 @@ TEST(SeveralInputs, EachEngineReadsALookupAsItStarts) {
 TEST(SeveralInputs, ALookupJoinsAStreamOnTheSystemClock) {
   Texts rows;
   auto engine =
-      weir::query("SELECT bid, lot FROM T JOIN listings USING (sym)", untimed_quote_fields(), listings())
+      weir::query("SELECT bid, lot FROM T JOIN listings USING (sym)", untimed_bid_fields(), listings())
           .sink(spelled_into(rows))
           .start();
   engine.push({3, 0, "A"});
@@ -160,7 +160,7 @@ TEST(SeveralInputs, ALateEventIsShownAsTheFieldsOfItsStream) {
   Texts late;
   auto engine = as_of().sink(spelled_into(rows)).on_late(spelled_into(late)).start();
   engine.push(Fill{10, "A", 1});
-  engine.push(Quote{7, 2, "B"});
+  engine.push(Bid{7, 2, "B"});
   engine.push(Fill{3, "C", 4});
   EXPECT_EQ(engine.stop().late, 2U);
   EXPECT_THAT(late, ElementsAre("sym=B bid=7 at=2 _input=1", "ts=3 sym=C qty=4 _input=0"));
@@ -168,7 +168,7 @@ TEST(SeveralInputs, ALateEventIsShownAsTheFieldsOfItsStream) {
 
 TEST(SeveralInputs, MistakenNamesAndClocksAreRefused) {
   const auto fills = weir::input("fills", fill_fields());
-  const auto quotes = weir::input("quotes", quote_fields());
+  const auto quotes = weir::input("quotes", bid_fields());
   const auto refusal = [](const auto&... inputs) -> std::string {
     try {
       return "accepted: " + weir::query(kAsOf, inputs...).explain();
@@ -176,11 +176,10 @@ TEST(SeveralInputs, MistakenNamesAndClocksAreRefused) {
       return error.what();
     }
   };
-  EXPECT_THAT(refusal(fills, weir::input("FILLS", quote_fields())), HasSubstr("'FILLS' comes twice"));
-  EXPECT_THAT(refusal(fills, weir::input("quote", quote_fields())), HasSubstr("did you mean 'quote'?"));
+  EXPECT_THAT(refusal(fills, weir::input("FILLS", bid_fields())), HasSubstr("'FILLS' comes twice"));
+  EXPECT_THAT(refusal(fills, weir::input("quote", bid_fields())), HasSubstr("did you mean 'quote'?"));
   EXPECT_THAT(refusal(fills, quotes, listings()), HasSubstr("does not read 'listings'"));
-  EXPECT_THAT(refusal(fills, weir::input("quotes", untimed_quote_fields())),
-              HasSubstr("give 'quotes' a time"));
+  EXPECT_THAT(refusal(fills, weir::input("quotes", untimed_bid_fields())), HasSubstr("give 'quotes' a time"));
 }
 
 }  // namespace

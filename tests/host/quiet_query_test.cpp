@@ -60,6 +60,35 @@ TEST(QuietQuery, LongTextAndWideRowsInlineAndOnAWorker) {
   }
 }
 
+TEST(QuietQuery, SeveralStreamsAndALookup) {
+  using Either = std::variant<Log, Log>;
+  const auto listen = [](int workers) {
+    return listen_to([&] {
+      const std::vector<Log> hosts{{0, 7, "a host with a long name", "its rack"}};
+      std::vector<Either> events;
+      for (std::int64_t i = 0; i < std::int64_t{kEvents}; ++i) {
+        const Log log{i * 1'000'000, i % 17, hosts[0].host, "some long text"};
+        events.push_back(i % 3 == 0 ? Either(std::in_place_index<0>, log)
+                                    : Either(std::in_place_index<1>, log));
+      }
+      std::uint64_t rows = 0;
+      Engine<Either> engine =
+          query(
+              "SELECT j.text, h.text AS rack FROM (SELECT a.host, b.text FROM a ASOF JOIN b "
+              "USING (host, ts)) j JOIN hosts h USING (host)",
+              input("a", kFields), input("b", kFields), lookup("hosts", kFields, hosts))
+              .sink([&](const QueryRow& /*row*/) { ++rows; })
+              .start({.workers = workers, .wait = Wait::spin, .ring_size = 256});
+      begin_silence();
+      for (const Either& event : std::span(events).first(kEvents / 2)) engine.push(event);
+      engine.push(std::span<const Either>(events).last(kEvents / 2));
+      engine.drain();
+      end_silence(rows != 0 && engine.push(events.back()) == Push::accepted);
+    });
+  };
+  for (const int workers : {0, 1}) EXPECT_EQ(listen(workers), "quiet") << workers;
+}
+
 Report pass_through(std::string_view text, const Options& options) {
   std::size_t whole = 0;
   Engine<Log> engine =

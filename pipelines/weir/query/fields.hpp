@@ -50,9 +50,7 @@ struct HostField {
   std::optional<PlainMember> plain{};  ///< If so, one event can be read without a call.
 };
 
-struct HostInput;
-
-struct HostFields {
+struct EventFields {
   /// Throws std::invalid_argument for a name that is empty or taken, or a second time.
   void add(HostField field, bool is_time);
   [[nodiscard]] std::vector<Column> columns() const;
@@ -60,16 +58,19 @@ struct HostFields {
   std::size_t event_bytes = 0;
   std::vector<HostField> all{};
   std::optional<std::size_t> time{};
-  /// With any, an event is a TaggedEvent, `all` is only for their columns, and `time` is the first one's.
-  std::vector<HostInput> inputs{};
 };
 
 struct HostInput {
   std::string name;  ///< If empty, it is what every other stream name means.
-  HostFields fields;
+  EventFields fields;
   bool is_lookup = false;
   std::shared_ptr<const void> rows{};  ///< Of a lookup.
   std::size_t row_count = 0;
+};
+
+struct HostFields : EventFields {
+  /// With any, an event is a TaggedEvent, `all` is only for their columns, and `time` is the first one's.
+  std::vector<HostInput> inputs{};
 };
 
 /// The value in `slot`, for a setter. Text that `Given` could not own is a view into the row.
@@ -216,7 +217,7 @@ class Fields {
  private:
   friend detail::FieldsAccess;
 
-  detail::HostFields fields_{sizeof(Event)};
+  detail::HostFields fields_{{sizeof(Event)}};
 };
 
 template <class Event>

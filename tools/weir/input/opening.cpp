@@ -60,6 +60,7 @@ class Opener {
   Opener(const Arguments& arguments, InputPlan plan, const InputNeeds& needs)
       : input_{arguments, Settings(arguments)}, plan_(std::move(plan)), needs_(needs) {
     std::vector<NamedInput> names;
+    names.reserve(plan_.inputs.size());
     for (const PlannedInput& planned : plan_.inputs)
       names.push_back({.name = planned.name, .is_lookup = planned.is_lookup});
     choice_ = choice_among(names);

@@ -60,6 +60,7 @@ Override parse_override(const std::string& text) {
 /// The FILEs come first.
 std::vector<NamedPath> named_paths(const Arguments& arguments) {
   std::vector<NamedPath> paths;
+  paths.reserve(arguments.files.size() + arguments.repeated.size() + 1);
   for (const std::string& file : arguments.files) paths.push_back({"", false, file});
   for (const auto& [option, value] : arguments.repeated) {
     if (option != "set") paths.push_back(parse_named_path(option, value));
