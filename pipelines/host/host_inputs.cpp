@@ -42,6 +42,7 @@ void require_all_read(const std::vector<HostInput>& inputs, const std::vector<st
 std::vector<OutputColumn> shown_fields(const EventFields& fields, const InputLayout& layout,
                                        std::size_t first) {
   std::vector<OutputColumn> columns;
+  columns.reserve(fields.all.size());
   for (const HostField& field : fields.all)
     columns.push_back({field.column.name, field.column.type, layout.columns[first + columns.size()]});
   return columns;
