@@ -7,6 +7,8 @@
 #include <stdexcept>
 #include <vector>
 
+#include <desk.hpp>
+
 namespace weir::bench {
 namespace {
 
@@ -44,6 +46,7 @@ Trades trades_of(const Input& input) {
   if (made != input) {
     trades = weir_floor::generate(input.events, static_cast<std::uint32_t>(input.keys));
     if (input.scrambled) weir_floor::scramble(trades);
+    if (input.spaced_out) weir_floor::space_out(trades);
     made = input;
   }
   return trades;

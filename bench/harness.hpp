@@ -32,9 +32,10 @@ struct Input {
   std::size_t events;
   std::size_t keys;
   bool scrambled = false;
+  bool spaced_out = false;  ///< No two events share a time.
 
   [[nodiscard]] Input with(const Settings& settings) const {
-    return {settings.events.value_or(events), settings.keys.value_or(keys), scrambled || settings.scramble};
+    return {settings.events.value_or(events), settings.keys.value_or(keys), scrambled || settings.scramble, spaced_out};
   }
   bool operator==(const Input&) const = default;
 };

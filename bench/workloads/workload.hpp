@@ -34,6 +34,9 @@ Workload sparse_updates();
 Workload latest();
 Workload best();
 Workload p99();
+Workload signals();
+Workload spread();
+Workload bar_returns();
 
 }  // namespace workloads
 

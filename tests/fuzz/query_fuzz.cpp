@@ -59,9 +59,10 @@ std::vector<Word> rows_for(const InputLayout& layout, TextBuffer& text) {
 
 // Forced updates, and steps that `having` rejects, can be billions too, and no sink could cut them short.
 bool may_work_without_rows(const CompiledQuery& query) {
-  const bool steps = query.window_name == "hop" || query.window_name == "cumulate";
-  if (!steps) return query.window_name.find_first_of("\"'") != std::string::npos;
-  return query.explanation.find("\nhaving") != std::string::npos || query.explanation.starts_with("filter");
+  const auto says = [&](const char* words) { return query.explanation.find(words) != std::string::npos; };
+  if (!says("hop(") && !says("cumulate(") && !says("even if it is empty"))
+    return query.window_name.find_first_of("\"'") != std::string::npos;
+  return says("\nhaving") || says("on each row") || says("\nstage");
 }
 
 void run(const CompiledQuery& query, bool snapshots) {
@@ -93,7 +94,7 @@ void run(const CompiledQuery& query, bool snapshots) {
   if (snapshots) engine.snapshot();
   try {
     const Report report = engine.stop(Incomplete::emit);
-    if (report.accepted + bad != kRows || report.discarded != 0) std::abort();
+    if ((report.accepted + bad != kRows && !engine.is_satisfied()) || report.discarded != 0) std::abort();
   } catch (const Enough&) {
     return;
   } catch (const std::runtime_error&) {  // An aggregate or an item overflowed.

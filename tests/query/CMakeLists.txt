@@ -19,3 +19,8 @@ add_test(NAME query_duckdb COMMAND ${PROJECT_SOURCE_DIR}/build/venv/bin/python -
 set_tests_properties(query_duckdb PROPERTIES TIMEOUT 1200 LABELS slow)
 
 weir_test(expression_test SOURCES expression_test.cpp LIBRARIES weir_planner)
+
+if(NOT WEIR_SANITIZE)
+  weir_program_test(query_simulation simulation.cpp ../core/simulation/failing_memory.cpp ../core/simulation/fibers.cpp)
+  target_link_libraries(query_simulation PRIVATE weir_planner)
+endif()

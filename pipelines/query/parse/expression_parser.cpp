@@ -376,7 +376,7 @@ Syntax ExpressionParser::call() {
     node.filter.push_back(expression());
     tokens_.expect(")");
   }
-  take_null_treatment(node);
+  if (tokens_.at("over", 2)) take_null_treatment(node);
   const bool is_alias = !tokens_.at("(", 1) && (!tokens_.peek(1).is_name() || tokens_.at("from", 1));
   if (!is_alias && tokens_.take("over")) node.over.push_back(over());
   return finish(std::move(node), name.place);

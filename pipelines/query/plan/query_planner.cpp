@@ -104,6 +104,7 @@ class QueryPlanner {
     const bool is_union = selects.size() > 1;
     std::vector<Syntax> order = query.order_by;
     if (!is_union) select_terms(order, selects.front());
+    std::for_each(selects.begin() + 1, selects.end(), name_by_place);
     std::vector<Relation> branches;
     for (std::size_t i = 0; i < selects.size(); ++i)
       branches.push_back(
@@ -125,6 +126,14 @@ class QueryPlanner {
     return plan_sort(draft_, order, limit, readable(rows), name + ".order");
   }
 
+  /// The first select of a union names the columns, so the others may repeat theirs.
+  static void name_by_place(Statement& select) {
+    for (std::size_t i = 0; i < select.items.size(); ++i) {
+      SelectItem& item = select.items[i];
+      if (!item.alias && item.value.kind != Syntax::Kind::star) item.alias = "column " + std::to_string(i + 1);
+    }
+  }
+
   /// Adds a hidden item for each term that is not one already, and makes the term its name.
   static void select_terms(std::vector<Syntax>& order, Statement& select) {
     for (Syntax& term : order) {
@@ -135,7 +144,11 @@ class QueryPlanner {
           (term.kind == Syntax::Kind::name && std::ranges::any_of(select.items, is_term)))
         continue;
       const std::string name = "\0order"s + std::to_string(select.items.size());
-      select.items.push_back({term, name});
+      const auto is_qualified_term = [&](const SelectItem& item) {
+        return !item.alias && item.value.kind == Syntax::Kind::name && term.kind == Syntax::Kind::name && lower_case(item.value.text).ends_with("." + lower_case(term.text));
+      };
+      const bool is_short_name = !select.joins.empty() && std::ranges::count_if(select.items, is_qualified_term) == 1;
+      select.items.push_back({is_short_name ? std::ranges::find_if(select.items, is_qualified_term)->value : term, name});
       term = {.kind = Syntax::Kind::name,
               .text = name,
               .place = term.place,

@@ -4,35 +4,44 @@
 
 namespace weir::detail {
 
+namespace {
+
+/// By how much `other` is ahead, if that is the same in every row.
+std::optional<Time> fixed_distance(const TimeFacts& one, const TimeFacts& other) {
+  const Int128 apart = Int128{other.least} - one.least;
+  const bool is_fixed = Int128{other.most} - one.most == apart && one.step == other.step && (one.phase + apart - other.phase) % one.step == 0;
+  return is_fixed ? std::optional(saturate(apart)) : std::nullopt;
+}
+
+}  // namespace
+
 TimeFacts TimeFacts::shifted(Time by) const {
   TimeFacts moved = *this;
   moved.trail = trail.shifted(-by);
   moved.least = plus(least, by);
   moved.most = plus(most, by);
   moved.phase = static_cast<Time>((Int128{phase} + by) % step);
+  if (never_after) moved.never_after = std::make_shared<const TimeFacts>(never_after->shifted(by));
   return moved;
 }
 
 TimeFacts TimeFacts::in_buckets(Time width, Time origin) const {
-  return {trail.shifted(width - 1).aligned(width, origin),
-          may_be_late,
-          family,
-          plus(least, 1 - width),
-          most,
-          true,
-          width,
-          origin};
+  TimeFacts made_of = *this;
+  made_of.never_after = nullptr;
+  return {trail.shifted(width - 1).aligned(width, origin), may_be_late, family, plus(least, 1 - width), most, true, width, origin,
+          std::make_shared<const TimeFacts>(std::move(made_of))};
 }
 
 std::optional<TimeFacts> TimeFacts::after(const TimeFacts& awaited, const Trail& out) const {
   if (family != awaited.family) return std::nullopt;
-  const Int128 apart = Int128{awaited.least} - least;
-  const bool is_shifted_copy = Int128{awaited.most} - most == apart && step == awaited.step &&
-                               (phase + apart - awaited.phase) % step == 0;
   TimeFacts later = *this;
   later.may_be_late = false;
-  later.trail = is_shifted_copy ? out.shifted(saturate(apart))
-                                : out.shifted(saturate(Int128{awaited.most} - least)).aligned(step, phase);
+  if (const auto apart = fixed_distance(*this, awaited)) {
+    later.trail = out.shifted(*apart);
+  } else {
+    const auto within = awaited.never_after ? fixed_distance(*this, *awaited.never_after) : std::nullopt;
+    later.trail = out.shifted(within.value_or(saturate(Int128{awaited.most} - least))).aligned(step, phase);
+  }
   return later;
 }
 

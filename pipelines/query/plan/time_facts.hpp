@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 
 #include "query/parse/lineage.hpp"
@@ -28,6 +29,7 @@ struct TimeFacts {
   bool is_bound = false;
   Time step = 1;
   Time phase = 0;
+  std::shared_ptr<const TimeFacts> never_after{};  ///< What a bucket was made of.
 };
 
 /// Those of a time, shifted by durations or put in buckets. `of_name` gives a name's.

@@ -18,4 +18,7 @@ struct StageSetting {
 
 std::unique_ptr<Feed<RowRef>> make_stage_feed(StageSetting setting, Options options, RowSinks sinks);
 
+/// That, or the like on other threads than the system's.
+using MakeStageFeed = decltype(&make_stage_feed);
+
 }  // namespace weir::detail

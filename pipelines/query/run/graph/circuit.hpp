@@ -49,7 +49,7 @@ class Circuit {
 
   /// Starts the stages. `sinks.row` and `sinks.late` are kept.
   Circuit(const std::shared_ptr<const Program>& program, const Options& options, const PassingText& text,
-          RowSinks sinks);
+          RowSinks sinks, MakeStageFeed make);
   Circuit(const Circuit&) = delete;
   Circuit& operator=(const Circuit&) = delete;
 
@@ -110,7 +110,7 @@ class Circuit {
   static Time shown_time(Time time) noexcept { return time == kNoClock ? kDawn : time; }
 
   void lay_lines(const PassingText& text);
-  void start_stages(const Options& options, const PassingText& text);
+  void start_stages(const Options& options, const PassingText& text, MakeStageFeed make);
   RowSinks sinks_for(Node& node);
 
   void start_clock(Time time);

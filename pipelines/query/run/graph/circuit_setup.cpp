@@ -30,7 +30,7 @@ std::vector<int> share_workers(const Program& program, int workers, bool sink_on
 }  // namespace
 
 Circuit::Circuit(const std::shared_ptr<const Program>& program, const Options& options,
-                 const PassingText& text, RowSinks sinks)
+                 const PassingText& text, RowSinks sinks, MakeStageFeed make)
     : program_(program), sinks_(std::move(sinks)), segments_(1), late_row_(program->input.width) {
   check_options(options);
   for (const Stage& stage : program->stages) {
@@ -45,7 +45,7 @@ Circuit::Circuit(const std::shared_ptr<const Program>& program, const Options& o
     }
   }
   lay_lines(text);
-  start_stages(options, text);
+  start_stages(options, text, make);
 }
 
 void Circuit::lay_lines(const PassingText& text) {
@@ -71,7 +71,7 @@ void Circuit::lay_lines(const PassingText& text) {
   }
 }
 
-void Circuit::start_stages(const Options& options, const PassingText& text) {
+void Circuit::start_stages(const Options& options, const PassingText& text, MakeStageFeed make) {
   const std::vector<int> shares = share_workers(*program_, options.workers, sinks_.on_workers);
   const MemoryBudget budget{options.memory_limit, {}};
   std::size_t hired = 0;
@@ -83,7 +83,7 @@ void Circuit::start_stages(const Options& options, const PassingText& text) {
     for (int worker = 0; worker < shares[i] && !options.cpus.empty(); ++worker)
       own.cpus.push_back(options.cpus[hired++ % options.cpus.size()]);
     nodes_[i].has_workers = shares[i] > 0;
-    nodes_[i].feed = make_stage_feed({program_, nodes_[i].stage, text, budget}, own, sinks_for(nodes_[i]));
+    nodes_[i].feed = make({program_, nodes_[i].stage, text, budget}, own, sinks_for(nodes_[i]));
   }
 }
 

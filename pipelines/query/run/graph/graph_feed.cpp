@@ -11,12 +11,12 @@ namespace {
 class GraphFeed final : public Feed<RowRef> {
  public:
   GraphFeed(const std::shared_ptr<const Program>& program, const Options& options, const PassingText& text,
-            RowSinks sinks, bool system_clock)
+            RowSinks sinks, bool system_clock, MakeStageFeed make)
       : text_(text),
         is_direct_(program->is_direct),
         stamps_(system_clock && program->input.time != kNoSlot),
         sinks_on_workers_(sinks.on_workers && options.workers > 0),
-        circuit_(program, options, text, std::move(sinks)),
+        circuit_(program, options, text, std::move(sinks), make),
         identity_(sinks_on_workers_ ? circuit_.nodes().back().feed->identity() : this) {}
 
   ~GraphFeed() override { stop_quietly(*this); }
@@ -146,8 +146,8 @@ class GraphFeed final : public Feed<RowRef> {
 
 std::unique_ptr<Feed<RowRef>> make_graph_feed(const std::shared_ptr<const Program>& program,
                                               const Options& options, const PassingText& text, RowSinks sinks,
-                                              bool system_clock) {
-  return std::make_unique<GraphFeed>(program, options, text, std::move(sinks), system_clock);
+                                              bool system_clock, MakeStageFeed make) {
+  return std::make_unique<GraphFeed>(program, options, text, std::move(sinks), system_clock, make);
 }
 
 }  // namespace weir::detail

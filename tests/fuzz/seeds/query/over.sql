@@ -1,0 +1,1 @@
+SELECT sym, lag(sym, 2, 'x') OVER w, lead(px IGNORE NULLS) OVER w, max(sym) OVER (w RANGE 2 sec PRECEDING) AS m FROM T WINDOW w AS (PARTITION BY id ORDER BY ts) QUALIFY m > '' ORDER BY 1 LIMIT 5
