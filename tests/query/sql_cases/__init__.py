@@ -57,7 +57,8 @@ def random_case(seed):
                   f" FROM ({stage.text}){clause('ORDER BY', order)}"
 
     options = [f"--lateness={query.lateness}ms"] * bool(query.lateness and query.uses_time)
-    options += ["--time=ts"] * (NEVER_LATE in query.late_rules or query.chance(0.5))
+    hides_its_time = NEVER_LATE in query.late_rules or "JOIN at equal times" in query.features  # It looks like a key.
+    options += ["--time=ts"] * (hides_its_time or query.chance(0.5))
     return Case(for_weir(weir_text).strip(), for_duckdb(duckdb_text).strip(),
                 {for_weir(column.name): column.kind for column in rows.columns},
                 [for_weir(column.name) for column in ordered_by], limit, random_tables(query), options, query.lateness,
