@@ -34,6 +34,11 @@ bool takes_amounts(const Syntax& syntax) {
   return is_ordering(syntax) && std::ranges::any_of(syntax.args, is_number);
 }
 
+bool sounds_like_time(const std::string& column) {
+  const std::string name = lower_case(column);
+  return name == "ts" || name.ends_with("_ts") || name.ends_with("time") || name.ends_with("timestamp");
+}
+
 bool has_name(const std::vector<std::string>& names, const std::string& wanted) {
   return std::ranges::any_of(names, [&](const std::string& name) { return same_but_for_case(name, wanted); });
 }
@@ -67,7 +72,7 @@ class Outliner {
 
  private:
   /// How surely a use shows a column to be the time.
-  enum class Evidence : std::uint8_t { none, equated, compared, shifted, certain };
+  enum class Evidence : std::uint8_t { none, equated, named_so, compared, shifted, certain };
 
   [[nodiscard]] bool is_chosen(const StreamSyntax& stream) const {
     if (!input_.name.empty()) return same_but_for_case(stream.stream, input_.name);
@@ -82,7 +87,9 @@ class Outliner {
       add_clauses(select, query);
     }
     if (query.selects.size() > 1) return;
-    for (const Syntax& term : query.order_by) add_names(term, query.selects.front(), true);
+    for (const Syntax& term : query.order_by) {
+      if (!same_but_for_case(term.place.text(), "all")) add_names(term, query.selects.front(), true);
+    }
   }
 
   void add_clauses(const Statement& select, const Query& query) {
@@ -219,8 +226,10 @@ class Outliner {
     while (const Syntax* inner = time_within(*name)) name = inner;
     if (name->kind != Syntax::Kind::name) return;
     for (const Descent& source : lineage_.sources_of(name->text, select, nullptr)) {
-      const Evidence weight = source.is_bucket ? Evidence::certain : evidence;
-      // Equal keys look like equal times, so those need --time.
+      const Evidence weight = source.is_bucket                  ? Evidence::certain
+                              : sounds_like_time(source.column) ? std::max(evidence, Evidence::named_so)
+                                                                : evidence;
+      // Equal keys look like equal times, so without a telling name those need --time.
       if (!is_chosen(*source.input) || weight <= std::max(evidence_, Evidence::equated)) continue;
       evidence_ = weight;
       outline_.used_as_time = source.column;

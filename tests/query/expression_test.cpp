@@ -41,8 +41,8 @@ class Table final : public Names {
   Expression aggregate(const Syntax& call) override { call.place.fail("no aggregates here"); }
 
   Expression checked(const std::string& text) {
-    return checker_.check(parse_statement(queries_.emplace_back("select " + text + " from T")).items[0].value,
-                          *this);
+    return checker_.check(
+        parse_query(queries_.emplace_back("select " + text + " from T")).selects[0].items[0].value, *this);
   }
   Assignment assigned(const std::string& text) { return {checked(text), add_slot(width)}; }
 

@@ -83,10 +83,10 @@ Word number_of(const Syntax& syntax, const char* limit) {
 [[noreturn]] void unknown_function(const Syntax& call) {
   const Excerpt name{call.place.query, call.place.begin, call.place.begin + call.text.size()};
   if (const auto feature = look_up(kMissingFunctions, call.text)) unsupported(name, *feature);
-  std::vector<std::string> names{"lag", "lead", "row_number", "rank", "dense_rank"};
-  if (std::ranges::count(names, call.text) != 0)
+  constexpr std::string_view kNeedOver[] = {"lag", "lead", "row_number", "rank", "dense_rank"};
+  if (std::ranges::count(kNeedOver, call.text) != 0)
     call.place.fail(call.text + " needs OVER, as in OVER (PARTITION BY sym ORDER BY ts)");
-  names.insert(names.end(), {"time_bucket", "date_trunc"});
+  std::vector<std::string> names{"time_bucket", "date_trunc"};
   for (const auto& function : aggregate_functions()) names.emplace_back(function.name);
   for (const auto& function : expr::scalar_functions()) {
     if (std::ranges::count(names, function.name) == 0) names.emplace_back(function.name);

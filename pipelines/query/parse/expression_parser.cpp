@@ -372,7 +372,7 @@ Syntax ExpressionParser::call() {
   }
   if (tokens_.at("(", 1) && node.filter.empty() && tokens_.take("filter")) {
     tokens_.next();
-    tokens_.expect("where");
+    tokens_.take("where");
     node.filter.push_back(expression());
     tokens_.expect(")");
   }
@@ -437,11 +437,11 @@ FrameEnd ExpressionParser::frame_end() {
     tokens_.expect("row");
     return {End::current, tokens_.since(first)};
   }
-  std::optional<Syntax> distance;
-  if (!tokens_.take("unbounded")) distance = binary(kJoin);
+  std::vector<Syntax> distance;
+  if (!tokens_.take("unbounded")) distance.push_back(binary(kJoin));
   const bool precedes = tokens_.take("preceding");
   if (!precedes && !tokens_.take("following")) tokens_.unexpected("PRECEDING");
-  const End kind = distance ? (precedes ? End::preceding : End::following)
+  const End kind = !distance.empty() ? (precedes ? End::preceding : End::following)
                             : (precedes ? End::unbounded_preceding : End::unbounded_following);
   return {kind, tokens_.since(first), std::move(distance)};
 }

@@ -122,7 +122,7 @@ class StatementParser {
       unsupported(tokens_.peek().place, "SELECT DISTINCT; use GROUP BY or #firstunique");
     do {
       select.items.push_back(item());
-    } while (tokens_.take(","));
+    } while (tokens_.take(",") && !tokens_.at("from"));
   }
 
   SelectItem item() {
@@ -146,6 +146,7 @@ class StatementParser {
     const auto at = [&](std::string_view key, std::size_t more) { return tokens_.at(key, ahead + more); };
     return (in_join && (at("on", 0) || at("using", 0))) ||
            (at("asof", 0) && (at("join", 1) || at("left", 1) || at("inner", 1))) ||
+           ((at("anti", 0) || at("semi", 0)) && at("join", 1)) ||
            (at("emit", 0) && (at("early", 1) || at("final", 1))) ||
            (at("qualify", 0) && !ends_stream(ahead + 1));
   }
@@ -199,6 +200,10 @@ class StatementParser {
       join.as_of = tokens_.take("asof");
       join.by_comma = !join.as_of && tokens_.take("cross");
       join.keeps_unmatched = !join.by_comma && tokens_.take("left");
+      join.as_of = join.as_of || (join.keeps_unmatched && tokens_.take("asof"));
+      if ((tokens_.at("anti") || tokens_.at("semi")) && tokens_.at("join", 1))
+        unsupported(tokens_.peek().place,
+                    "ANTI JOIN and SEMI JOIN; write LEFT JOIN, and test for null in WHERE");
       const bool inner = join.keeps_unmatched ? tokens_.take("outer") : tokens_.take("inner");
       if (!join.as_of && !join.by_comma && !join.keeps_unmatched && !inner && !tokens_.at("join"))
         return std::nullopt;

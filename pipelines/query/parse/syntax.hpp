@@ -13,8 +13,6 @@
 
 namespace weir::detail {
 
-struct OverSyntax;
-
 struct Syntax {
   enum class Kind : std::uint8_t {
     integer,  ///< `text` has the digits.
@@ -30,6 +28,25 @@ struct Syntax {
     cast,       ///< `text` is the type, in lower case.
   };
 
+  struct FrameEnd {
+    enum class Kind : std::uint8_t { unbounded_preceding, preceding, current, following, unbounded_following };
+
+    Kind kind = Kind::current;
+    Excerpt place{};
+    std::vector<Syntax> distance{};  ///< If it has one.
+  };
+
+  struct Over {
+    std::optional<std::string> base;  ///< A named window that it adds to.
+    Excerpt place;
+    std::vector<Syntax> partition_by;
+    std::vector<Syntax> order_by;
+    bool has_frame = false;
+    bool by_rows = false;
+    FrameEnd from{FrameEnd::Kind::unbounded_preceding};
+    FrameEnd to;
+  };
+
   Kind kind = Kind::null;
   std::string text{};
   Excerpt place{};
@@ -42,7 +59,7 @@ struct Syntax {
   bool ignores_nulls = false;
   std::size_t height = 1;
   std::vector<Syntax> order{};     ///< The ORDER BY inside a call's brackets, if it has one.
-  std::vector<OverSyntax> over{};  ///< Likewise, its OVER.
+  std::vector<Over> over{};  ///< Likewise, its OVER.
   /// For a name that the planner has put in: the place of its column.
   std::optional<std::size_t> column{};
 
@@ -55,24 +72,8 @@ struct Syntax {
   void walk(const Visit& visit) const;
 };
 
-struct FrameEnd {
-  enum class Kind : std::uint8_t { unbounded_preceding, preceding, current, following, unbounded_following };
-
-  Kind kind = Kind::current;
-  Excerpt place{};
-  std::optional<Syntax> distance{};
-};
-
-struct OverSyntax {
-  std::optional<std::string> base;  ///< A named window that it adds to.
-  Excerpt place;
-  std::vector<Syntax> partition_by;
-  std::vector<Syntax> order_by;
-  bool has_frame = false;
-  bool by_rows = false;
-  FrameEnd from{FrameEnd::Kind::unbounded_preceding};
-  FrameEnd to;
-};
+using FrameEnd = Syntax::FrameEnd;
+using OverSyntax = Syntax::Over;
 
 /// `node` is a Syntax, const or not.
 template <class Node, class Visit>

@@ -107,7 +107,10 @@ class JoinPlanner final : private Names {
     take_all_keys();
     if (!bounds_)
       refuse_without_times("ASOF JOIN needs a comparison of the two sides' times, such as a.ts >= b.ts");
-    if (bounds_->least || !bounds_->most) {
+    if (bounds_->least && bounds_->most)
+      bounds_->spelled.back().place.fail(
+          "ASOF JOIN takes one comparison of times; test how old the right row is in WHERE");
+    if (!bounds_->most) {
       bounds_->spelled.back().place.fail(
           "ASOF JOIN looks back, as in a.ts >= b.ts, since the next row might never come; to look ahead, "
           "write a.ts + INTERVAL '1' SECOND >= b.ts, or a JOIN with BETWEEN");
@@ -133,8 +136,10 @@ class JoinPlanner final : private Names {
     for (const Relation& side : sides_) {
       if (std::ranges::any_of(side.fields, [](const Field& field) { return field.time.has_value(); }))
         continue;
-      join_.place.fail(cause + ". The " + (&side == sides_.data() ? "left" : "right") +
-                       " side has no time: name an input's with --time, and select it in each stage");
+      join_.place.fail(
+          cause + ". If the condition has times already, those of the " +
+          (&side == sides_.data() ? "left" : "right") +
+          " side are not known as such: name the column with --time, and select it in each stage");
     }
     join_.place.fail(cause);
   }

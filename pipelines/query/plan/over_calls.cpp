@@ -4,6 +4,7 @@
 
 #include "query/parse/tokens.hpp"
 #include "query/plan/expansion.hpp"
+#include "query/plan/planners.hpp"
 
 namespace weir::detail {
 namespace {
@@ -31,19 +32,21 @@ Expression OverCalls::add(const Syntax& call) {
 }
 
 OverCalls::Partition& OverCalls::partition_of(const OverSyntax& over) {
-  std::vector<Syntax> spelled;
-  std::ranges::copy_if(over.partition_by, std::back_inserter(spelled),
-                       [&](const Syntax& key) { return bucket_ == nullptr || !same_syntax(key, *bucket_); });
-  const std::vector<Expression> keys = planning_.keys_from(spelled);
   const bool by_time = plan_.order == OverPlan::Order::time;
+  const Syntax* bucket = by_time ? bucket_among(over.partition_by, planning_.from) : bucket_;
+  const Slot fresh_by = by_time && bucket != nullptr ? planning_.slot_for(planning_.over_event(*bucket, "a key")) : kNoSlot;
+  std::vector<Syntax> spelled;
+  std::ranges::copy_if(over.partition_by, std::back_inserter(spelled), [&](const Syntax& key) { return bucket == nullptr || !same_syntax(key, *bucket); });
+  const std::vector<Expression> keys = planning_.keys_from(spelled);
   const std::vector<SortTerm> order = planning_.sort_terms(std::span(over.order_by).subspan(by_time ? 1 : 0));
   for (Partition& other : partitions_) {
-    if (std::ranges::is_permutation(other.keys, keys) && other.plan.order == order) return other;
+    if (std::ranges::is_permutation(other.keys, keys) && other.plan.order == order && other.plan.bucket == fresh_by) return other;
   }
   Partition& added = partitions_.emplace_back();
   added.keys = keys;
   added.plan.keys = planning_.row_keys(keys);
   added.plan.order = order;
+  added.plan.bucket = fresh_by;
   added.plan.mark = by_time ? plan_.time : kNoSlot;
   plan_.waits_for_peers |= bucket_ != nullptr || !order.empty();
   return added;
@@ -125,8 +128,8 @@ FrameBounds OverCalls::bounds_of(const OverSyntax& over, PartitionPlan& partitio
 }
 
 Time OverCalls::distance_of(const FrameEnd& end, const OverSyntax& over, PartitionPlan& partition) {
-  if (!end.distance) return end.kind == FrameEnd::Kind::current ? 0 : kNever;
-  const Syntax& distance = *end.distance;
+  if (end.distance.empty()) return end.kind == FrameEnd::Kind::current ? 0 : kNever;
+  const Syntax& distance = end.distance.front();
   if (over.by_rows) return std::min(planning_.count(distance, "the number of rows"), kLastTime - 1);
   if (over.order_by.size() != 1) end.place.fail("a RANGE with a distance needs ORDER BY one value");
   const Syntax& term = over.order_by.front();

@@ -28,9 +28,21 @@ struct CallGroup {
   }
 };
 
+/// Whether a row's results need no later row of its bucket, so that it need not wait for the bucket's end.
+bool goes_by_time_within(const Syntax& call, const Syntax& bucket, const Relation& from) {
+  const OverSyntax& over = call.over.front();
+  if (over.order_by.empty() || over.order_by[0].descending || call.text == "lead" ||
+      over.to.kind == FrameEnd::Kind::unbounded_following)
+    return false;
+  const std::optional<TimeFacts> time = from.time_of(over.order_by[0]);
+  const std::optional<TimeFacts> buckets = from.time_of(bucket);
+  return time && buckets && buckets->is_bucket_of(*time);
+}
+
 CallGroup group_of(const Syntax& call, const Relation& from) {
   const OverSyntax& over = call.over.front();
-  if (const Syntax* bucket = bucket_among(over.partition_by, from)) return {Order::bucket, bucket};
+  const Syntax* bucket = bucket_among(over.partition_by, from);
+  if (bucket != nullptr && !goes_by_time_within(call, *bucket, from)) return {Order::bucket, bucket};
   return over.order_by.empty() ? CallGroup{Order::arrival, nullptr}
                                : CallGroup{Order::time, over.order_by.data()};
 }
@@ -127,14 +139,12 @@ class OverStage final : private Names {
     planning_.stage.window_name = "over";
     if (group.time == nullptr) return;
     const Syntax& time = *group.time;
-    if (group.order == Order::time && (time.descending || !planning_.from.time_of(time))) {
-      planning_.over_event(time, "an order");
-      time.place.fail(
-          "this order would need the whole stream, since it is not that of a time that its input hands on; "
-          "order by the time column, or put a bucket such as time_bucket(INTERVAL '1' MINUTE, ts) in "
-          "PARTITION BY");
+    if (group.order == Order::time && time.descending) {
+      time.place.fail("this order would need the whole stream; put a bucket such as time_bucket(INTERVAL '1' MINUTE, ts) in "
+                      "PARTITION BY, or for each key's latest row write last(x) with GROUP BY and EMIT FINAL");
     }
-    awaited_ = planning_.require_time(time, "a bucket in PARTITION BY");
+    awaited_ = planning_.require_time(time, group.order == Order::bucket ? "a bucket in PARTITION BY"
+        : "any other order would need the whole stream, so without a bucket in PARTITION BY, OVER");
     plan_.time = planning_.slot_for(planning_.timestamp_over_event(time));
     plan_.trail = awaited_->trail;
     if (group.order == Order::time) {

@@ -103,7 +103,8 @@ class QueryPlanner {
     std::vector<Statement> selects = query.selects;
     const bool is_union = selects.size() > 1;
     std::vector<Syntax> order = query.order_by;
-    if (!is_union) select_terms(order, selects.front());
+    const bool sorts_by_all = order.size() == 1 && same_but_for_case(order[0].place.text(), "all");
+    if (!is_union && !sorts_by_all) select_terms(order, selects.front());
     std::for_each(selects.begin() + 1, selects.end(), name_by_place);
     std::vector<Relation> branches;
     for (std::size_t i = 0; i < selects.size(); ++i)
@@ -122,6 +123,7 @@ class QueryPlanner {
     if (is_running_total(selects.front()) && !rows.is_sparse)
       draft_.compiled.hints.emplace_back(
           "ORDER BY sorts every step of the running total; for each group's last row, add EMIT FINAL");
+    if (sorts_by_all && !rows.find(order[0])) order = all_of(rows, order[0]);
     for (Syntax& term : order) term.column = column_to_sort_by(term, rows);
     return plan_sort(draft_, order, limit, readable(rows), name + ".order");
   }
@@ -130,7 +132,8 @@ class QueryPlanner {
   static void name_by_place(Statement& select) {
     for (std::size_t i = 0; i < select.items.size(); ++i) {
       SelectItem& item = select.items[i];
-      if (!item.alias && item.value.kind != Syntax::Kind::star) item.alias = "column " + std::to_string(i + 1);
+      if (!item.alias && item.value.kind != Syntax::Kind::star)
+        item.alias = "column " + std::to_string(i + 1);
     }
   }
 
@@ -145,10 +148,13 @@ class QueryPlanner {
         continue;
       const std::string name = "\0order"s + std::to_string(select.items.size());
       const auto is_qualified_term = [&](const SelectItem& item) {
-        return !item.alias && item.value.kind == Syntax::Kind::name && term.kind == Syntax::Kind::name && lower_case(item.value.text).ends_with("." + lower_case(term.text));
+        return !item.alias && item.value.kind == Syntax::Kind::name && term.kind == Syntax::Kind::name &&
+               lower_case(item.value.text).ends_with("." + lower_case(term.text));
       };
-      const bool is_short_name = !select.joins.empty() && std::ranges::count_if(select.items, is_qualified_term) == 1;
-      select.items.push_back({is_short_name ? std::ranges::find_if(select.items, is_qualified_term)->value : term, name});
+      const bool is_short_name =
+          !select.joins.empty() && std::ranges::count_if(select.items, is_qualified_term) == 1;
+      select.items.push_back(
+          {is_short_name ? std::ranges::find_if(select.items, is_qualified_term)->value : term, name});
       term = {.kind = Syntax::Kind::name,
               .text = name,
               .place = term.place,
@@ -157,7 +163,14 @@ class QueryPlanner {
     }
   }
 
+  static std::vector<Syntax> all_of(const Relation& rows, const Syntax& all) {
+    std::vector<Syntax> terms(rows.fields.size(), all);
+    for (std::size_t column = 0; column < terms.size(); ++column) terms[column].column = column;
+    return terms;
+  }
+
   static std::size_t column_to_sort_by(Syntax& term, const Relation& rows) {
+    if (term.column) return *term.column;
     if (std::exchange(term.kind, Syntax::Kind::name) == Syntax::Kind::integer) {
       std::size_t number = 0;
       std::from_chars(term.text.data(), term.text.data() + term.text.size(), number);
@@ -245,6 +258,13 @@ class QueryPlanner {
     if (select.fill)
       select.fill->place.fail(
           "FILL needs windows to fill: group by a bucket, such as time_bucket(INTERVAL '1' MINUTE, ts)");
+    const auto is_time = [&](const Syntax& key) { return from.time_of(key).has_value(); };
+    if (in_full_ && select.windows.empty() && !select.emit && std::ranges::any_of(select.group_by, is_time)) {
+      draft_.compiled.hints.emplace_back(
+          "GROUP BY has the time itself, which makes a running total that keeps every group; for a row that "
+          "comes "
+          "once, group by a bucket of it, under a name that no column has");
+    }
     if (in_full_ && !has_state(select)) return plan_map(draft_, select, from, sql, name);
     Planning planning(draft_, select, from, sql, name);
     return plan_data_windows(planning);

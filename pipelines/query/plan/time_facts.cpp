@@ -9,7 +9,8 @@ namespace {
 /// By how much `other` is ahead, if that is the same in every row.
 std::optional<Time> fixed_distance(const TimeFacts& one, const TimeFacts& other) {
   const Int128 apart = Int128{other.least} - one.least;
-  const bool is_fixed = Int128{other.most} - one.most == apart && one.step == other.step && (one.phase + apart - other.phase) % one.step == 0;
+  const bool is_fixed = Int128{other.most} - one.most == apart && one.step == other.step &&
+                        (one.phase + apart - other.phase) % one.step == 0;
   return is_fixed ? std::optional(saturate(apart)) : std::nullopt;
 }
 
@@ -28,8 +29,19 @@ TimeFacts TimeFacts::shifted(Time by) const {
 TimeFacts TimeFacts::in_buckets(Time width, Time origin) const {
   TimeFacts made_of = *this;
   made_of.never_after = nullptr;
-  return {trail.shifted(width - 1).aligned(width, origin), may_be_late, family, plus(least, 1 - width), most, true, width, origin,
+  return {trail.shifted(width - 1).aligned(width, origin),
+          may_be_late,
+          family,
+          plus(least, 1 - width),
+          most,
+          true,
+          width,
+          origin,
           std::make_shared<const TimeFacts>(std::move(made_of))};
+}
+
+bool TimeFacts::is_bucket_of(const TimeFacts& time) const {
+  return family == time.family && never_after && fixed_distance(time, *never_after);
 }
 
 std::optional<TimeFacts> TimeFacts::after(const TimeFacts& awaited, const Trail& out) const {

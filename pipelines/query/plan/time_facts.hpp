@@ -17,6 +17,9 @@ struct TimeFacts {
   /// says. Absent if this has nothing to do with that.
   [[nodiscard]] std::optional<TimeFacts> after(const TimeFacts& awaited, const Trail& out) const;
 
+  /// Then it never goes back as that time goes on.
+  [[nodiscard]] bool is_bucket_of(const TimeFacts& time) const;
+
   Trail trail{};
   bool may_be_late = false;  ///< No stage has dropped the rows that trail by more.
 

@@ -155,7 +155,10 @@ void Circuit::put_on(Segment& segment, Line& line, const OutputRow& facts) {
 void Circuit::take_from(Node& node, const OutputRow& row) {
   OutputRow facts = row;
   facts.partial = row.partial || marks_partial_.load(std::memory_order::relaxed);
+  // A row that a timer's row causes has the clock just before that timer, but shows the timer's time.
+  if (!row.by_timer && !node.stage.takes_workers && clock_for_next(cause_, true) == row.time) facts.time = cause_;
   if (node.stage.output_bus == kNoBus) return give_result(facts);
+  if (!node.stage.is_bottleneck && node.segment == 0) push_gathered();
   if (node.stage.is_due_at_stop()) mark_partial(row.partial);
   Segment& segment = segments_[node.segment + (node.stage.is_bottleneck ? 1 : 0)];
   within(segment, [&] {
@@ -165,7 +168,9 @@ void Circuit::take_from(Node& node, const OutputRow& row) {
     }
     Line& line = lines_[node.stage.output_bus];
     line.from_frame(row.words, line.row.data());
+    const Time outer_cause = std::exchange(cause_, facts.time);
     put_on(segment, line, facts);
+    cause_ = outer_cause;
   });
   if (node.stage.is_due_at_stop()) mark_partial(false);
 }

@@ -138,6 +138,7 @@ class Circuit {
   std::array<RowRef, kLongestRun> gathered_{};
   std::size_t gathered_count_ = 0;
 
+  Time cause_ = kNever;  // The time of the stage's row that is being handed on.
   bool has_clock_ = false;
   bool is_satisfied_ = false;
   std::atomic<bool> marks_partial_ = false;  // Sinks on workers read it, after the message that it concerns.

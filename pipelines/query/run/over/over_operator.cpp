@@ -130,6 +130,7 @@ class OverOperator {
   }
 
   void release(WaitingRow& row, const RowInfo& info, RowOutput& out) {
+    for (std::size_t i = 0; row.overflowed && i < partitions_.size(); ++i) partitions_[i]->throw_overflow();
     Word* frame = projector_.begin({});
     RowEvents::copy_words(frame, rows_.results(row), plan_.results_width);
     emit(rows_.event(row), frame, info, out);

@@ -13,7 +13,7 @@ bool can_forget(const OverPlan& over, const PartitionPlan& plan) {
   const auto is_bounded_range = [](const FramePlan& frame) {
     return !frame.bounds.by_rows && frame.bounds.from != kNever;
   };
-  return over.order == OverPlan::Order::time && !numbers_rows(plan) && plan.lags.empty() &&
+  return over.order == OverPlan::Order::time && plan.bucket == kNoSlot && !numbers_rows(plan) && plan.lags.empty() &&
          plan.leads.empty() && std::ranges::all_of(plan.frames, is_bounded_range);
 }
 
@@ -24,7 +24,7 @@ Partitions::Partitions(Arena& arena, const Capacity& capacity, const OverPlan& o
                        std::size_t first_lead)
     : plan_(plan),
       waiting_(waiting),
-      in_buckets_(over.order == OverPlan::Order::bucket),
+      in_buckets_(over.order == OverPlan::Order::bucket || plan.bucket != kNoSlot),
       forgets_(can_forget(over, plan)),
       has_place_(forgets_ || numbers_rows(plan)),
       table_(arena, plan.keys, make_parts(arena, capacity, events, first_lead), capacity.keys),
@@ -80,7 +80,9 @@ void Partitions::add_to_ranges(RowRef row, bool whole) {
   }
 }
 
-void Partitions::forget_before(Time mark) {
+void Partitions::forget_before(RowRef row) {
+  if (plan_.bucket != kNoSlot && std::exchange(bucket_, row.words[plan_.bucket]) != row.words[plan_.bucket]) clear();
+  const Time mark = mark_of(row);
   while (forgets_ && !idle_.empty() && idle_.first().due.time < mark) {
     const Entry entry = table_.at(idle_.first().owner);
     if (const Time needed_through = plus(as<Place>(entry.value).mark, reach_); needed_through >= mark) {
@@ -94,7 +96,7 @@ void Partitions::forget_before(Time mark) {
 }
 
 void Partitions::take_with_ranges(RowRef row, Word* frame) {
-  forget_before(mark_of(row));
+  forget_before(row);
   add_to_ranges(row, false);
   write_results(open(row), row, 0, frame);
 }
@@ -108,7 +110,7 @@ void Partitions::take(std::span<WaitingRow*> rows, Array<WaitingRow*>& complete)
     return order != 0 ? order < 0 : a->stamp.arrival < b->stamp.arrival;
   };
   if (!std::ranges::is_sorted(rows, before)) std::ranges::sort(rows, before);
-  forget_before(mark_of(waiting_.event(*rows.front())));
+  forget_before(waiting_.event(*rows.front()));
   for (std::size_t i = 0; has_whole_ && i < rows.size(); ++i) add_to_ranges(waiting_.event(*rows[i]), true);
 
   for (std::size_t first = 0, end = 0; first < rows.size(); first = end) {
@@ -118,7 +120,7 @@ void Partitions::take(std::span<WaitingRow*> rows, Array<WaitingRow*>& complete)
     for (WaitingRow* row : rows.subspan(first, end - first)) {
       Byte* state = open(waiting_.event(*row));
       Word* results = waiting_.results(*row);
-      write_results(state, waiting_.event(*row), first, results);
+      write_results(state, waiting_.event(*row), first, results, row);
       for (const Slot slot : plan_.text_results)
         results[slot] = Text::own(std::exchange(results[slot], 0), arena_);
       for (std::size_t i = 0; i < leads_.size(); ++i) leads_[i].take(leads_of(state)[i], *row, complete);

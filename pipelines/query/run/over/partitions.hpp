@@ -1,8 +1,10 @@
 // The state of each key of one PARTITION BY, for all the calls that share it.
 #pragma once
 
+#include <exception>
 #include <memory>
 #include <span>
+#include <stdexcept>
 #include <vector>
 
 #include "query/run/over/frame.hpp"
@@ -24,7 +26,7 @@ class Partitions {
 
   /// For a row that has no LEAD and waits for no peers. Text in the results lasts until the next call.
   WEIR_INLINE void take(RowRef row, Word* frame) {
-    if (!forgets_ && !has_ranges_) [[likely]] {
+    if (!in_buckets_ && !has_ranges_) [[likely]] {
       return write_results(open(row), row, 0, frame);
     }
     take_with_ranges(row, frame);
@@ -33,6 +35,11 @@ class Partitions {
   /// For all the rows of one time or one bucket, which it may put in another order. A row is added to
   /// `complete` when its last LEAD comes.
   void take(std::span<WaitingRow*> rows, Array<WaitingRow*>& complete);
+
+  /// If a row has `overflowed` here.
+  void throw_overflow() const {
+    if (overflow_) std::rethrow_exception(overflow_);
+  }
 
   /// Ends every key's rows.
   void end_leads(Array<WaitingRow*>& complete);
@@ -56,14 +63,20 @@ class Partitions {
     return entry.key != nullptr ? entry.value : open_any(row);
   }
 
-  WEIR_INLINE void write_results(Byte* state, RowRef row, std::uint64_t peers, Word* frame) {
+  WEIR_INLINE void write_results(Byte* state, RowRef row, std::uint64_t peers, Word* frame, WaitingRow* waiting = nullptr) {
     const Time mark = mark_of(row);
     if (has_place_) {
       write_place(as<Place>(state), mark, peers, frame);
       state += sizeof(Place);
     }
     for (const auto& one : frames_) {
-      one->write_results(state, row, mark, frame);
+      try {
+        one->write_results(state, row, mark, frame);
+      } catch (const std::overflow_error&) {
+        if (waiting == nullptr) throw;
+        waiting->overflowed = true;
+        overflow_ = std::current_exception();
+      }
       state += one->bytes();
     }
     for (Lag& lag : lags_) {
@@ -79,7 +92,8 @@ class Partitions {
   void write_place(Place& place, Time mark, std::uint64_t peers, Word* frame) const noexcept;
   void add_to_ranges(RowRef row, bool whole);
   void take_with_ranges(RowRef row, Word* frame);
-  void forget_before(Time mark);
+  /// Lets go of what neither this row nor a later one can need.
+  void forget_before(RowRef row);
   [[nodiscard]] Lead::State* leads_of(Byte* state) const noexcept {
     return &as<Lead::State>(state + leads_at_);
   }
@@ -92,6 +106,8 @@ class Partitions {
   bool has_ranges_ = false;
   bool has_whole_ = false;
   Time reach_ = 0;
+  Word bucket_ = 0;
+  std::exception_ptr overflow_;
   std::vector<std::unique_ptr<OverFrame>> frames_;
   std::vector<Lag> lags_;
   std::vector<Lead> leads_;

@@ -19,6 +19,8 @@ struct WaitingRow {
   Stamp stamp;                ///< Its time or its bucket, and its arrival.
   std::uint64_t released_by;  ///< The latest arrival that it has needed.
   std::size_t missing;        ///< How many of its LEADs are yet to come.
+  /// That is thrown only in the row's turn, so that the rows before it do not depend on the workers.
+  bool overflowed = false;
 };
 
 class WaitingRows {
