@@ -74,6 +74,12 @@ class FilesTest(InputsTest):
         self.assertEqual(self.weir("run", query, "t.csv", *SECONDS).out, "t,n\n0,2\n5,1\n")
         self.refused("run", query, "t.csv", "--time", "system", saying=["from the column 'ts'"])
 
+    def test_a_bare_name_is_found_in_an_empty_input_or_far_down_a_json_file(self):
+        self.file("q.csv", "")
+        self.assertEqual(self.weir("run", ASOF, *BOTH).out, "ts,px,bid\n2,10,\n4,20,\n6,11,\n")
+        self.file("q.csv", '{"at": 1, "sym": "B"}\n' * 100_000 + '{"at": 3, "sym": "A", "bid": 5}\n')
+        self.assertEqual(self.weir("run", ASOF, *BOTH).out, "ts,px,bid\n2,10,\n4,20,\n6,11,5\n")
+
     def test_mistakes_are_named(self):
         for arguments, words in (
                 (("--input", "t.csv"), "NAME=FILE"),
@@ -116,8 +122,9 @@ class FilesTest(InputsTest):
         self.assert_has(done.err, "q.csv, line 300002: quotes.px turns out to be a double")
         self.assertEqual(self.read("rows"), "t,q\n10,9.0\n20,1.5\n11,9.0\n")
         self.file("q.csv", "at,sym,px\n1,A,9\n" + "3,A,9\n" * 300_000 + "3,B,1.5\n")
-        halves = query.replace("q.px AS", "CAST(q.px AS string) AS")
-        self.refused("run", halves, *BOTH, status=1, saying=["--set 'quotes.schema=px double'"])
+        self.file("t.csv", "ts,sym,px\n" + "2,A,10\n" * 100_000)
+        as_text = query.replace("q.px AS", "CAST(q.px AS string) AS")
+        self.refused("run", as_text, *BOTH, status=1, saying=["--set 'quotes.schema=px double'"])
 
     def test_until_and_speed_follow_the_one_clock(self):
         done = self.weir("run", ALL_THREE, *BOTH, *LOOKUP, "--until", "9", "--speed", "1000x", "--meta")
@@ -192,6 +199,16 @@ class PipesTest(InputsTest):
                 self.assertEqual(self.weir("run", UNION, "day.weir").out, output)
                 bids = self.weir("run", "select bid from quotes(at = 3)", "day.weir")
                 self.assertEqual(bids.out, "bid\n7\n")
+
+    def test_a_join_starts_without_an_input_that_has_said_nothing(self):
+        weir = self.live("run", ASOF, *PIPES, "--idle", "50ms", "--lateness", "1s")
+        trades, quotes = self.writers()
+        with trades, quotes:
+            trades.write(TRADES)
+            weir.out.expect("4,20,\n")
+            quotes.write('{"at": 6, "sym": "A", "bid": 8}\n')
+        self.assertEqual(weir.end(), (0, "ts,px,bid\n2,10,\n4,20,\n6,11,8\n"))
+        self.assert_has(weir.err.rest(), "quotes: no row has come within --idle")
 
     def test_on_the_system_clock_no_input_waits_for_another(self):
         weir = self.live("run", UNION, *PIPES, "--time", "system", "--meta", "--record", "day.weir")

@@ -64,6 +64,7 @@ void InputTable::add_expected_columns(std::span<const SurveyedInput> inputs, con
   const bool is_empty = columns_.empty() && std::ranges::all_of(inputs, [](const SurveyedInput& input) {
                           return input.survey.records() == 0;
                         });
+  info_.is_blank = is_empty;
   const bool may_show_more = std::ranges::any_of(inputs, [](const SurveyedInput& input) {
     return input.survey.is_open_ended() && !input.survey.is_complete();
   });

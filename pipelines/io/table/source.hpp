@@ -107,6 +107,7 @@ struct SourceInfo {
   std::vector<std::string> notes;  ///< One line each, on what was inferred that the user should know.
   bool live = false;               ///< Some input is a pipe or a terminal: `read` may wait.
   bool can_reopen = false;         ///< `open_source` on the same paths gives the same rows again.
+  bool is_blank = false;  ///< It has no header and no row, so only the columns that it was asked for.
   /// The search of a file was cut short, so the columns are those of its start, and every `read` gives
   /// `Step::interrupted`.
   bool interrupted = false;

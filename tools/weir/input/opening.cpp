@@ -4,6 +4,7 @@
 #include <map>
 #include <utility>
 
+#include "input/bare_names.hpp"
 #include "input/input.hpp"
 #include "io/capture/capture_source.hpp"
 #include "io/source/named_inputs.hpp"
@@ -70,7 +71,7 @@ class Opener {
 
   Input open() && {
     if (merge_.idle && !is_alone()) await_first_rows(*merge_.idle);
-    for (const PlannedInput& planned : plan_.inputs) open_part(planned);
+    open_parts();
     input_.recall(*recorded_);
     if (!keeps_recorded_order()) plan_.order.reset();
     input_.source = is_alone() && !plan_.order ? std::move(sources_.front().source) : merge();
@@ -154,10 +155,62 @@ class Opener {
     }
   }
 
-  void open_part(const PlannedInput& planned) {
+  /// Of a bare name in a join, the query does not say which input has it. One that no input shows at first
+  /// may be a key further down a JSON file, or else belongs to an input that has shown no columns at all.
+  void open_parts() {
+    sources_.resize(plan_.inputs.size());
+    std::vector<std::size_t> silent;
+    for (std::size_t i = 0; i < sources_.size(); ++i) {
+      const PlannedInput& planned = plan_.inputs[i];
+      const auto watch = watches_.find(planned.name);
+      const bool is_silent = watch != watches_.end() && !watch->second.has_come(kNoWait);
+      is_silent ? silent.push_back(i) : open_part(i, {});
+    }
+    for (const bool blank : {false, true}) {
+      for (std::size_t i = 0; i < sources_.size() && !is_alone(); ++i) {
+        if (!sources_[i].source) continue;
+        const SourceInfo& info = sources_[i].source->info();
+        const bool may_have_more =
+            blank ? info.is_blank : info.format == InputFormat::jsonl && !info.is_blank;
+        if (!may_have_more || !info.can_reopen) continue;
+        if (const auto names = unclaimed_names(i); !names.empty()) open_part(i, names);
+      }
+    }
+    for (const std::size_t i : silent) open_part(i, unclaimed_names(i));
+    for (std::size_t i = 0; i < sources_.size(); ++i) {
+      const PlannedInput& planned = plan_.inputs[i];
+      input_.parts.push_back(
+          {planned.name, planned.is_lookup, Settings(planned.arguments), sources_[i].source.get()});
+    }
+  }
+
+  /// The bare names that input `index` may have, and that no input is known to have.
+  [[nodiscard]] std::vector<std::string> unclaimed_names(std::size_t index) const {
+    std::vector<std::string> names;
+    if (!needs_.knows_amounts) return names;
+    for (const BareName& name : bare_names(needs_.query_text, choice_.lookups)) {
+      bool may_be_its = false;
+      bool is_claimed = std::ranges::count(names, name.column) > 0;
+      for (const std::string& stream : name.streams) {
+        const std::size_t other = find_stream(plan_, stream).value();
+        may_be_its |= other == index;
+        const Source* source = sources_[other].source.get();
+        is_claimed |= find_column(source != nullptr ? source->info().columns
+                                                    : Settings(plan_.inputs[other].arguments).source.schema,
+                                  name.column)
+                          .has_value();
+      }
+      if (may_be_its && !is_claimed) names.push_back(name.column);
+    }
+    return names;
+  }
+
+  void open_part(std::size_t index, const std::vector<std::string>& more_names) {
+    const PlannedInput& planned = plan_.inputs[index];
     try {
       const Settings settings(planned.arguments);
-      const QueryOutline query = outline_for(planned.name);
+      QueryOutline query = outline_for(planned.name);
+      query.columns.insert(query.columns.end(), more_names.begin(), more_names.end());
       const SourceOptions options = options_for(planned, settings, query);
       auto watch = watches_.extract(planned.name);
       std::unique_ptr<Source> source =
@@ -170,8 +223,7 @@ class Opener {
       } else if (options.time_column && !info.time_column && !is_alone()) {
         static_cast<void>(require_column(info, *options.time_column, "the query's time"));
       }
-      input_.parts.push_back({planned.name, planned.is_lookup, settings, source.get()});
-      sources_.push_back({planned.name, planned.is_lookup, std::move(source)});
+      sources_[index] = {planned.name, planned.is_lookup, std::move(source)};
     } catch (const OptionError& error) {
       if (planned.name.empty()) throw;
       throw OptionError(planned.name + ": " + error.what() + "\n  (--set " + planned.name +

@@ -191,12 +191,11 @@ class Planner {
   void match(const std::vector<std::string>& streams) {
     std::vector<std::string> read;
     for (const std::string& stream : streams) {
-      const PlannedInput* input = find(stream);
-      if (input == nullptr) input = find("");
-      if (input == nullptr)
+      const std::optional<std::size_t> input = find_stream(plan_, stream);
+      if (!input)
         throw OptionError("the query reads " + in_quotes(stream) + ", and no input has that name" +
                           suggestion(stream));
-      read.push_back(input->name);
+      read.push_back(plan_.inputs[*input].name);
     }
     const auto is_unread = [&](const PlannedInput& input) {
       return std::ranges::count(read, input.name) == 0;
@@ -223,6 +222,15 @@ class Planner {
 
 InputPlan plan_inputs(const Arguments& arguments, const std::vector<std::string>& streams) {
   return Planner(arguments).plan(streams);
+}
+
+std::optional<std::size_t> find_stream(const InputPlan& plan, std::string_view stream) {
+  std::optional<std::size_t> unnamed;
+  for (std::size_t i = 0; i < plan.inputs.size(); ++i) {
+    if (same_but_for_case(plan.inputs[i].name, stream)) return i;
+    if (plan.inputs[i].name.empty()) unnamed = i;
+  }
+  return unnamed;
 }
 
 std::vector<std::string> input_paths(const Arguments& arguments) {

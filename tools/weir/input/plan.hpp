@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "arguments.hpp"
@@ -34,6 +35,9 @@ struct InputPlan {
 /// `streams` are the names that the query reads, or none if there is no query. Throws OptionError and
 /// InputError.
 InputPlan plan_inputs(const Arguments& arguments, const std::vector<std::string>& streams);
+
+/// The place of the input that a query means by `stream`.
+std::optional<std::size_t> find_stream(const InputPlan& plan, std::string_view stream);
 
 /// Every file that the command line reads as input, with "-" for standard input.
 std::vector<std::string> input_paths(const Arguments& arguments);
