@@ -1,9 +1,11 @@
 """Every file in pipelines/recipes gives the rows that its comment promises."""
+import math
 import pathlib
+import random
 import statistics
 import unittest
 
-from query_harness import QueryTest
+from query_harness import QueryTest, lines
 
 RECIPES = pathlib.Path(__file__).resolve().parents[2] / "pipelines" / "recipes"
 TRADES = "ts,sym,px,qty 0,A,10.0,1 10,B,50.0,5 20,A,14.0,3 30,A,8.0,2 59,A,9.0,2 60,A,11.0,4 190,B,52.0,1"
@@ -13,11 +15,31 @@ def trades(rows):
     return "sym,px,qty " + " ".join(f"{sym},{px:.2f},{qty}" for sym, px, qty in rows)
 
 
+def wandering_prices():
+    """Trades of two symbols over 90 minutes, some of them empty, and each symbol's (minute, close) in order."""
+    chance = random.Random(1)
+    ticks = [(ts, chance.choice("AB"), chance.randrange(360, 440) / 4)
+             for ts in sorted(chance.choices(range(5400), k=400))]
+    closes = {sym: list({ts // 60 * 60: px for ts, its, px in ticks if its == sym}.items()) for sym in "AB"}
+    return "ts,sym,px " + " ".join(f"{ts},{sym},{px}" for ts, sym, px in ticks), closes
+
+
 class Recipes(QueryTest):
     def recipe(self, csv, *options):
         """Runs the file that the test is named for."""
         name = self.id().rpartition(".test_")[2]
         return self.rows(str(RECIPES / f"{name}.sql"), csv, "--time-unit=s", *options)
+
+    def against_quotes(self, csv, quotes, *options):
+        return self.recipe(csv, "--input=trades=-", f"--input=quotes={self.file('quotes.csv', lines(quotes))}",
+                           *options)
+
+    def assert_close(self, rows, wanted):
+        """In any order, to seven decimals."""
+        self.assertEqual(len(rows), len(wanted))
+        for row, wanted_row in zip(sorted(rows), sorted(wanted)):
+            for value, wanted_value in zip(row, wanted_row, strict=True):
+                self.assertAlmostEqual(value, wanted_value, msg=f"{row} is not {wanted_row}")
 
     def test_none_is_untested(self):
         tested = {name.removeprefix("test_") for name in dir(self)}
@@ -66,6 +88,75 @@ class Recipes(QueryTest):
         csv = "customer" + " C1" * 8 + " C2"
         self.assertEqual(self.recipe(csv), [("C1", 3), ("C1", 3), ("C1", 2), ("C2", 1)])
         self.assertEqual(self.recipe(csv, "--on-stop=discard"), [("C1", 3), ("C1", 3)])
+
+    def test_returns(self):
+        csv, closes = wandering_prices()
+        wanted = []
+        for sym, bars in closes.items():
+            returns = {minute: math.log(close / before) for (_, before), (minute, close) in zip(bars, bars[1:])}
+            for minute, close in bars:
+                recent = [value for at, value in returns.items() if minute - 1800 < at <= minute]
+                wanted.append((minute, sym, close, returns.get(minute), math.hypot(*recent) if recent else None))
+        self.assert_close(self.recipe(csv), wanted)
+
+    def test_bollinger(self):
+        csv, closes = wandering_prices()
+        wanted = []
+        for sym, bars in closes.items():
+            for n in range(19, len(bars)):
+                recent = [close for _, close in bars[n - 19:n + 1]]
+                mean, width = statistics.mean(recent), 2 * statistics.pstdev(recent)
+                wanted.append((bars[n][0], sym, recent[-1], mean, mean - width, mean + width))
+        self.assert_close(self.recipe(csv), wanted)
+
+    def test_rsi(self):
+        csv, closes = wandering_prices()
+        wanted = []
+        for sym, bars in closes.items():
+            for n in range(14, len(bars)):
+                moves = [bars[i][1] - bars[i - 1][1] for i in range(n - 13, n + 1)]
+                strength = sum(move for move in moves if move > 0) / -sum(move for move in moves if move < 0)
+                wanted.append((bars[n][0], sym, bars[n][1], 100 - 100 / (1 + strength)))
+        self.assert_close(self.recipe(csv), wanted)
+        flat = "ts,sym,px " + " ".join(f"{60 * n},A,7.0" for n in range(15))
+        self.assertEqual(self.recipe(flat), [(840, "A", 7, 50)])
+
+    def test_effective_spread(self):
+        rows = self.against_quotes("ts,sym,px,qty 1,B,9.0,1 5,A,100.5,1 10,A,199.5,3 60,A,200.0,2",
+                                   "ts,sym,bid,ask 0,A,99.0,101.0 10,A,199.0,201.0 11,B,8.0,10.0")
+        self.assertEqual(rows, [(0, "A", 2, (200 + 3 * 100) / 4, (100 + 3 * 50) / 4), (60, "A", 1, 100, 0)])
+
+    def test_markouts(self):
+        fills = "ts,sym,side,px 1,A,buy,10.0 2,B,buy,5.0 3,A,sell,12.0 19,A,buy,20.0"
+        quotes = "ts,sym,bid,ask 0,A,9.0,11.0 2,A,10.0,12.0 9,B,5.0,6.0 11,A,12.0,14.0 12,A,14.0,16.0 20,A,20.0,22.0"
+        whole = [(1, "A", "buy", 10, 1, 3), (2, "B", "buy", 5, None, 0.5), (3, "A", "sell", 12, 1, -3)]
+        self.assertEqual(self.against_quotes(fills, quotes), whole + [(19, "A", "buy", 20, 1, 1)])
+        self.assertEqual(self.against_quotes(fills, quotes, "--on-stop=discard"), whole)
+
+    def test_lee_ready(self):
+        rows = self.against_quotes("ts,sym,px 1,A,10.0 2,A,10.3 3,A,10.15 4,A,10.15 5,A,10.1 6,A,10.15 7,A,10.15",
+                                   "ts,sym,bid,ask 1,A,10.1,10.2 6,A,10.15,10.25")
+        self.assertEqual([sign for *_, sign in rows], [None, 1, -1, -1, -1, 1, -1])
+
+    def test_top_movers(self):
+        rows = self.recipe("ts,sym,px 0,D,8.0 1,A,8.0 2,B,8.0 3,C,8.0 4,A,99.0 5,D,10.0 6,A,9.0 7,B,4.0 8,C,6.0 "
+                           "300,A,1.0 301,A,2.0")
+        self.assertCountEqual(rows, [(0, 1, "B", -50), (0, 2, "C", -25), (0, 3, "D", 25), (300, 1, "A", 100)])
+
+    def test_filled_bars(self):
+        self.assertCountEqual(self.recipe(TRADES), [
+            (0, "A", 10, 14, 8, 9, 8), (60, "A", 11, 11, 11, 11, 4), (120, "A", 11, 11, 11, 11, 0),
+            (180, "A", 11, 11, 11, 11, 0), (0, "B", 50, 50, 50, 50, 5), (60, "B", 50, 50, 50, 50, 0),
+            (120, "B", 50, 50, 50, 50, 0), (180, "B", 52, 52, 52, 52, 1)])
+
+    def test_unanswered(self):
+        log = "ts,id,kind 0,1,request 1,2,request 2,3,request 5,1,response 7,2,response 9,4,request"
+        self.assertEqual(self.recipe(log), [(1, 2), (2, 3), (9, 4)])
+        self.assertEqual(self.recipe(log, "--on-stop=discard"), [(1, 2), (2, 3)])
+
+    def test_counter_rates(self):
+        samples = "ts,host,total 0,a,1000 10,b,5 30,a,1120 45,a, 60,a,1150 70,b,65 80,a,30 110,a,150"
+        self.assertEqual(self.recipe(samples), [(0, "a", 120, 2), (60, "a", 180, 3), (60, "b", 60, 1)])
 
 
 if __name__ == "__main__":
