@@ -35,7 +35,8 @@ struct Input {
   bool spaced_out = false;  ///< No two events share a time.
 
   [[nodiscard]] Input with(const Settings& settings) const {
-    return {settings.events.value_or(events), settings.keys.value_or(keys), scrambled || settings.scramble, spaced_out};
+    return {settings.events.value_or(events), settings.keys.value_or(keys), scrambled || settings.scramble,
+            spaced_out};
   }
   bool operator==(const Input&) const = default;
 };

@@ -100,7 +100,9 @@ void time_feeder(benchmark::State& state, const Workload& workload, const Start&
 
 void add_feeder(const Settings& settings) {
   for (const Workload& workload : all_workloads()) {
-    const Input input = Input{1'000'000, workload.input.keys, workload.input.scrambled, workload.input.spaced_out}.with(settings);
+    const Input input =
+        Input{1'000'000, workload.input.keys, workload.input.scrambled, workload.input.spaced_out}.with(
+            settings);
     std::vector<Turn> turns;
     const auto add_path = [&](const std::string& path, const Start& start) {
       if (!start) return;

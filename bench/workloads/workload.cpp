@@ -55,7 +55,8 @@ void add_round(const Workload& workload, const Input& input) {
 
 std::vector<Workload> all_workloads() {
   using namespace workloads;
-  return {bars(), batches(), moving(), recent(), sparse(), sparse_updates(), latest(), best(), p99(), signals(), spread(), bar_returns()};
+  return {bars(),   batches(), moving(), recent(),  sparse(), sparse_updates(),
+          latest(), best(),    p99(),    signals(), spread(), bar_returns()};
 }
 
 void add_workloads(const Settings& settings) {

@@ -65,6 +65,7 @@ struct CompiledQuery {
   std::string explanation;         ///< Lines that say how it will run.
   std::vector<std::string> hints;  ///< One line each, about what may surprise the author.
   bool splits_by_key = false;
+  bool may_end_input = false;  ///< By a LIMIT.
   std::shared_ptr<const Program> program;
 };
 

@@ -65,16 +65,21 @@ TEST(QuietQuery, StagesJoinsAndOver) {
       "WITH b AS (SELECT time_bucket(100 msec, ts) AS t, host, max(text) AS text, sum(size) AS size FROM T "
       "GROUP BY ALL FILL) ";
   const std::vector<std::string> queries{
-      bars + "SELECT t, lag(text, 3) OVER w, lead(text) OVER w FROM b WINDOW w AS (PARTITION BY host ORDER BY t)",
+      bars +
+          "SELECT t, lag(text, 3) OVER w, lead(text) OVER w FROM b WINDOW w AS (PARTITION BY host ORDER BY "
+          "t)",
       bars + "SELECT t, host FROM b QUALIFY rank() OVER (PARTITION BY t ORDER BY size, text) < 3",
       bars + "SELECT a.text, b.text FROM T a ASOF LEFT JOIN b ON a.host = b.host AND a.ts - 1 sec >= b.t",
-      "SELECT max(text) OVER (PARTITION BY host ORDER BY ts RANGE BETWEEN 1 sec PRECEDING AND 90 msec PRECEDING), "
+      "SELECT max(text) OVER (PARTITION BY host ORDER BY ts RANGE BETWEEN 1 sec PRECEDING AND 90 msec "
+      "PRECEDING), "
       "median(size) OVER (ORDER BY ts ROWS BETWEEN 50 PRECEDING AND 2 PRECEDING) FROM T",
-      "SELECT a.text, b.text FROM T a LEFT JOIN T b ON a.host = b.host AND b.ts BETWEEN a.ts + 1 msec AND a.ts + 90 msec",
+      "SELECT a.text, b.text FROM T a LEFT JOIN T b ON a.host = b.host AND b.ts BETWEEN a.ts + 1 msec AND "
+      "a.ts + 90 msec",
       "SELECT time_bucket(1 sec, ts) AS t, host, last(text) FROM (SELECT * FROM T UNION ALL SELECT * FROM T) "
       "GROUP BY ALL EMIT EARLY EVERY 10 msec"};
   for (const std::string& text : queries) {
-    for (const int workers : {0, 1}) EXPECT_EQ(listen_to_query(text, workers), "quiet") << text << ", " << workers;
+    for (const int workers : {0, 1})
+      EXPECT_EQ(listen_to_query(text, workers), "quiet") << text << ", " << workers;
   }
 }
 

@@ -29,19 +29,23 @@ constexpr std::array kQueries{
     "WITH " BARS ") SELECT t, k, n FROM b ORDER BY n DESC, t, k LIMIT 4",
     "WITH " BARS ") SELECT k, sum(n), count(*) FROM b GROUP BY k EMIT FINAL",
     "WITH " BARS ") SELECT * FROM b LIMIT 5",
-    "WITH o AS (SELECT ts, side, n, sum(n) OVER (PARTITION BY k ORDER BY ts RANGE 4 nsec PRECEDING) AS s FROM T) "
+    "WITH o AS (SELECT ts, side, n, sum(n) OVER (PARTITION BY k ORDER BY ts RANGE 4 nsec PRECEDING) AS s "
+    "FROM T) "
     "SELECT time_bucket(6 nsec, ts) AS t, side, max(s), sum(n * 2) FROM o GROUP BY ALL",
     "WITH o AS (SELECT id, side, lead(n, 2) OVER (PARTITION BY k ORDER BY ts) AS l FROM T) "
     "select side, sum(l), last(id) from o#groupwin(side)#time_batch(7 nsec) group by side",
     "WITH j AS (SELECT a.ts, a.side, a.n + b.n AS n FROM T(side < 2) a ASOF JOIN T(side > 1) b "
-    "ON a.k = b.k AND a.ts + 3 nsec >= b.ts) SELECT ts, side, sum(n) OVER (PARTITION BY side ORDER BY ts) FROM j",
-    "WITH j AS (SELECT a.ts, a.id, b.id AS other, b.n FROM T(side < 2) a LEFT JOIN T(side > 0) b ON a.k = b.k "
+    "ON a.k = b.k AND a.ts + 3 nsec >= b.ts) SELECT ts, side, sum(n) OVER (PARTITION BY side ORDER BY ts) "
+    "FROM j",
+    "WITH j AS (SELECT a.ts, a.id, b.id AS other, b.n FROM T(side < 2) a LEFT JOIN T(side > 0) b ON a.k = "
+    "b.k "
     "AND b.ts BETWEEN a.ts - 2 nsec AND a.ts + 4 nsec) "
     "SELECT time_bucket(4 nsec, ts) AS t, id % 2 AS odd, count(other), sum(n) FROM j GROUP BY ALL",
     "WITH e AS (select ts, side, sum(n) as n from T#groupwin(k)#length(2) group by k) "
     "SELECT window_end, side, sum(n) FROM SESSION(TABLE e PARTITION BY side, DESCRIPTOR(ts), 3 nsec) "
     "GROUP BY window_end, side",
-    "WITH " BARS "), u AS (SELECT t, k, n FROM b UNION ALL SELECT ts, side, n FROM T) "
+    "WITH " BARS
+    "), u AS (SELECT t, k, n FROM b UNION ALL SELECT ts, side, n FROM T) "
     "SELECT t, k, sum(n) OVER (PARTITION BY k ROWS 1 PRECEDING) FROM u",
     "WITH o AS (SELECT ts, side, lag(n) OVER (PARTITION BY k) AS n FROM T) "
     "SELECT window_end, side, sum(n) FROM HOP(TABLE o, DESCRIPTOR(ts), 3 nsec, 6 nsec) "
@@ -93,7 +97,10 @@ struct Line {
 class Run {
  public:
   Run(const CompiledQuery& query, const Options& options, std::size_t sink_throws_at)
-      : query_(query), text_(options), pusher_(*query.program, text_.reserve()), rows_(kMostEvents * query.input.width) {
+      : query_(query),
+        text_(options),
+        pusher_(*query.program, text_.reserve()),
+        rows_(kMostEvents * query.input.width) {
     lines.reserve(kMostLines);
     RowSinks sinks;
     sinks.row = [this, sink_throws_at](const OutputRow& row) {
@@ -105,7 +112,8 @@ class Run {
         line.nulls = 2 * line.nulls + (is_null(row.words, query_.output[i].slot) ? 1 : 0);
       }
     };
-    feed = make_graph_feed(query.program, options, text_, std::move(sinks), false, make_stage_feed_on<FiberSync>);
+    feed = make_graph_feed(query.program, options, text_, std::move(sinks), false,
+                           make_stage_feed_on<FiberSync>);
   }
 
   /// Returns how many it took.
@@ -158,14 +166,16 @@ class Trial {
     for (std::size_t i = 0; i < events_.size(); ++i) {
       time += dice_.roll(dice_.one_in(10) ? 25 : 3);
       const std::int64_t delay = dice_.one_in(5) ? dice_.roll(8) : 0;
-      const std::int64_t n = fault_ == Fault::overflow && dice_.one_in(3) ? std::int64_t{1} << 62 : dice_.roll(9);
+      const std::int64_t n =
+          fault_ == Fault::overflow && dice_.one_in(3) ? std::int64_t{1} << 62 : dice_.roll(9);
       events_[i] = {time - delay, static_cast<std::int64_t>(i), dice_.roll(keys), dice_.roll(4), n};
     }
     calls_.reserve(kMostLines);
   }
 
   [[nodiscard]] std::string describe() const {
-    return std::string(kQueries[query_]) + "; " + std::to_string(options_.workers) + " workers, " + kFaultNames[static_cast<std::size_t>(fault_)];
+    return std::string(kQueries[query_]) + "; " + std::to_string(options_.workers) + " workers, " +
+           kFaultNames[static_cast<std::size_t>(fault_)];
   }
   [[nodiscard]] const CompiledQuery& query() const { return compiled(query_, lateness_); }
 
@@ -215,9 +225,12 @@ class Trial {
     const Report report = run.feed->report();
     require(report.accepted == accepted_, "the report counts the accepted");
     require(report.rows == run.lines.size(), "the report counts the rows");
-    require(report.partial_rows == static_cast<std::uint64_t>(std::ranges::count(run.lines, true, &Line::partial)), "the report counts the partial rows");
+    require(report.partial_rows ==
+                static_cast<std::uint64_t>(std::ranges::count(run.lines, true, &Line::partial)),
+            "the report counts the partial rows");
     for (const StageReport& stage : report.stages)
-      require(stage.filtered + stage.late + stage.discarded <= stage.accepted, "a row has one fate in a stage");
+      require(stage.filtered + stage.late + stage.discarded <= stage.accepted,
+              "a row has one fate in a stage");
     if (outcome != Fault::none) return;
     require(report.stages.back().rows == report.rows, "the last stage gives the rows");
     require(report.discarded == 0 || incomplete_ == Incomplete::discard, "emit releases every row");
@@ -229,18 +242,24 @@ class Trial {
       if (call.kind == Call::Kind::push) plain.push({&call.event, 1});
       if (call.kind == Call::Kind::advance) plain.feed->advance_to(call.event[0]);
       // The inline engine is never drained, so this also shows that it keeps no row back.
-      if (call.kind == Call::Kind::drain) require(plain.lines.size() == call.lines_after, "a drain gives all that is due");
+      if (call.kind == Call::Kind::drain)
+        require(plain.lines.size() == call.lines_after, "a drain gives all that is due");
     }
     const Fault expected = plain.stop(incomplete_);
     if (outcome == Fault::allocation) {
-      require(run.lines.size() <= plain.lines.size() && std::equal(run.lines.begin(), run.lines.end(), plain.lines.begin()), "the rows before a failure are right");
+      require(run.lines.size() <= plain.lines.size() &&
+                  std::equal(run.lines.begin(), run.lines.end(), plain.lines.begin()),
+              "the rows before a failure are right");
       return;
     }
     require(outcome == expected, "it fails as the inline engine does");
     require(run.lines == plain.lines, "the rows are the inline engine's");
     if (outcome != Fault::none || run.feed->is_satisfied()) return;
-    const auto counts = [](const StageReport& stage) { return std::tuple(stage.accepted, stage.filtered, stage.late, stage.discarded, stage.rows); };
-    require(std::ranges::equal(run.feed->report().stages, plain.feed->report().stages, {}, counts, counts), "the counts are the inline engine's");
+    const auto counts = [](const StageReport& stage) {
+      return std::tuple(stage.accepted, stage.filtered, stage.late, stage.discarded, stage.rows);
+    };
+    require(std::ranges::equal(run.feed->report().stages, plain.feed->report().stages, {}, counts, counts),
+            "the counts are the inline engine's");
   }
 
   Dice dice_;
@@ -269,11 +288,13 @@ int simulate(std::uint64_t first, std::uint64_t count) {
       require(live_allocations() == allocations, "an engine frees all that it took");
     } catch (const Violation& violation) {
       stop_failing_allocation();
-      std::cerr << "seed " << seed << " (" << Trial(seed).describe() << ") breaks: " << violation.promise << '\n';
+      std::cerr << "seed " << seed << " (" << Trial(seed).describe() << ") breaks: " << violation.promise
+                << '\n';
       return EXIT_FAILURE;
     }
   }
-  for (std::size_t i = 0; i < outcomes.size(); ++i) std::cout << kFaultNames[i] << ": " << outcomes[i] << '\n';
+  for (std::size_t i = 0; i < outcomes.size(); ++i)
+    std::cout << kFaultNames[i] << ": " << outcomes[i] << '\n';
   if (count < 1000 || std::ranges::count(outcomes, 0) == 0) return EXIT_SUCCESS;
   std::cerr << "one kind of fault never came to pass\n";
   return EXIT_FAILURE;

@@ -10,7 +10,8 @@ std::unique_ptr<Feed<typename Job::Event>> make_feed(Job job, Sinks sinks, const
   check_options(options);
   if (options.workers == 0)
     return std::make_unique<InlineFeed<Job, Sinks>>(std::move(job), std::move(sinks), options);
-  return std::make_unique<ThreadedFeed<Job, Sinks, kOrdered, Sync>>(std::move(job), std::move(sinks), options);
+  return std::make_unique<ThreadedFeed<Job, Sinks, kOrdered, Sync>>(std::move(job), std::move(sinks),
+                                                                    options);
 }
 
 }  // namespace weir::detail

@@ -442,7 +442,7 @@ FrameEnd ExpressionParser::frame_end() {
   const bool precedes = tokens_.take("preceding");
   if (!precedes && !tokens_.take("following")) tokens_.unexpected("PRECEDING");
   const End kind = !distance.empty() ? (precedes ? End::preceding : End::following)
-                            : (precedes ? End::unbounded_preceding : End::unbounded_following);
+                                     : (precedes ? End::unbounded_preceding : End::unbounded_following);
   return {kind, tokens_.since(first), std::move(distance)};
 }
 

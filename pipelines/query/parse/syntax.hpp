@@ -29,7 +29,13 @@ struct Syntax {
   };
 
   struct FrameEnd {
-    enum class Kind : std::uint8_t { unbounded_preceding, preceding, current, following, unbounded_following };
+    enum class Kind : std::uint8_t {
+      unbounded_preceding,
+      preceding,
+      current,
+      following,
+      unbounded_following
+    };
 
     Kind kind = Kind::current;
     Excerpt place{};
@@ -58,8 +64,8 @@ struct Syntax {
   bool nulls_first = false;
   bool ignores_nulls = false;
   std::size_t height = 1;
-  std::vector<Syntax> order{};     ///< The ORDER BY inside a call's brackets, if it has one.
-  std::vector<Over> over{};  ///< Likewise, its OVER.
+  std::vector<Syntax> order{};  ///< The ORDER BY inside a call's brackets, if it has one.
+  std::vector<Over> over{};     ///< Likewise, its OVER.
   /// For a name that the planner has put in: the place of its column.
   std::optional<std::size_t> column{};
 

@@ -26,6 +26,8 @@ class JoinPlanner final : private Names {
         condition_(left, right, checker_) {}
 
   Relation run(const std::string& name) {
+    if (sides_[0].is_lookup)
+      join_.place.fail("a lookup has no events of its own, so it must follow JOIN; swap the sides");
     check_labels();
     read_condition();
     sides_[1].is_lookup      ? choose_lookup()

@@ -170,6 +170,7 @@ Relation plan_limit(Draft& draft, std::uint64_t limit, const Relation& from, boo
   rows.revises = from.revises;
   draft.program.buses[rows.bus].limit = limit;
   draft.program.buses[rows.bus].limit_ends_input = ends_input;
+  draft.compiled.may_end_input |= ends_input;
   draft.add_account({.name = name, .bus = rows.bus, .is_limit = true});
   draft.explain("rows",
                 "the first " + std::to_string(limit) + (ends_input ? ", and then the input ends" : ""));

@@ -34,13 +34,17 @@ Expression OverCalls::add(const Syntax& call) {
 OverCalls::Partition& OverCalls::partition_of(const OverSyntax& over) {
   const bool by_time = plan_.order == OverPlan::Order::time;
   const Syntax* bucket = by_time ? bucket_among(over.partition_by, planning_.from) : bucket_;
-  const Slot fresh_by = by_time && bucket != nullptr ? planning_.slot_for(planning_.over_event(*bucket, "a key")) : kNoSlot;
+  const Slot fresh_by =
+      by_time && bucket != nullptr ? planning_.slot_for(planning_.over_event(*bucket, "a key")) : kNoSlot;
   std::vector<Syntax> spelled;
-  std::ranges::copy_if(over.partition_by, std::back_inserter(spelled), [&](const Syntax& key) { return bucket == nullptr || !same_syntax(key, *bucket); });
+  std::ranges::copy_if(over.partition_by, std::back_inserter(spelled),
+                       [&](const Syntax& key) { return bucket == nullptr || !same_syntax(key, *bucket); });
   const std::vector<Expression> keys = planning_.keys_from(spelled);
   const std::vector<SortTerm> order = planning_.sort_terms(std::span(over.order_by).subspan(by_time ? 1 : 0));
   for (Partition& other : partitions_) {
-    if (std::ranges::is_permutation(other.keys, keys) && other.plan.order == order && other.plan.bucket == fresh_by) return other;
+    if (std::ranges::is_permutation(other.keys, keys) && other.plan.order == order &&
+        other.plan.bucket == fresh_by)
+      return other;
   }
   Partition& added = partitions_.emplace_back();
   added.keys = keys;

@@ -140,11 +140,15 @@ class OverStage final : private Names {
     if (group.time == nullptr) return;
     const Syntax& time = *group.time;
     if (group.order == Order::time && time.descending) {
-      time.place.fail("this order would need the whole stream; put a bucket such as time_bucket(INTERVAL '1' MINUTE, ts) in "
-                      "PARTITION BY, or for each key's latest row write last(x) with GROUP BY and EMIT FINAL");
+      time.place.fail(
+          "this order would need the whole stream; put a bucket such as time_bucket(INTERVAL '1' MINUTE, ts) "
+          "in "
+          "PARTITION BY, or for each key's latest row write last(x) with GROUP BY and EMIT FINAL");
     }
-    awaited_ = planning_.require_time(time, group.order == Order::bucket ? "a bucket in PARTITION BY"
-        : "any other order would need the whole stream, so without a bucket in PARTITION BY, OVER");
+    awaited_ = planning_.require_time(
+        time, group.order == Order::bucket
+                  ? "a bucket in PARTITION BY"
+                  : "any other order would need the whole stream, so without a bucket in PARTITION BY, OVER");
     plan_.time = planning_.slot_for(planning_.timestamp_over_event(time));
     plan_.trail = awaited_->trail;
     if (group.order == Order::time) {

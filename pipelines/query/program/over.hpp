@@ -61,7 +61,7 @@ struct PartitionPlan {
   RowKeys keys;
   std::vector<SortTerm> order;  ///< Of rows that wait together: those of one time, or of one bucket.
   Slot mark = kNoSlot;          ///< What RANGE measures.
-  Slot bucket = kNoSlot;  ///< With rows in order of time, every key starts afresh when this changes.
+  Slot bucket = kNoSlot;        ///< With rows in order of time, every key starts afresh when this changes.
   std::vector<FramePlan> frames;
   std::vector<NeighbourPlan> lags;
   std::vector<NeighbourPlan> leads;

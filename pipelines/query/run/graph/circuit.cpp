@@ -6,10 +6,6 @@
 namespace weir::detail {
 namespace {
 
-void require_open(const Circuit::Node& node) {
-  if (!node.feed->is_open()) throw Halted{};
-}
-
 /// Whatever goes wrong in a segment leaves its clock where that happened.
 template <class Work>
 WEIR_INLINE void within(Circuit::Segment& segment, Work work) {
@@ -22,6 +18,10 @@ WEIR_INLINE void within(Circuit::Segment& segment, Work work) {
 }
 
 }  // namespace
+
+void Circuit::require_open(const Node& node) const {
+  if (!node.feed->is_open() && !is_before_limit(node)) throw Halted{};
+}
 
 void Circuit::start_clock(Time time) {
   has_clock_ = true;
@@ -148,15 +148,18 @@ void Circuit::put_on(Segment& segment, Line& line, const OutputRow& facts) {
   for (Preparer& step : line.steps) step.prepare(line.row.data());
   count_gates(line, {&row, 1});
   hand_out(segment, line, line.row.data(), facts);
-  if (line.bus.limit_ends_input && line.bus.limit == line.rows.get())
-    segment.is_frozen = is_satisfied_ = true;
+  if (line.bus.limit_ends_input && line.bus.limit == line.rows.get()) {
+    segment.is_frozen = true;
+    limited_ = &segment;
+  }
 }
 
 void Circuit::take_from(Node& node, const OutputRow& row) {
   OutputRow facts = row;
   facts.partial = row.partial || marks_partial_.load(std::memory_order::relaxed);
   // A row that a timer's row causes has the clock just before that timer, but shows the timer's time.
-  if (!row.by_timer && !node.stage.takes_workers && clock_for_next(cause_, true) == row.time) facts.time = cause_;
+  if (!row.by_timer && !node.stage.takes_workers && clock_for_next(cause_, true) == row.time)
+    facts.time = cause_;
   if (node.stage.output_bus == kNoBus) return give_result(facts);
   if (!node.stage.is_bottleneck && node.segment == 0) push_gathered();
   if (node.stage.is_due_at_stop()) mark_partial(row.partial);
@@ -182,7 +185,7 @@ void Circuit::push(std::span<const RowRef> rows, bool stamps) {
   std::size_t taken = 0;
   try {
     within(segment, [&] {
-      while (taken < rows.size() && !is_satisfied_) {
+      while (taken < rows.size() && !is_satisfied()) {
         Word* row = const_cast<Word*>(rows[taken++].words);  // Its spare slots are the engine's.
         if (stamps) row[time] = word_of(system_time());
         if (time != kNoSlot && integer_of(row[time]) > segment.now) {

@@ -75,7 +75,11 @@ class Circuit {
   [[nodiscard]] std::deque<Node>& nodes() noexcept { return nodes_; }
   [[nodiscard]] std::vector<Segment>& segments() noexcept { return segments_; }
   [[nodiscard]] Time clock() const noexcept { return shown_time(segments_.front().now); }
-  [[nodiscard]] bool is_satisfied() const noexcept { return is_satisfied_; }
+  [[nodiscard]] bool is_satisfied() const noexcept { return limited_ != nullptr; }
+  /// Such a stage may have run on before it could be told, so what becomes of it no longer matters.
+  [[nodiscard]] bool is_before_limit(const Node& node) const noexcept {
+    return is_satisfied() && &segments_[node.segment] <= limited_ && &node != limited_->last;
+  }
   [[nodiscard]] std::uint64_t accepted() const noexcept { return lines_.front().rows.get(); }
   /// Any thread.
   [[nodiscard]] Report report() const;
@@ -113,6 +117,7 @@ class Circuit {
   void start_stages(const Options& options, const PassingText& text, MakeStageFeed make);
   RowSinks sinks_for(Node& node);
 
+  void require_open(const Node& node) const;
   void start_clock(Time time);
   WEIR_INLINE void move_clock(Segment& segment, Time clock);
   void fire_timers(Segment& segment, Time clock);
@@ -140,7 +145,7 @@ class Circuit {
 
   Time cause_ = kNever;  // The time of the stage's row that is being handed on.
   bool has_clock_ = false;
-  bool is_satisfied_ = false;
+  const Segment* limited_ = nullptr;         // In which a LIMIT has ended the input.
   std::atomic<bool> marks_partial_ = false;  // Sinks on workers read it, after the message that it concerns.
   Counter results_;
   Counter late_;

@@ -52,7 +52,7 @@ void Circuit::lay_lines(const PassingText& text) {
   for (const Bus& bus : program_->buses) {
     Line& line = lines_.emplace_back(bus);
     if (lines_.size() > 1) line.steps = preparers_for(bus, text.reserve());
-    is_satisfied_ |= bus.limit_ends_input && bus.limit == 0;
+    if (bus.limit_ends_input && bus.limit == 0) limited_ = segments_.data();
     for (const Reader& reader : bus.readers) {
       const bool to_bus = reader.kind == Reader::Kind::bus;
       Node* node = to_bus || reader.kind == Reader::Kind::sink ? nullptr : &nodes_[reader.target];

@@ -128,7 +128,13 @@ class GraphFeed final : public Feed<RowRef> {
     }
     // A stage that fails stops those before it, so the later of two errors came first.
     const std::exception_ptr earlier = std::exchange(error_, nullptr);
-    attempt([&] { node.feed->stop(mode); });
+    attempt([&] {
+      try {
+        node.feed->stop(mode);
+      } catch (...) {
+        if (!circuit_.is_before_limit(node)) throw;
+      }
+    });
     if (!error_) error_ = earlier;
   }
 

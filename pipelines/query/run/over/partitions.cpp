@@ -13,8 +13,8 @@ bool can_forget(const OverPlan& over, const PartitionPlan& plan) {
   const auto is_bounded_range = [](const FramePlan& frame) {
     return !frame.bounds.by_rows && frame.bounds.from != kNever;
   };
-  return over.order == OverPlan::Order::time && plan.bucket == kNoSlot && !numbers_rows(plan) && plan.lags.empty() &&
-         plan.leads.empty() && std::ranges::all_of(plan.frames, is_bounded_range);
+  return over.order == OverPlan::Order::time && plan.bucket == kNoSlot && !numbers_rows(plan) &&
+         plan.lags.empty() && plan.leads.empty() && std::ranges::all_of(plan.frames, is_bounded_range);
 }
 
 }  // namespace
@@ -81,7 +81,8 @@ void Partitions::add_to_ranges(RowRef row, bool whole) {
 }
 
 void Partitions::forget_before(RowRef row) {
-  if (plan_.bucket != kNoSlot && std::exchange(bucket_, row.words[plan_.bucket]) != row.words[plan_.bucket]) clear();
+  if (plan_.bucket != kNoSlot && std::exchange(bucket_, row.words[plan_.bucket]) != row.words[plan_.bucket])
+    clear();
   const Time mark = mark_of(row);
   while (forgets_ && !idle_.empty() && idle_.first().due.time < mark) {
     const Entry entry = table_.at(idle_.first().owner);

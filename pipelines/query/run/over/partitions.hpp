@@ -63,7 +63,8 @@ class Partitions {
     return entry.key != nullptr ? entry.value : open_any(row);
   }
 
-  WEIR_INLINE void write_results(Byte* state, RowRef row, std::uint64_t peers, Word* frame, WaitingRow* waiting = nullptr) {
+  WEIR_INLINE void write_results(Byte* state, RowRef row, std::uint64_t peers, Word* frame,
+                                 WaitingRow* waiting = nullptr) {
     const Time mark = mark_of(row);
     if (has_place_) {
       write_place(as<Place>(state), mark, peers, frame);
