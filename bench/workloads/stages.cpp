@@ -13,8 +13,8 @@ Workload workloads::signals() {
           .floor = weir_floor::signals,
           .held = kHundredEach,
           .query = query_of<Long, double, double>(
-              "SELECT SUM(qty) OVER (PARTITION BY sym ROWS 99 PRECEDING), sym, px - LAG(px) OVER (PARTITION "
-              "BY sym), "
+              "SELECT SUM(qty) OVER (PARTITION BY sym ROWS 99 PRECEDING), sym, "
+              "px - LAG(px) OVER (PARTITION BY sym), "
               "px - AVG(px) OVER (PARTITION BY sym ROWS 19 PRECEDING) FROM Trade")};
 }
 
@@ -36,11 +36,10 @@ Workload workloads::bar_returns() {
           .expected = workload.expected,
           .floor = workload.floor,
           .query = query_of<Long, Long, double, double, double, double, Long, double>(
-              "WITH bars AS (SELECT SUM(qty) AS volume, sym, window_end, FIRST_VALUE(px) AS open, MAX(px) AS "
-              "high, "
-              "MIN(px) AS low, LAST_VALUE(px) AS close, COUNT(*) AS trades "
-              "FROM TABLE(TUMBLE(TABLE Trade, DESCRIPTOR(ts), INTERVAL '1' SECOND)) GROUP BY sym, "
-              "window_start, window_end) "
+              "WITH bars AS (SELECT SUM(qty) AS volume, sym, window_end, FIRST_VALUE(px) AS open, "
+              "MAX(px) AS high, MIN(px) AS low, LAST_VALUE(px) AS close, COUNT(*) AS trades "
+              "FROM TABLE(TUMBLE(TABLE Trade, DESCRIPTOR(ts), INTERVAL '1' SECOND)) "
+              "GROUP BY sym, window_start, window_end) "
               "SELECT *, ln(close / LAG(close) OVER (PARTITION BY sym ORDER BY window_end)) FROM bars")};
 }
 
