@@ -81,6 +81,15 @@ std::size_t ColumnSource::count_with_times(std::size_t most) const {
 void ColumnSource::fill(std::size_t column, Slot slot, std::size_t count) {
   if (slot == kNoSlot) return;
   const StreamColumn lent = lent_[column];
+  const auto to_word = [&]<class T>(T value) -> Word {
+    if constexpr (std::is_same_v<T, std::string_view>) {
+      return text_.add(value);
+    } else if constexpr (std::is_same_v<T, std::uint8_t>) {
+      return value != 0 ? 1 : 0;
+    } else {
+      return word_of(value);
+    }
+  };
   with_value_type(info_.columns[column].type, [&]<class T>(ValueType<T> /*value*/) {
     const std::span<const T> values = lent.values<T>();
     const std::size_t width = layout_.width;
@@ -88,12 +97,8 @@ void ColumnSource::fill(std::size_t column, Slot slot, std::size_t count) {
     for (std::size_t i = next_, end = next_ + count; i < end; ++i, row += width) {
       if (lent.is_null(i)) {
         set_null(row, slot);
-      } else if constexpr (std::is_same_v<T, std::string_view>) {
-        row[slot] = text_.add(values[i]);
-      } else if constexpr (std::is_same_v<T, std::uint8_t>) {
-        row[slot] = values[i] != 0 ? 1 : 0;
       } else {
-        row[slot] = word_of(values[i]);
+        row[slot] = to_word(values[i]);
       }
     }
   });

@@ -21,7 +21,7 @@ struct RowSinks {
   bool on_workers = false;
   /// Optional: called by whichever thread runs the window, after each kRowsUnseen rows that it made and
   /// `having` rejected. It may throw, which ends a long loop as a sink could if it had any rows.
-  std::function<void()> unseen_rows;
+  std::function<void()> unseen_rows{};
   static constexpr std::uint64_t kRowsUnseen = 1024;
 };
 

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <random>
 #include <weir/query.hpp>
 
@@ -16,7 +17,7 @@ struct Trade {
 using Bits = std::vector<std::array<std::uint64_t, 5>>;
 
 std::array<std::uint64_t, 5> bits_of(auto... values) {
-  return {(values != values ? 0 : std::bit_cast<std::uint64_t>(values))...};
+  return {(std::isnan(values) ? 0 : std::bit_cast<std::uint64_t>(values))...};
 }
 
 void feed(weir::Engine<Trade> engine) {

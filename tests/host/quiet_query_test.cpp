@@ -52,8 +52,8 @@ TEST(QuietQuery, LongTextAndWideRowsInlineAndOnAWorker) {
       "select host, max(text) || '!', count(distinct text) from T#time(50 msec) group by host",
       "select irstream text from T#unique(host)",
       "select text from T#expr(current_count < 5 and text || host <> '')",
-      "SELECT host, LAST_VALUE(text), MEDIAN(size) FROM TABLE(TUMBLE(TABLE T, DESCRIPTOR(ts), "
-      "INTERVAL '1' SECOND)) WHERE size > 2 GROUP BY window_start, window_end, host"};
+      ("SELECT host, LAST_VALUE(text), MEDIAN(size) FROM TABLE(TUMBLE(TABLE T, DESCRIPTOR(ts), "
+       "INTERVAL '1' SECOND)) WHERE size > 2 GROUP BY window_start, window_end, host")};
   for (const std::string& text : queries) {
     for (const int workers : {0, 1})
       EXPECT_EQ(listen_to_query(text, workers), "quiet") << text << ", " << workers;
@@ -66,17 +66,17 @@ TEST(QuietQuery, StagesJoinsAndOver) {
       "GROUP BY ALL FILL) ";
   const std::vector<std::string> queries{
       bars +
-          "SELECT t, lag(text, 3) OVER w, lead(text) OVER w FROM b WINDOW w AS (PARTITION BY host ORDER BY "
-          "t)",
+          "SELECT t, lag(text, 3) OVER w, lead(text) OVER w FROM b "
+          "WINDOW w AS (PARTITION BY host ORDER BY t)",
       bars + "SELECT t, host FROM b QUALIFY rank() OVER (PARTITION BY t ORDER BY size, text) < 3",
       bars + "SELECT a.text, b.text FROM T a ASOF LEFT JOIN b ON a.host = b.host AND a.ts - 1 sec >= b.t",
-      "SELECT max(text) OVER (PARTITION BY host ORDER BY ts RANGE BETWEEN 1 sec PRECEDING AND 90 msec "
-      "PRECEDING), "
-      "median(size) OVER (ORDER BY ts ROWS BETWEEN 50 PRECEDING AND 2 PRECEDING) FROM T",
-      "SELECT a.text, b.text FROM T a LEFT JOIN T b ON a.host = b.host AND b.ts BETWEEN a.ts + 1 msec AND "
-      "a.ts + 90 msec",
-      "SELECT time_bucket(1 sec, ts) AS t, host, last(text) FROM (SELECT * FROM T UNION ALL SELECT * FROM T) "
-      "GROUP BY ALL EMIT EARLY EVERY 10 msec"};
+      ("SELECT max(text) OVER (PARTITION BY host ORDER BY ts "
+       "RANGE BETWEEN 1 sec PRECEDING AND 90 msec PRECEDING), "
+       "median(size) OVER (ORDER BY ts ROWS BETWEEN 50 PRECEDING AND 2 PRECEDING) FROM T"),
+      ("SELECT a.text, b.text FROM T a LEFT JOIN T b "
+       "ON a.host = b.host AND b.ts BETWEEN a.ts + 1 msec AND a.ts + 90 msec"),
+      ("SELECT time_bucket(1 sec, ts) AS t, host, last(text) "
+       "FROM (SELECT * FROM T UNION ALL SELECT * FROM T) GROUP BY ALL EMIT EARLY EVERY 10 msec")};
   for (const std::string& text : queries) {
     for (const int workers : {0, 1})
       EXPECT_EQ(listen_to_query(text, workers), "quiet") << text << ", " << workers;
@@ -119,7 +119,7 @@ Report pass_through(std::string_view text, const Options& options) {
           .sink([&](const QueryRow& row) { whole += row.get<std::string_view>(0) == text ? 1 : 0; })
           .start(options);
   for (std::int64_t i = 0; i < 10; ++i) engine.push({i, 0, "", text});
-  const Report report = engine.stop();
+  Report report = engine.stop();
   EXPECT_EQ(whole, 10U);
   return report;
 }

@@ -37,9 +37,8 @@ constexpr std::array kQueries{
     "WITH j AS (SELECT a.ts, a.side, a.n + b.n AS n FROM T(side < 2) a ASOF JOIN T(side > 1) b "
     "ON a.k = b.k AND a.ts + 3 nsec >= b.ts) SELECT ts, side, sum(n) OVER (PARTITION BY side ORDER BY ts) "
     "FROM j",
-    "WITH j AS (SELECT a.ts, a.id, b.id AS other, b.n FROM T(side < 2) a LEFT JOIN T(side > 0) b ON a.k = "
-    "b.k "
-    "AND b.ts BETWEEN a.ts - 2 nsec AND a.ts + 4 nsec) "
+    "WITH j AS (SELECT a.ts, a.id, b.id AS other, b.n FROM T(side < 2) a LEFT JOIN T(side > 0) b "
+    "ON a.k = b.k AND b.ts BETWEEN a.ts - 2 nsec AND a.ts + 4 nsec) "
     "SELECT time_bucket(4 nsec, ts) AS t, id % 2 AS odd, count(other), sum(n) FROM j GROUP BY ALL",
     "WITH e AS (select ts, side, sum(n) as n from T#groupwin(k)#length(2) group by k) "
     "SELECT window_end, side, sum(n) FROM SESSION(TABLE e PARTITION BY side, DESCRIPTOR(ts), 3 nsec) "
@@ -185,7 +184,9 @@ class Trial {
     if (fault_ == Fault::allocation) fail_allocation_after(dice_.roll(12));
     for (std::span<const Values> rest = events_; !rest.empty();) rest = rest.subspan(call(run, rest));
     const Fault outcome = run.stop(incomplete_);
-    require(stop_failing_allocation() == (outcome == Fault::allocation), "stop rethrows a failed allocation");
+    const bool has_failed = stop_failing_allocation();
+    require(has_failed == (outcome == Fault::allocation) || run.feed->is_satisfied(),
+            "stop rethrows a failed allocation, unless a LIMIT has all its rows");
     require(!run.feed->is_open() && run.stop(Incomplete::emit) == outcome, "a second stop does as the first");
     check_report(run, outcome);
     check_against_inline(run, outcome);
@@ -233,6 +234,8 @@ class Trial {
               "a row has one fate in a stage");
     if (outcome != Fault::none) return;
     require(report.stages.back().rows == report.rows, "the last stage gives the rows");
+    // A stage may fail on rows that a LIMIT no longer wants, and then discards them.
+    if (run.feed->is_satisfied()) return;
     require(report.discarded == 0 || incomplete_ == Incomplete::discard, "emit releases every row");
   }
 

@@ -92,8 +92,8 @@ std::vector<Descent> Lineage::column_in(const Query& query, const std::string& n
       add_new(sources, item_in(select, select.items[place].value));
     } else if (star != select.items.end()) {
       const std::string& label = star->value.text;
-      add_new(sources,
-              sources_of(label.empty() || select.joins.empty() ? name : label + "." + name, select, nullptr));
+      const std::string prefix = label.empty() || select.joins.empty() ? "" : label + ".";
+      add_new(sources, sources_of(prefix + name, select, nullptr));
     } else if (const auto own = std::ranges::find_if(
                    select.items, [&](const SelectItem& one) { return is_named(one, select, name); });
                own != select.items.end()) {

@@ -110,12 +110,12 @@ Expression OverCalls::add_aggregate(const Syntax& call, Partition& partition) {
 }
 
 FrameBounds OverCalls::bounds_of(const OverSyntax& over, PartitionPlan& partition) {
-  using End = FrameEnd::Kind;
-  if (bucket_ != nullptr && over.from.kind == End::unbounded_preceding &&
-      over.to.kind == End::unbounded_following)
+  using Edge = FrameEnd::Kind;
+  if (bucket_ != nullptr && over.from.kind == Edge::unbounded_preceding &&
+      over.to.kind == Edge::unbounded_following)
     return {.is_whole = true};
   for (const FrameEnd* end : {&over.from, &over.to}) {
-    if (end->kind == End::following || end->kind == End::unbounded_following)
+    if (end->kind == Edge::following || end->kind == Edge::unbounded_following)
       unsupported(end->place, "frames that reach FOLLOWING; use LEAD, or a join on a span of time");
   }
   if (plan_.order == OverPlan::Order::arrival && !over.by_rows) {

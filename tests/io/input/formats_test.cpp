@@ -102,9 +102,9 @@ TEST(Csv, AStrayQuoteCostsOneRow) {
 
 TEST(Csv, AQuoteThatNeverClosesCostsOneRowHoweverMuchFollows) {
   const std::size_t rows = 20'000;
-  const std::string rest = repeated("3," + std::string(1'000, 'c') + "\n", rows);
+  const std::string rest = "2,\"b\n" + repeated("3," + std::string(1'000, 'c') + "\n", rows) + "4,\"d\"\n";
   for (const std::string first : {"", "1,a\n"}) {
-    const Lines lines = read_text("n,s\n" + first + "2,\"b\n" + rest + "4,\"d\"\n");
+    const Lines lines = read_text(("n,s\n" + first).append(rest));
     ASSERT_EQ(lines.size(), rows + (first.empty() ? 3 : 4));
     EXPECT_THAT(lines.at(first.empty() ? 1 : 2), HasSubstr("a quote is not closed"));
     EXPECT_EQ(lines.back(), "4 'd'");

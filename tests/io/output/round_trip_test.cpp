@@ -90,6 +90,7 @@ std::uint64_t write(const Table& table, InputFormat format, const std::string& p
     return 0;
   }
   std::vector<OutputColumn> columns;
+  columns.reserve(table.info.columns.size());
   for (const Column& column : table.info.columns)
     columns.push_back({column.name, column.type, table.layout.columns[columns.size()]});
   const auto writer =
