@@ -186,6 +186,13 @@ class Counts(StagesTest):
                 rows = self.rows(query, TRADES, "--on-stop=discard", "--meta")
                 self.assertEqual([row[2:] for row in rows], [(False, value) for value in wanted])
 
+    def test_a_failure_at_the_stop_closes_no_later_bucket(self):
+        query = f"WITH b AS ({BARS}) SELECT time_bucket(INTERVAL '1 hour', m) AS h, sum(v) AS v FROM b GROUP BY h"
+        events = lines(f"ts,sym,qty -9,A,6 -8,B,{2**62} -8,B,{2**62}")
+        for workers in "02":
+            done = self.weir("run", query, *CLOCK, "--workers", workers, stdin=events, status=1)
+            self.assertEqual(done.out, "h,v\n")
+
     def test_sorting_a_running_total_brings_a_note(self):
         query = "SELECT sym, sum(qty) AS v FROM T GROUP BY sym ORDER BY v"
         self.assertIn("EMIT FINAL", self.weir("run", query, stdin=lines(TRADES)).err)

@@ -63,7 +63,9 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
   }
 
   [[nodiscard]] Time progress() noexcept override {
-    return this->has_error() ? clock_for_next(out_.order().time, out_.by_timer()) : this->clock_;
+    if (!this->has_error()) return this->clock_;
+    // A row of the stop may have a time that the clock never reached.
+    return std::min(this->clock_, clock_for_next(out_.order().time, out_.by_timer()));
   }
   [[nodiscard]] Time next_due() const noexcept override { return partition_.op.next_due(); }
 
