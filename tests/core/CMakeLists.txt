@@ -11,6 +11,7 @@ weir_test(core_structures_test LIBRARIES weir::weir SOURCES state/structures_tes
 # The library's own objects have no assertions.
 set(bag_sources rank_tree.cpp ranked_bag.cpp selection.cpp)
 list(TRANSFORM bag_sources PREPEND ${PROJECT_SOURCE_DIR}/core/weir/state/)
+set_source_files_properties(${bag_sources} TARGET_DIRECTORY weir_core PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 weir_test(core_bags_test LIBRARIES weir::weir SOURCES state/bags_test.cpp ${bag_sources})
 weir_test(core_typed_test LIBRARIES weir::weir GTest::gmock SOURCES typed/api_test.cpp typed/local_test.cpp)
 target_compile_options(core_typed_test PRIVATE -O0)  # Many pipelines, and a few events for each.

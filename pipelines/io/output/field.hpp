@@ -9,7 +9,7 @@
 
 namespace weir::detail {
 
-struct Field {
+struct OutputField {
   enum class Origin : std::uint8_t { slot, clock, op, partial };
 
   std::string name;

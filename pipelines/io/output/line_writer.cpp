@@ -25,7 +25,7 @@ struct CsvSyntax {
   static constexpr std::string_view kQuote{""};
   static constexpr std::string_view kEnd{"\n"};
 
-  static std::string lead(const Field& /*field*/, bool first) { return first ? "" : ","; }
+  static std::string lead(const OutputField& /*field*/, bool first) { return first ? "" : ","; }
 
   char* put_text(char* out, std::string_view text) const {
     return put_csv_cell(out, terminal ? printable(text) : text, escape_formulas);
@@ -50,7 +50,7 @@ struct JsonSyntax {
   static constexpr std::string_view kQuote{"\""};
   static constexpr std::string_view kEnd{"}\n"};
 
-  static std::string lead(const Field& field, bool first) {
+  static std::string lead(const OutputField& field, bool first) {
     return (first ? "{" : ",") + json_string(field.name) + ":";
   }
 
@@ -63,9 +63,9 @@ struct JsonSyntax {
 template <class Syntax>
 class LineWriter final : public RowWriter {
  public:
-  LineWriter(OutputFile& file, std::span<const Field> fields, TimeStyle time_style, Syntax syntax)
+  LineWriter(OutputFile& file, std::span<const OutputField> fields, TimeStyle time_style, Syntax syntax)
       : file_(file), time_style_(time_style), syntax_(std::move(syntax)) {
-    for (const Field& field : fields) {
+    for (const OutputField& field : fields) {
       Cell& cell = cells_.emplace_back(Cell{field, Syntax::lead(field, cells_.empty())});
       cell.lead_size = cell.lead.size();
       cell.lead.append(kStride, '\0');
@@ -96,7 +96,7 @@ class LineWriter final : public RowWriter {
   static constexpr std::size_t kValueRoom = kNumberRoom + 2 * Syntax::kQuote.size();
 
   struct Cell {
-    Field field;
+    OutputField field;
     std::string lead;
     std::size_t lead_size = 0;
     // The rows of one window repeat its bounds, so the last time is kept as text.
@@ -149,10 +149,10 @@ bool misleads(std::string_view name, bool is_first) {
   return looks_like_value(name) || (is_first && std::ranges::any_of(kOpenings, opens));
 }
 
-void spell_header(std::span<const Field> fields, CsvSyntax& syntax) {
+void spell_header(std::span<const OutputField> fields, CsvSyntax& syntax) {
   std::size_t bare_at = std::string::npos;
   std::size_t bare_size = 0;
-  for (const Field& field : fields) {
+  for (const OutputField& field : fields) {
     const bool is_first = &field == fields.data();
     const std::string name = syntax.terminal ? printable(field.name) : field.name;
     std::string cell(escape_room(name.size()), '\0');
@@ -172,7 +172,7 @@ void spell_header(std::span<const Field> fields, CsvSyntax& syntax) {
 
 }  // namespace
 
-std::unique_ptr<RowWriter> make_csv_writer(OutputFile& file, std::span<const Field> fields,
+std::unique_ptr<RowWriter> make_csv_writer(OutputFile& file, std::span<const OutputField> fields,
                                            const OutputStyle& style) {
   CsvSyntax syntax{file.is_terminal(), style.escape_formulas};
   spell_header(fields, syntax);
@@ -180,7 +180,7 @@ std::unique_ptr<RowWriter> make_csv_writer(OutputFile& file, std::span<const Fie
   return std::make_unique<LineWriter<CsvSyntax>>(file, fields, style.time, std::move(syntax));
 }
 
-std::unique_ptr<RowWriter> make_jsonl_writer(OutputFile& file, std::span<const Field> fields,
+std::unique_ptr<RowWriter> make_jsonl_writer(OutputFile& file, std::span<const OutputField> fields,
                                              const OutputStyle& style) {
   return std::make_unique<LineWriter<JsonSyntax>>(file, fields, style.time, JsonSyntax{});
 }

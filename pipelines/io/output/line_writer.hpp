@@ -9,9 +9,9 @@
 
 namespace weir::detail {
 
-std::unique_ptr<RowWriter> make_csv_writer(OutputFile& file, std::span<const Field> fields,
+std::unique_ptr<RowWriter> make_csv_writer(OutputFile& file, std::span<const OutputField> fields,
                                            const OutputStyle& style);
-std::unique_ptr<RowWriter> make_jsonl_writer(OutputFile& file, std::span<const Field> fields,
+std::unique_ptr<RowWriter> make_jsonl_writer(OutputFile& file, std::span<const OutputField> fields,
                                              const OutputStyle& style);
 
 }  // namespace weir::detail

@@ -16,17 +16,18 @@ class NoWriter final : public RowWriter {
   void write(const OutputRow& /*row*/) override {}
 };
 
-std::vector<Field> fields_of(std::span<const OutputColumn> columns, bool meta) {
-  std::vector<Field> fields;
+std::vector<OutputField> fields_of(std::span<const OutputColumn> columns, bool meta) {
+  std::vector<OutputField> fields;
   if (meta) {
-    fields = {{"_time", Type::timestamp, Field::Origin::clock},
-              {"_op", Type::text, Field::Origin::op},
-              {"_partial", Type::boolean, Field::Origin::partial}};
+    fields = {{"_time", Type::timestamp, OutputField::Origin::clock},
+              {"_op", Type::text, OutputField::Origin::op},
+              {"_partial", Type::boolean, OutputField::Origin::partial}};
   }
   const std::size_t added = fields.size();
   for (const OutputColumn& column : columns) {
-    const bool replaced = std::ranges::count(std::span{fields}.first(added), column.name, &Field::name) > 0;
-    if (!replaced) fields.push_back({column.name, column.type, Field::Origin::slot, column.slot});
+    const bool replaced =
+        std::ranges::count(std::span{fields}.first(added), column.name, &OutputField::name) > 0;
+    if (!replaced) fields.push_back({column.name, column.type, OutputField::Origin::slot, column.slot});
   }
   return fields;
 }
@@ -35,7 +36,7 @@ std::vector<Field> fields_of(std::span<const OutputColumn> columns, bool meta) {
 
 std::unique_ptr<RowWriter> make_row_writer(OutputFile& file, std::span<const OutputColumn> columns,
                                            const OutputStyle& style) {
-  const std::vector<Field> fields = fields_of(columns, style.meta);
+  const std::vector<OutputField> fields = fields_of(columns, style.meta);
   switch (style.format) {
     case OutputFormat::table: return make_table_writer(file, fields, style);
     case OutputFormat::csv: return make_csv_writer(file, fields, style);

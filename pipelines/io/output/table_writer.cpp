@@ -18,9 +18,9 @@ constexpr std::size_t kWidestColumn = 80;
 
 class TableWriter final : public RowWriter {
  public:
-  TableWriter(OutputFile& file, std::span<const Field> fields, const OutputStyle& style)
+  TableWriter(OutputFile& file, std::span<const OutputField> fields, const OutputStyle& style)
       : file_(file), time_style_(style.time), header_due_(style.header) {
-    for (const Field& field : fields) {
+    for (const OutputField& field : fields) {
       const bool numeric = field.type == Type::integer || field.type == Type::real ||
                            (field.type == Type::timestamp && !style.time.iso);
       const std::string title = printable(field.name);
@@ -52,7 +52,7 @@ class TableWriter final : public RowWriter {
  private:
   /// Text lines up on the left, and numbers on their decimal points.
   struct TableColumn {
-    Field field;
+    OutputField field;
     std::string title;
     bool numeric;
     std::size_t width;
@@ -108,7 +108,7 @@ class TableWriter final : public RowWriter {
 
 }  // namespace
 
-std::unique_ptr<RowWriter> make_table_writer(OutputFile& file, std::span<const Field> fields,
+std::unique_ptr<RowWriter> make_table_writer(OutputFile& file, std::span<const OutputField> fields,
                                              const OutputStyle& style) {
   return std::make_unique<TableWriter>(file, fields, style);
 }

@@ -9,7 +9,7 @@
 
 namespace weir::detail {
 
-std::unique_ptr<RowWriter> make_table_writer(OutputFile& file, std::span<const Field> fields,
+std::unique_ptr<RowWriter> make_table_writer(OutputFile& file, std::span<const OutputField> fields,
                                              const OutputStyle& style);
 
 }  // namespace weir::detail
