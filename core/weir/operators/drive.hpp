@@ -83,6 +83,7 @@ WEIR_INLINE const Stamped<Event>* first_due(const Op& op, const EventRun<Event>&
   if (!op.is_due(run.end[-1].stamp.time)) [[likely]] {
     return run.end;
   }
+  if (op.is_due(run.next->stamp.time)) return run.next;
   return std::partition_point(run.next, run.end, [&](const auto& one) { return !op.is_due(one.stamp.time); });
 }
 
@@ -146,6 +147,7 @@ WEIR_INLINE void take_events(Op& op, EventRun<Event>& run, auto& out) {
         }
         next = run.next;
         if (next == run.end) return;
+        if constexpr (requires { op.look_ahead(run); }) op.look_ahead(run);
         take_long_way(op, next->event(), next->time, next->stamp, out);
       } else {
         if constexpr (requires { op.look_ahead(run); }) op.look_ahead(run);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "weir/base/bytes.hpp"
 #include "weir/time.hpp"
 
 namespace weir::detail {
@@ -17,6 +18,15 @@ class Trail {
   /// The first clock at which no row of this time, or an earlier one, is still to come.
   [[nodiscard]] Time complete_at(Int128 time) const noexcept {
     return is_even_ ? saturate(time + most_lag_ + 1) : complete_by_paths(time);
+  }
+  /// Whether `complete_at(time + shift) <= clock`, for a clock that is short of the end of time.
+  [[nodiscard]] WEIR_INLINE bool is_complete(Time time, Time shift, Time clock) const noexcept {
+    Time last_open = 0;
+    if (is_even_ && !__builtin_add_overflow(time, shift, &last_open) &&
+        !__builtin_add_overflow(last_open, most_lag_, &last_open)) [[likely]] {
+      return last_open < clock;
+    }
+    return complete_by_paths(Int128{time} + shift) <= clock;
   }
   /// The earliest time that a row may still have.
   [[nodiscard]] Int128 watermark(Time clock) const noexcept;

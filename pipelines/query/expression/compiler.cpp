@@ -52,7 +52,7 @@ void Compiler::assign(const Expression& value, Slot slot, bool flag_may_be_set) 
   compute(value, target, if_null);
   if (!code_.is_used(if_null) && !flag_may_be_set) return code_.assume_present(target);
   const Label done = code_.label();
-  code_.clear_null(target);
+  use_.target_is_clear ? code_.assume_present(target) : code_.clear_null(target);
   code_.jump(done);
   code_.place(if_null);
   code_.set_null(target);

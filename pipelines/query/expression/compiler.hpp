@@ -13,9 +13,12 @@ class Compiler {
     std::size_t width;
     std::size_t most_rows;
     bool rows_may_be_absent;  ///< All but the frame.
+    bool target_is_clear;     ///< None of the slots that it assigns is flagged as null beforehand.
   };
-  static constexpr Use kForResults{Bank::target, 1, 1, true};
-  static constexpr Use for_events(std::size_t width) { return {Bank::event, width, kMostRowsAtOnce, false}; }
+  static constexpr Use kForResults{Bank::target, 1, 1, true, false};
+  static constexpr Use for_events(std::size_t width) {
+    return {Bank::event, width, kMostRowsAtOnce, false, false};
+  }
 
   explicit Compiler(const Use& use) : use_(use) {}
 

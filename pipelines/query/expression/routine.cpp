@@ -6,8 +6,12 @@ namespace weir::detail {
 namespace {
 
 std::shared_ptr<const expr::Bytecode> compile(const std::optional<Expression>& test,
-                                              std::span<const Assignment> assignments) {
-  expr::Compiler compiler(expr::Compiler::kForResults);
+                                              std::span<const Assignment> assignments,
+                                              Routine::Givens givens) {
+  expr::Compiler::Use use = expr::Compiler::kForResults;
+  use.rows_may_be_absent = !givens.rows_are_present;
+  use.target_is_clear = givens.target_is_clear;
+  expr::Compiler compiler(use);
   if (test) compiler.require(*test, expr::Assembler::kReject);
   compiler.assign(assignments);
   return compiler.finish();
@@ -16,7 +20,7 @@ std::shared_ptr<const expr::Bytecode> compile(const std::optional<Expression>& t
 }  // namespace
 
 Routine::Routine(const std::optional<Expression>& test, std::span<const Assignment> assignments,
-                 const TextReserve& reserve)
-    : interpreter_(compile(test, assignments), reserve) {}
+                 const TextReserve& reserve, Givens givens)
+    : interpreter_(compile(test, assignments, givens), reserve) {}
 
 }  // namespace weir::detail

@@ -12,8 +12,14 @@ namespace weir::detail {
 /// but the text that they point to: the query's, and their constants'.
 class Routine {
  public:
+  /// What the caller vouches for in every run, which spares steps.
+  struct Givens {
+    bool rows_are_present;  ///< Those that the expressions read.
+    bool target_is_clear;   ///< None of the slots to be assigned is flagged as null.
+  };
+
   Routine(const std::optional<Expression>& test, std::span<const Assignment> assignments,
-          const TextReserve& reserve);
+          const TextReserve& reserve, Givens givens = {});
 
   /// False, with nothing assigned, unless the test is true. Any row but the frame may be absent, and only
   /// this may flag its slots as null. Text that is made lasts until the next call. Throws EvaluationError.

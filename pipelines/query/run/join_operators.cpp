@@ -12,8 +12,8 @@ class JoinShape {
   JoinShape(const Stage& stage, const JoinPlan& plan, const TextReserve& text)
       : keys(stage.keys),
         events(stage.events),
-        projector_(stage.output, text),
-        condition_(plan.condition, {}, text),
+        projector_(stage.output, text, !plan.rules.keeps_unmatched),
+        condition_(plan.condition, {}, text, {true, false}),
         has_condition_(plan.condition.has_value()),
         key_flags_(((Word{1} << keys.parts()) - 1) << JoinPlan::kFirstKey) {}
 

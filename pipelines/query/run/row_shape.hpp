@@ -13,8 +13,9 @@ using RowOutput = Output<RowRef, OutputRow>;
 /// The scratch in which one thread makes results.
 class Projector {
  public:
-  Projector(const Projection& projection, const TextReserve& text)
-      : items_(projection.having, projection.items, text),
+  /// If `rows_are_present`, `finish` is never given null for a row that the items read.
+  Projector(const Projection& projection, const TextReserve& text, bool rows_are_present = false)
+      : items_(projection.having, projection.items, text, {rows_are_present, true}),
         frame_(projection.frame.width),
         start_(projection.window_start),
         end_(projection.window_end),
@@ -41,7 +42,7 @@ class Projector {
     return frame;
   }
 
-  /// Computes the items. False if `having` rejects the row.
+  /// After `begin`, computes the items. False if `having` rejects the row.
   WEIR_INLINE bool finish(const Word* event, const Word* partner = nullptr) {
     return !computes_ || items_.run({event, frame_.data(), partner}, frame_.data());
   }

@@ -59,6 +59,25 @@ class AsofJoin {
     table_.prefetch_entry(shape_.keys.hash(shape_.keys.probe(run.next[kAhead].event())));
   }
 
+  /// The shortcut is for an event of a known key that need not wait, while no right event is waiting.
+  [[nodiscard]] bool is_due(Time clock) const noexcept { return next_due_ <= clock || !rights_.empty(); }
+
+  [[nodiscard]] WEIR_INLINE Entry shortcut(const Event& event, Time clock) const {
+    // The sides come in no pattern, so this must not branch on which one it is.
+    const Time shift = rules_.most | -static_cast<Time>(shape_.is_right(event));
+    if (rules_.by_time && !rules_.right.is_complete(shape_.time_of(event), shift, clock)) return {};
+    return shape_.has_null_key(event) ? Entry{} : table_.usual_entry_for(event);
+  }
+  static void prefetch_shortcut(Entry entry) noexcept { __builtin_prefetch(as<History>(entry.value).cells); }
+  static bool keeps_shortcut(Entry /*entry*/) noexcept { return true; }
+
+  WEIR_INLINE void take_shortcut(Entry entry, const Event& event, Time /*time*/, Stamp stamp, auto& out) {
+    if (!shape_.is_right(event))
+      return answer_from(entry.value, event, plus(shape_.time_of(event), rules_.most), {stamp.time}, out);
+    out.settle(1);
+    append(entry.value, event, stamp.time);
+  }
+
   WEIR_INLINE void advance(Time clock, auto& out) {
     if (next_due_ <= clock) [[unlikely]] {
       answer_due(clock, out);
@@ -79,7 +98,7 @@ class AsofJoin {
 
  private:
   [[nodiscard]] bool has_its_place(Time time, Time clock) const noexcept {
-    return rules_.right.complete_at(Int128{time} - 1) <= clock;
+    return rules_.right.is_complete(time, -1, clock);
   }
 
   Byte* keep(const Event& event) {
@@ -101,8 +120,12 @@ class AsofJoin {
     if (found.inserted) [[unlikely]] {
       histories_.init(*new (found.value) History());
     }
-    const Time needed_from = rules_.by_time ? saturate(Int128{clock} - needed_for_) : kNever;
-    histories_.append(as<History>(found.value), event, shape_.time_of(event), needed_from, times());
+    append(found.value, event, clock);
+  }
+
+  WEIR_INLINE void append(Byte* history, const Event& event, Time clock) {
+    const Time needed_from = rules_.by_time ? plus(clock, -needed_for_) : kNever;
+    histories_.append(as<History>(history), event, shape_.time_of(event), needed_from, times());
   }
 
   WEIR_INLINE void file_rights(Time clock) {
@@ -118,6 +141,10 @@ class AsofJoin {
   void answer(const Event& left, Time asked, const RowInfo& info, auto& out) {
     const Byte* history =
         shape_.has_null_key(left) ? nullptr : table_.entry_of(shape_.keys.probe(left)).value;
+    answer_from(history, left, asked, info, out);
+  }
+
+  void answer_from(const Byte* history, const Event& left, Time asked, const RowInfo& info, auto& out) {
     const Byte* right = history == nullptr ? nullptr : histories_.as_of(as<History>(history), asked, times());
     if (right != nullptr) {
       const Event& partner = shape_.events.view(right);

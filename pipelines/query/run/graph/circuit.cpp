@@ -19,12 +19,9 @@ WEIR_INLINE void within(Circuit::Segment& segment, Work work) {
 
 }  // namespace
 
-void Circuit::require_open(const Node& node) const {
-  if (!node.feed->is_open() && !is_before_limit(node)) throw Halted{};
-}
-
 void Circuit::start_clock(Time time) {
   has_clock_ = true;
+  quiet_until_ = kDawn;
   for (Segment& segment : segments_) segment.now = time;
   // A window that starts with the statement must not take its start from whichever row comes first.
   for (Node& node : nodes_) advance_stage(node, time);
@@ -59,16 +56,26 @@ void Circuit::fire_timers(Segment& segment, Time clock) {
   segment.now = clock;
 }
 
-void Circuit::give(Segment& segment, Node& node, const Word* row, bool may_gather) {
-  if (&node == segments_.front().last && (may_gather || gathered_count_ != 0)) {
+void Circuit::give(Segment& segment, Node& node, const Word* row, bool gathers) {
+  if (!gathers) return give_now(segment, node, row);
+  gathered_[gathered_count_++] = {row};
+  if (gathered_count_ == kLongestRun) push_gathered();
+}
+
+void Circuit::give_now(Segment& segment, Node& node, const Word* row) {
+  if (gathered_count_ != 0 && &node == segments_.front().last) {
     gathered_[gathered_count_++] = {row};
-    if (!may_gather || gathered_count_ == kLongestRun) push_gathered();
-    return;
+    return push_gathered();
   }
   node.feed->push({row});
   require_open(node);
+  note_due(segment, node);
+}
+
+void Circuit::note_due(Segment& segment, Node& node) noexcept {
   node.due = node.feed->next_due();
-  if (&node != segment.last) segment.due = std::min(segment.due, node.due);
+  Time& earliest = &node == segment.last ? quiet_until_ : segment.due;
+  earliest = std::min(earliest, node.due);
 }
 
 void Circuit::push_gathered() {
@@ -77,40 +84,40 @@ void Circuit::push_gathered() {
   const std::size_t count = std::exchange(gathered_count_, 0);
   count == 1 ? void(node.feed->push(gathered_[0])) : void(node.feed->push_many({gathered_.data(), count}));
   require_open(node);
-  node.due = node.feed->next_due();
+  note_due(segments_.front(), node);
 }
 
-void Circuit::hand_out(Segment& segment, Line& line, Word* row, const OutputRow& facts) {
-  if (line.bus.clock != kNoSlot) row[line.bus.clock] = word_of(segment.now);
-  if (line.bus.partial != kNoSlot) row[line.bus.partial] = facts.partial ? 1 : 0;
-  const bool may_gather = &line == &lines_.front();
+void Circuit::hand_out(Segment& segment, Line& line, Word* row, const OutputRow& facts, bool gathers) {
+  if (line.has_facts) {
+    if (line.bus.clock != kNoSlot) row[line.bus.clock] = word_of(segment.now);
+    if (line.bus.partial != kNoSlot) row[line.bus.partial] = facts.partial ? 1 : 0;
+  }
   for (const Outlet& outlet : line.outlets) {
-    const Reader& reader = outlet.reader;
-    if (reader.gate != kNoSlot && row[reader.gate] == 0) continue;
-    if (reader.guard && reader.guard->trail.complete_at(integer_of(row[reader.guard->time])) <= segment.now)
-        [[unlikely]] {
+    if (outlet.gate != kNoSlot && row[outlet.gate] == 0) continue;
+    if (outlet.guard != nullptr &&
+        outlet.guard->trail.is_complete(integer_of(row[outlet.guard->time]), 0, segment.now)) [[unlikely]] {
       const Slot passes =
-          reader.kind == Reader::Kind::stage ? outlet.node->stage.preparation.passes : kNoSlot;
+          outlet.kind == Reader::Kind::stage ? outlet.node->stage.preparation.passes : kNoSlot;
       if (passes == kNoSlot || row[passes] != 0) {
         tell_late(segment, outlet, row);
         continue;
       }
     }
-    switch (reader.kind) {
-      case Reader::Kind::stage: give(segment, *outlet.node, row, may_gather); break;
+    switch (outlet.kind) {
+      case Reader::Kind::stage: give(segment, *outlet.node, row, gathers && outlet.can_gather); break;
       case Reader::Kind::left:
       case Reader::Kind::right: {
         const std::size_t place = outlet.node == segments_.front().last ? gathered_count_ : 0;
         Word* copy = &outlet.node->join_rows[place * outlet.node->stage.events.width];
         outlet.copy(row, copy);
         copy[JoinPlan::kClock] = word_of(segment.now);
-        copy[JoinPlan::kIsRight] = reader.kind == Reader::Kind::right ? 1 : 0;
-        give(segment, *outlet.node, copy, may_gather);
+        copy[JoinPlan::kIsRight] = outlet.kind == Reader::Kind::right ? 1 : 0;
+        give(segment, *outlet.node, copy, gathers && outlet.can_gather);
         break;
       }
       case Reader::Kind::bus:
-        outlet.copy(row, lines_[reader.target].row.data());
-        put_on(segment, lines_[reader.target], facts);
+        outlet.copy(row, lines_[outlet.reader.target].row.data());
+        put_on(segment, lines_[outlet.reader.target], facts);
         break;
       case Reader::Kind::sink: give_result({row, facts.time, facts.op, facts.partial}); break;
     }
@@ -147,7 +154,7 @@ void Circuit::put_on(Segment& segment, Line& line, const OutputRow& facts) {
   const RowRef row{line.row.data()};
   for (Preparer& step : line.steps) step.prepare(line.row.data());
   count_gates(line, {&row, 1});
-  hand_out(segment, line, line.row.data(), facts);
+  hand_out(segment, line, line.row.data(), facts, false);
   if (line.bus.limit_ends_input && line.bus.limit == line.rows.get()) {
     segment.is_frozen = true;
     limited_ = &segment;
@@ -166,6 +173,7 @@ void Circuit::take_from(Node& node, const OutputRow& row) {
   Segment& segment = segments_[node.segment + (node.stage.is_bottleneck ? 1 : 0)];
   within(segment, [&] {
     if (node.stage.is_bottleneck) {
+      quiet_until_ = kDawn;
       move_clock(segment, clock_for_next(row.time, row.by_timer));
       segment.has_told_late = false;
     }
@@ -178,54 +186,51 @@ void Circuit::take_from(Node& node, const OutputRow& row) {
   if (node.stage.is_due_at_stop()) mark_partial(false);
 }
 
+void Circuit::take_input(Word* row, bool stamps, bool gathers) {
+  Segment& segment = segments_.front();
+  if (stamps) row[time_] = word_of(system_time());
+  if (time_ != kNoSlot && integer_of(row[time_]) > segment.now) {
+    const Time clock = within_time(integer_of(row[time_]));
+    has_clock_ ? move_clock(segment, clock) : start_clock(clock);
+  }
+  segment.has_told_late = false;
+  hand_out(segment, *input_, row, {nullptr, segment.now}, gathers);
+}
+
+// A row's spare slots are the engine's to write.
+
+void Circuit::push(RowRef row, bool stamps) {
+  within(segments_.front(), [&] {
+    count_gates(*input_, {&row, 1});
+    take_input(const_cast<Word*>(row.words), stamps, false);
+  });
+  spread_clock_if_due();
+}
+
 void Circuit::push(std::span<const RowRef> rows, bool stamps) {
   Segment& segment = segments_.front();
-  Line& line = lines_.front();
-  const Slot time = program_->input.time;
   std::size_t taken = 0;
   try {
     within(segment, [&] {
-      while (taken < rows.size() && !is_satisfied()) {
-        Word* row = const_cast<Word*>(rows[taken++].words);  // Its spare slots are the engine's.
-        if (stamps) row[time] = word_of(system_time());
-        if (time != kNoSlot && integer_of(row[time]) > segment.now) {
-          const Time clock = within_time(integer_of(row[time]));
-          has_clock_ ? move_clock(segment, clock) : start_clock(clock);
-        }
-        segment.has_told_late = false;
-        hand_out(segment, line, row, {nullptr, segment.now});
-      }
+      while (taken < rows.size() && !is_satisfied())
+        take_input(const_cast<Word*>(rows[taken++].words), stamps, true);
     });
     push_gathered();
   } catch (...) {
-    count_gates(line, rows.first(taken));
+    count_gates(*input_, rows.first(taken));
     if (gathered_count_ != 0)
       segment.last->feed->push_many({gathered_.data(), std::exchange(gathered_count_, 0)});
     throw;
   }
-  count_gates(line, rows.first(taken));
+  count_gates(*input_, rows.first(taken));
   spread_clock();
-}
-
-Push Circuit::push_direct(RowRef row, bool may_wait) {
-  const Slot time = program_->input.time;
-  if (!has_clock_ && time != kNoSlot) start_clock(within_time(integer_of(row.words[time])));
-  Node& first = nodes_.front();
-  const Push result = may_wait ? first.feed->push(row) : first.feed->try_push(row);
-  lines_.front().rows.add(result == Push::accepted ? 1 : 0);
-  if (time != kNoSlot && result == Push::accepted)
-    segments_.front().now = std::max(segments_.front().now, within_time(integer_of(row.words[time])));
-  require_open(first);
-  spread_clock();
-  return result;
 }
 
 void Circuit::push_direct(std::span<const RowRef> rows) {
-  const Slot time = program_->input.time;
-  if (!has_clock_ && time != kNoSlot && !rows.empty())
-    start_clock(within_time(integer_of(rows.front().words[time])));
+  if (!has_clock_ && time_ != kNoSlot && !rows.empty())
+    start_clock(within_time(integer_of(rows.front().words[time_])));
   Node& first = nodes_.front();
-  lines_.front().rows.add(first.feed->push_many(rows));
+  input_->rows.add(first.feed->push_many(rows));
   segments_.front().now = std::max(segments_.front().now, first.feed->clock());
   require_open(first);
   spread_clock();
@@ -255,6 +260,17 @@ void Circuit::spread_clock() {
       within(segment[1], [&] { move_clock(segment[1], segment->now); });
     }
   }
+  quiet_until_ = first_due_after_input();
+}
+
+Time Circuit::first_due_after_input() const noexcept {
+  Time first = kNever;
+  for (const Segment* segment = segments_.data(); segment->last != nullptr; ++segment) {
+    if (segment->last->has_workers) return kDawn;  // Their rows may come at any time.
+    if (!program_->is_direct || segment != segments_.data()) first = std::min(first, segment->last->due);
+    first = std::min(first, segment[1].due);
+  }
+  return first;
 }
 
 void Circuit::catch_up(Segment& segment) {
@@ -265,6 +281,7 @@ void Circuit::catch_up(Segment& segment) {
 }
 
 void Circuit::drain() {
+  quiet_until_ = kDawn;
   for (Segment& segment : segments_) {
     catch_up(segment);
     if (segment.last == nullptr) return;

@@ -57,8 +57,9 @@ class Circuit {
 
   /// Stops early at a LIMIT. If `stamps`, it writes the system's time in the rows.
   void push(std::span<const RowRef> rows, bool stamps);
+  void push(RowRef row, bool stamps);
   /// For a program that `is_direct`.
-  Push push_direct(RowRef row, bool may_wait);
+  WEIR_INLINE Push push_direct(RowRef row, bool may_wait);
   void push_direct(std::span<const RowRef> rows);
   void advance_to(Time time);
   /// Waits until every stage has given what the rows and the clock so far call for.
@@ -80,33 +81,41 @@ class Circuit {
   [[nodiscard]] bool is_before_limit(const Node& node) const noexcept {
     return is_satisfied() && &segments_[node.segment] <= limited_ && &node != limited_->last;
   }
-  [[nodiscard]] std::uint64_t accepted() const noexcept { return lines_.front().rows.get(); }
+  [[nodiscard]] std::uint64_t accepted() const noexcept { return input_->rows.get(); }
   /// Any thread.
   [[nodiscard]] Report report() const;
 
  private:
+  /// A reader at work. What every row needs of the reader is copied here, to be one load away.
   struct Outlet {
     const Reader& reader;
+    Reader::Kind kind;
+    Slot gate;
+    const Guard* guard;
     Node* node;
+    bool can_gather;  // It takes the input to the first bottleneck.
     RowCopy copy;
     RowCopy late_row;
   };
   struct Gate {
-    explicit Gate(Slot given) noexcept : slot(given) {}
-
-    Slot slot;
+    Slot slot = kNoSlot;
     Counter passed{};
   };
   /// A bus at work.
   struct Line {
-    explicit Line(const Bus& given) : bus(given), from_frame(bus.from_frame, bus.width), row(bus.width) {}
+    explicit Line(const Bus& given)
+        : bus(given),
+          has_facts(bus.clock != kNoSlot || bus.partial != kNoSlot),
+          from_frame(bus.from_frame, bus.width),
+          row(bus.width) {}
 
     const Bus& bus;
+    bool has_facts;  // Its rows are to be given the clock or the partial flag.
     RowCopy from_frame;
     std::vector<Word> row;
     std::vector<Preparer> steps{};
     std::vector<Outlet> outlets{};
-    std::deque<Gate> gates{};
+    std::vector<Gate> gates{};
     Counter rows{};
     Counter refused{};  // By its limit.
   };
@@ -117,20 +126,27 @@ class Circuit {
   void start_stages(const Options& options, const PassingText& text, MakeStageFeed make);
   RowSinks sinks_for(Node& node);
 
-  void require_open(const Node& node) const;
+  void require_open(const Node& node) const {
+    if (!node.feed->is_open() && !is_before_limit(node)) throw Halted{};
+  }
   void start_clock(Time time);
   WEIR_INLINE void move_clock(Segment& segment, Time clock);
   void fire_timers(Segment& segment, Time clock);
   void advance_stage(Node& node, Time clock);
+  WEIR_INLINE void spread_clock_if_due();
   void spread_clock();
+  [[nodiscard]] Time first_due_after_input() const noexcept;
+  WEIR_INLINE void note_due(Segment& segment, Node& node) noexcept;
   void take_from(Node& node, const OutputRow& row);
   void put_on(Segment& segment, Line& line, const OutputRow& facts);
-  WEIR_INLINE void hand_out(Segment& segment, Line& line, Word* row, const OutputRow& facts);
-  WEIR_INLINE void give(Segment& segment, Node& node, const Word* row, bool may_gather);
+  WEIR_INLINE void take_input(Word* row, bool stamps, bool gathers);
+  WEIR_INLINE void hand_out(Segment& segment, Line& line, Word* row, const OutputRow& facts, bool gathers);
+  WEIR_INLINE void give(Segment& segment, Node& node, const Word* row, bool gathers);
+  void give_now(Segment& segment, Node& node, const Word* row);
   void push_gathered();
   void tell_late(Segment& segment, const Outlet& outlet, const Word* row);
   void give_result(const OutputRow& row);
-  static void count_gates(Line& line, std::span<const RowRef> rows) noexcept;
+  WEIR_INLINE static void count_gates(Line& line, std::span<const RowRef> rows) noexcept;
   [[nodiscard]] std::uint64_t passed(std::size_t bus, Slot gate) const noexcept;
 
   std::shared_ptr<const Program> program_;
@@ -138,6 +154,11 @@ class Circuit {
   std::deque<Line> lines_;
   std::vector<Segment> segments_;
   std::vector<Word> late_row_;
+  Line* input_ = nullptr;
+  Slot time_;  // In the input.
+
+  // Until this clock, spreading it would fire nothing, so the later segments' clocks may lag.
+  Time quiet_until_ = kDawn;
 
   // Rows for the first bottleneck, which go to it together while their text lasts.
   std::array<RowRef, kLongestRun> gathered_{};
@@ -152,5 +173,28 @@ class Circuit {
   std::atomic<std::uint64_t> partial_results_ = 0;
   std::deque<Node> nodes_;  // Last, since workers use the rest until they stop.
 };
+
+inline void Circuit::spread_clock_if_due() {
+  if (segments_.front().now >= quiet_until_) [[unlikely]] {
+    spread_clock();
+  }
+}
+
+inline Push Circuit::push_direct(RowRef row, bool may_wait) {
+  Segment& segment = segments_.front();
+  const Time time = time_ == kNoSlot ? kNoClock : within_time(integer_of(row.words[time_]));
+  if (!has_clock_ && time_ != kNoSlot) [[unlikely]] {
+    start_clock(time);
+  }
+  Node& first = nodes_.front();
+  const Push result = may_wait ? first.feed->push(row) : first.feed->try_push(row);
+  if (result == Push::accepted) [[likely]] {
+    input_->rows.add();
+    segment.now = std::max(segment.now, time);
+  }
+  require_open(first);
+  spread_clock_if_due();
+  return result;
+}
 
 }  // namespace weir::detail

@@ -1,5 +1,6 @@
 // Builds a circuit, and reads its counts.
 #include <algorithm>
+#include <set>
 
 #include "query/run/graph/circuit.hpp"
 #include "query/run/row_pusher.hpp"
@@ -31,7 +32,11 @@ std::vector<int> share_workers(const Program& program, int workers, bool sink_on
 
 Circuit::Circuit(const std::shared_ptr<const Program>& program, const Options& options,
                  const PassingText& text, RowSinks sinks, MakeStageFeed make)
-    : program_(program), sinks_(std::move(sinks)), segments_(1), late_row_(program->input.width) {
+    : program_(program),
+      sinks_(std::move(sinks)),
+      segments_(1),
+      late_row_(program->input.width),
+      time_(program->input.time) {
   check_options(options);
   for (const Stage& stage : program->stages) {
     Node& node = nodes_.emplace_back(stage, segments_.size() - 1);
@@ -59,15 +64,24 @@ void Circuit::lay_lines(const PassingText& text) {
       const RowEvents target = node != nullptr
                                    ? node->stage.events
                                    : RowEvents{to_bus ? program_->buses[reader.target].width : 0, {}};
-      line.outlets.push_back(
-          {reader, node, {reader.copies, target.width, target.text}, {reader.late_row, late_row_.size()}});
+      line.outlets.push_back({reader,
+                              reader.kind,
+                              reader.gate,
+                              reader.guard ? &*reader.guard : nullptr,
+                              node,
+                              lines_.size() == 1 && node != nullptr && node == segments_.front().last,
+                              {reader.copies, target.width, target.text},
+                              {reader.late_row, late_row_.size()}});
     }
   }
-  for (const Account& account : program_->accounts) {
-    std::deque<Gate>& gates = lines_[account.bus].gates;
-    for (const Slot slot : {account.entered, account.passed}) {
-      if (slot != kNoSlot && std::ranges::count(gates, slot, &Gate::slot) == 0) gates.emplace_back(slot);
-    }
+  input_ = &lines_.front();
+  std::vector<std::set<Slot>> counted(lines_.size());
+  for (const Account& account : program_->accounts)
+    counted[account.bus].insert({account.entered, account.passed});
+  for (std::size_t bus = 0; bus < lines_.size(); ++bus) {
+    counted[bus].erase(kNoSlot);
+    lines_[bus].gates = std::vector<Gate>(counted[bus].size());
+    for (auto gate = lines_[bus].gates.begin(); const Slot slot : counted[bus]) (gate++)->slot = slot;
   }
 }
 

@@ -75,11 +75,11 @@ class GraphFeed final : public Feed<RowRef> {
  private:
   enum class Phase : std::uint8_t { open, busy, failed, stopped };
 
-  Push push_one(const RowRef& row, bool may_wait) {
+  WEIR_INLINE Push push_one(const RowRef& row, bool may_wait) {
     const std::uint64_t before = circuit_.accepted();
     Push result = Push::closed;
-    guarded([&] {
-      is_direct_ ? void(result = circuit_.push_direct(row, may_wait)) : circuit_.push({&row, 1}, stamps_);
+    guarded([&]() WEIR_INLINE_LAMBDA {
+      is_direct_ ? void(result = circuit_.push_direct(row, may_wait)) : circuit_.push(row, stamps_);
     });
     return circuit_.accepted() != before ? Push::accepted : result;
   }

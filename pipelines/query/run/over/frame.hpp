@@ -20,6 +20,10 @@ class OverFrame {
   [[nodiscard]] std::size_t bytes() const noexcept { return bytes_; }
   [[nodiscard]] const FrameBounds& bounds() const noexcept { return bounds_; }
 
+  /// Whether it is a fixed number of rows that end with the current one.
+  [[nodiscard]] bool is_plain_lap() const noexcept { return is_plain_lap_; }
+  static void prefetch_lap(const Byte* state) noexcept { LapTotals<RowAggregates>::prefetch_slide(state); }
+
   void init(Byte* state) const;
   void destroy(Byte* state) const noexcept;
 
@@ -27,8 +31,8 @@ class OverFrame {
   void add(Byte* state, RowRef row, Time mark) const;
 
   /// A ROWS frame takes the row here. Text in the results lasts until the state changes.
-  WEIR_INLINE void write_results(Byte* state, RowRef row, Time mark, Word* frame) const {
-    if (!is_plain_lap_) return write_any(state, row, mark, frame);
+  WEIR_INLINE void write_results(Byte* state, RowRef row, auto mark_of_row, Word* frame) const {
+    if (!is_plain_lap_) return write_any(state, row, mark_of_row(), frame);
     laps_->slide(state, row);
     aggregates_.write_results(laps_->summary(state), frame);
   }

@@ -15,7 +15,7 @@ class OverOperator {
 
   OverOperator(const OperatorParts& parts, const OverPlan& plan)
       : plan_(plan),
-        projector_(parts.stage.output, parts.text),
+        projector_(parts.stage.output, parts.text, true),
         rows_(parts.arena, room(parts, plan), plan, parts.stage.events),
         waiting_(parts.arena, room(parts, plan).events),
         batch_(parts.arena, room(parts, plan).events),
@@ -26,6 +26,7 @@ class OverOperator {
                                                          parts.stage.events, rows_, leads));
       leads += one.leads.size();
     }
+    has_shortcut_ = partitions_.front()->takes_plainly() && !rows_.has_leads() && !plan.waits_for_peers;
   }
 
   static void begin(Time /*start*/, RowOutput& /*out*/) noexcept {}
@@ -45,6 +46,26 @@ class OverOperator {
   WEIR_INLINE void look_ahead(const EventRun<RowRef>& run) const {
     constexpr std::ptrdiff_t kAhead = 2;
     if (run.end - run.next > kAhead) partitions_.front()->prefetch(run.next[kAhead].event());
+  }
+
+  /// The shortcut is for a row that need not wait, and whose key the first PARTITION BY knows.
+  [[nodiscard]] bool is_due(Time clock) const noexcept { return next_due_ <= clock || !has_shortcut_; }
+
+  [[nodiscard]] WEIR_INLINE Entry shortcut(RowRef event, Time clock) const {
+    if (plan_.time != kNoSlot && !plan_.trail.is_complete(integer_of(event.words[plan_.time]), -1, clock))
+      return {};
+    return partitions_.front()->usual_entry_for(event);
+  }
+  WEIR_INLINE void prefetch_shortcut(Entry entry) const noexcept {
+    partitions_.front()->prefetch_laps(entry);
+  }
+  static bool keeps_shortcut(Entry /*entry*/) noexcept { return true; }
+
+  WEIR_INLINE void take_shortcut(Entry entry, RowRef event, Time /*time*/, Stamp stamp, RowOutput& out) {
+    Word* frame = projector_.begin({});
+    partitions_.front()->take_plainly(entry, event, frame);
+    for (const auto& others : std::span(partitions_).subspan(1)) others->take(event, frame);
+    emit(event, frame, {stamp.time}, out);
   }
 
   WEIR_INLINE void advance(Time clock, RowOutput& out) {
@@ -150,6 +171,7 @@ class OverOperator {
   Array<WaitingRow*> batch_;
   Array<WaitingRow*> complete_;
   Time next_due_ = kNever;
+  bool has_shortcut_ = false;
 };
 
 }  // namespace

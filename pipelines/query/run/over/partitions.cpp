@@ -35,9 +35,9 @@ std::size_t Partitions::make_parts(Arena& arena, const Capacity& capacity, const
                                    std::size_t first_lead) {
   leads_at_ = has_place_ ? sizeof(Place) : 0;
   for (const FramePlan& frame : plan_.frames) {
-    leads_at_ +=
-        frames_.emplace_back(std::make_unique<OverFrame>(arena, capacity, frame, events, in_buckets_))
-            ->bytes();
+    frames_.push_back(std::make_unique<OverFrame>(arena, capacity, frame, events, in_buckets_));
+    if (frames_.back()->is_plain_lap()) laps_at_.push_back(leads_at_);
+    leads_at_ += frames_.back()->bytes();
     (frame.bounds.is_whole ? has_whole_ : has_ranges_) |= !frame.bounds.by_rows;
     reach_ = std::max(reach_, frame.bounds.from);
   }
@@ -96,9 +96,11 @@ void Partitions::forget_before(RowRef row) {
   }
 }
 
-void Partitions::take_with_ranges(RowRef row, Word* frame) {
-  forget_before(row);
-  add_to_ranges(row, false);
+void Partitions::take(RowRef row, Word* frame) {
+  if (!takes_plainly()) {
+    forget_before(row);
+    add_to_ranges(row, false);
+  }
   write_results(open(row), row, 0, frame);
 }
 

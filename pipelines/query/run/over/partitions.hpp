@@ -24,13 +24,18 @@ class Partitions {
     table_.prefetch_entry(table_.keys().hash(table_.keys().probe(row)));
   }
 
-  /// For a row that has no LEAD and waits for no peers. Text in the results lasts until the next call.
-  WEIR_INLINE void take(RowRef row, Word* frame) {
-    if (!in_buckets_ && !has_ranges_) [[likely]] {
-      return write_results(open(row), row, 0, frame);
-    }
-    take_with_ranges(row, frame);
+  /// Whether a row touches only its own key's entry, and no key is ever erased.
+  [[nodiscard]] bool takes_plainly() const noexcept { return !in_buckets_ && !has_ranges_; }
+  [[nodiscard]] WEIR_INLINE Entry usual_entry_for(RowRef row) const { return table_.usual_entry_for(row); }
+  WEIR_INLINE void prefetch_laps(Entry entry) const noexcept {
+    for (const std::size_t lap : laps_at_) OverFrame::prefetch_lap(entry.value + lap);
   }
+  WEIR_INLINE void take_plainly(Entry entry, RowRef row, Word* frame) {
+    write_results(entry.value, row, 0, frame);
+  }
+
+  /// For a row that has no LEAD and waits for no peers. Text in the results lasts until the next call.
+  void take(RowRef row, Word* frame);
 
   /// For all the rows of one time or one bucket, which it may put in another order. A row is added to
   /// `complete` when its last LEAD comes.
@@ -65,14 +70,14 @@ class Partitions {
 
   WEIR_INLINE void write_results(Byte* state, RowRef row, std::uint64_t peers, Word* frame,
                                  WaitingRow* waiting = nullptr) {
-    const Time mark = mark_of(row);
     if (has_place_) {
-      write_place(as<Place>(state), mark, peers, frame);
+      write_place(as<Place>(state), mark_of(row), peers, frame);
       state += sizeof(Place);
     }
     for (const auto& one : frames_) {
       try {
-        one->write_results(state, row, mark, frame);
+        one->write_results(
+            state, row, [&] { return mark_of(row); }, frame);
       } catch (const std::overflow_error&) {
         if (waiting == nullptr) throw;
         waiting->overflowed = true;
@@ -92,7 +97,6 @@ class Partitions {
   void destroy(Byte* state) const noexcept;
   void write_place(Place& place, Time mark, std::uint64_t peers, Word* frame) const noexcept;
   void add_to_ranges(RowRef row, bool whole);
-  void take_with_ranges(RowRef row, Word* frame);
   /// Lets go of what neither this row nor a later one can need.
   void forget_before(RowRef row);
   [[nodiscard]] Lead::State* leads_of(Byte* state) const noexcept {
@@ -110,6 +114,7 @@ class Partitions {
   Word bucket_ = 0;
   std::exception_ptr overflow_;
   std::vector<std::unique_ptr<OverFrame>> frames_;
+  std::vector<std::size_t> laps_at_;  // Where in an entry the frames that are plain laps begin.
   std::vector<Lag> lags_;
   std::vector<Lead> leads_;
   std::size_t leads_at_ = 0;
