@@ -1,6 +1,7 @@
 #include "io/table/source.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include "io/bytes/pipe_set.hpp"
 #include "io/source/combined_source.hpp"
@@ -78,11 +79,17 @@ std::unique_ptr<Source> open_stored(std::span<const StoredInput> inputs, const S
 
 StoredFiles find_files(std::span<const std::string> paths, int interrupt_fd) {
   if (std::ranges::count(paths, "-") > 1) throw OptionError("standard input is named twice");
+  struct SizeSeen {
+    std::mutex mutex;
+    std::uint64_t bytes = 0;
+  };
   StoredFiles files;
   for (const std::string& path : paths) {
-    const auto open = [path, interrupt_fd, size = std::make_shared<std::uint64_t>()] {
-      auto file = std::make_unique<FileStream>(path, interrupt_fd, *size);
-      *size = std::max(*size, file->progress().total);
+    // The inputs of one capture each open it again, on threads of their own.
+    const auto open = [path, interrupt_fd, seen = std::make_shared<SizeSeen>()] {
+      const std::lock_guard lock(seen->mutex);
+      auto file = std::make_unique<FileStream>(path, interrupt_fd, seen->bytes);
+      seen->bytes = std::max(seen->bytes, file->progress().total);
       return file;
     };
     files.inputs.push_back({FileStream::name_of(path), open, !FileStream::is_regular(path)});
