@@ -50,7 +50,7 @@ Byte* Partitions::open_any(RowRef row) {
   auto found = table_.find_or_insert(table_.keys().probe(row));
   if (!found.inserted) return found.value;
   Byte* state = found.value;
-  if (has_place_) state = reinterpret_cast<Byte*>(new (state) Place() + 1);
+  if (has_place_) new (std::exchange(state, state + sizeof(Place))) Place();
   for (const auto& frame : frames_) frame->init(std::exchange(state, state + frame->bytes()));
   for (const Lag& lag : lags_) lag.init(std::exchange(state, state + lag.bytes()));
   std::uninitialized_value_construct_n(leads_of(found.value), leads_.size());
