@@ -43,8 +43,8 @@ Push RowStream::push(const Batch& batch) {
 }
 
 void RowStream::reject(std::size_t index, const Fault& fault) {
-  if (bad_.are_listed() && late_.has_notes()) drain();  // Keeps the list in the order of the input.
-  if (binding_.query.may_end_input) drain();  // The rows before this one may be all that LIMIT wants.
+  // The list keeps the order of the input, and the rows before this one may be all that LIMIT wants.
+  if ((bad_.are_listed() && late_.has_notes()) || binding_.query.may_end_input) drain();
   if (!engine_.is_satisfied()) bad_.add(index, fault);
 }
 

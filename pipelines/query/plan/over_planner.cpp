@@ -142,8 +142,7 @@ class OverStage final : private Names {
     if (group.order == Order::time && time.descending) {
       time.place.fail(
           "this order would need the whole stream; put a bucket such as time_bucket(INTERVAL '1' MINUTE, ts) "
-          "in "
-          "PARTITION BY, or for each key's latest row write last(x) with GROUP BY and EMIT FINAL");
+          "in PARTITION BY, or for each key's latest row write last(x) with GROUP BY and EMIT FINAL");
     }
     awaited_ = planning_.require_time(
         time, group.order == Order::bucket

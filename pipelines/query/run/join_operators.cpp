@@ -13,7 +13,7 @@ class JoinShape {
       : keys(stage.keys),
         events(stage.events),
         projector_(stage.output, text, !plan.rules.keeps_unmatched),
-        condition_(plan.condition, {}, text, {true, false}),
+        condition_(plan.condition, {}, text, {.rows_are_present = true, .target_is_clear = false}),
         has_condition_(plan.condition.has_value()),
         key_flags_(((Word{1} << keys.parts()) - 1) << JoinPlan::kFirstKey) {}
 

@@ -15,7 +15,8 @@ class Projector {
  public:
   /// If `rows_are_present`, `finish` is never given null for a row that the items read.
   Projector(const Projection& projection, const TextReserve& text, bool rows_are_present = false)
-      : items_(projection.having, projection.items, text, {rows_are_present, true}),
+      : items_(projection.having, projection.items, text,
+               {.rows_are_present = rows_are_present, .target_is_clear = true}),
         frame_(projection.frame.width),
         start_(projection.window_start),
         end_(projection.window_end),

@@ -88,10 +88,8 @@ void Circuit::push_gathered() {
 }
 
 void Circuit::hand_out(Segment& segment, Line& line, Word* row, const OutputRow& facts, bool gathers) {
-  if (line.has_facts) {
-    if (line.bus.clock != kNoSlot) row[line.bus.clock] = word_of(segment.now);
-    if (line.bus.partial != kNoSlot) row[line.bus.partial] = facts.partial ? 1 : 0;
-  }
+  if (line.bus.clock != kNoSlot) row[line.bus.clock] = word_of(segment.now);
+  if (line.bus.partial != kNoSlot) row[line.bus.partial] = facts.partial ? 1 : 0;
   for (const Outlet& outlet : line.outlets) {
     if (outlet.gate != kNoSlot && row[outlet.gate] == 0) continue;
     if (outlet.guard != nullptr &&
@@ -104,15 +102,17 @@ void Circuit::hand_out(Segment& segment, Line& line, Word* row, const OutputRow&
       }
     }
     switch (outlet.kind) {
-      case Reader::Kind::stage: give(segment, *outlet.node, row, gathers && outlet.can_gather); break;
+      case Reader::Kind::stage:
+        give(segment, *outlet.node, row, gathers && outlet.to_first_bottleneck);
+        break;
       case Reader::Kind::left:
       case Reader::Kind::right: {
-        const std::size_t place = outlet.node == segments_.front().last ? gathered_count_ : 0;
+        const std::size_t place = outlet.to_first_bottleneck ? gathered_count_ : 0;
         Word* copy = &outlet.node->join_rows[place * outlet.node->stage.events.width];
         outlet.copy(row, copy);
         copy[JoinPlan::kClock] = word_of(segment.now);
         copy[JoinPlan::kIsRight] = outlet.kind == Reader::Kind::right ? 1 : 0;
-        give(segment, *outlet.node, copy, gathers && outlet.can_gather);
+        give(segment, *outlet.node, copy, gathers && outlet.to_first_bottleneck);
         break;
       }
       case Reader::Kind::bus:

@@ -93,24 +93,21 @@ class Circuit {
     Slot gate;
     const Guard* guard;
     Node* node;
-    bool can_gather;  // It takes the input to the first bottleneck.
+    bool to_first_bottleneck;
     RowCopy copy;
     RowCopy late_row;
   };
   struct Gate {
-    Slot slot = kNoSlot;
+    explicit Gate(Slot given) noexcept : slot(given) {}
+
+    Slot slot;
     Counter passed{};
   };
   /// A bus at work.
   struct Line {
-    explicit Line(const Bus& given)
-        : bus(given),
-          has_facts(bus.clock != kNoSlot || bus.partial != kNoSlot),
-          from_frame(bus.from_frame, bus.width),
-          row(bus.width) {}
+    explicit Line(const Bus& given) : bus(given), from_frame(bus.from_frame, bus.width), row(bus.width) {}
 
     const Bus& bus;
-    bool has_facts;  // Its rows are to be given the clock or the partial flag.
     RowCopy from_frame;
     std::vector<Word> row;
     std::vector<Preparer> steps{};

@@ -28,6 +28,16 @@ std::vector<int> share_workers(const Program& program, int workers, bool sink_on
   return shares;
 }
 
+/// The gates of a bus at which the report counts rows.
+std::set<Slot> counted_gates(const Program& program, std::size_t bus) {
+  std::set<Slot> slots;
+  for (const Account& account : program.accounts) {
+    if (account.bus == bus) slots.insert({account.entered, account.passed});
+  }
+  slots.erase(kNoSlot);
+  return slots;
+}
+
 }  // namespace
 
 Circuit::Circuit(const std::shared_ptr<const Program>& program, const Options& options,
@@ -57,6 +67,8 @@ void Circuit::lay_lines(const PassingText& text) {
   for (const Bus& bus : program_->buses) {
     Line& line = lines_.emplace_back(bus);
     if (lines_.size() > 1) line.steps = preparers_for(bus, text.reserve());
+    const std::set<Slot> counted = counted_gates(*program_, lines_.size() - 1);
+    line.gates = std::vector<Gate>(counted.begin(), counted.end());
     if (bus.limit_ends_input && bus.limit == 0) limited_ = segments_.data();
     for (const Reader& reader : bus.readers) {
       const bool to_bus = reader.kind == Reader::Kind::bus;
@@ -69,20 +81,12 @@ void Circuit::lay_lines(const PassingText& text) {
                               reader.gate,
                               reader.guard ? &*reader.guard : nullptr,
                               node,
-                              lines_.size() == 1 && node != nullptr && node == segments_.front().last,
+                              node != nullptr && node == segments_.front().last,
                               {reader.copies, target.width, target.text},
                               {reader.late_row, late_row_.size()}});
     }
   }
   input_ = &lines_.front();
-  std::vector<std::set<Slot>> counted(lines_.size());
-  for (const Account& account : program_->accounts)
-    counted[account.bus].insert({account.entered, account.passed});
-  for (std::size_t bus = 0; bus < lines_.size(); ++bus) {
-    counted[bus].erase(kNoSlot);
-    lines_[bus].gates = std::vector<Gate>(counted[bus].size());
-    for (auto gate = lines_[bus].gates.begin(); const Slot slot : counted[bus]) (gate++)->slot = slot;
-  }
 }
 
 void Circuit::start_stages(const Options& options, const PassingText& text, MakeStageFeed make) {

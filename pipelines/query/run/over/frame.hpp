@@ -31,8 +31,8 @@ class OverFrame {
   void add(Byte* state, RowRef row, Time mark) const;
 
   /// A ROWS frame takes the row here. Text in the results lasts until the state changes.
-  WEIR_INLINE void write_results(Byte* state, RowRef row, auto mark_of_row, Word* frame) const {
-    if (!is_plain_lap_) return write_any(state, row, mark_of_row(), frame);
+  WEIR_INLINE void write_results(Byte* state, RowRef row, Time mark, Word* frame) const {
+    if (!is_plain_lap_) return write_any(state, row, mark, frame);
     laps_->slide(state, row);
     aggregates_.write_results(laps_->summary(state), frame);
   }

@@ -70,14 +70,14 @@ class Partitions {
 
   WEIR_INLINE void write_results(Byte* state, RowRef row, std::uint64_t peers, Word* frame,
                                  WaitingRow* waiting = nullptr) {
+    const Time mark = mark_of(row);
     if (has_place_) {
-      write_place(as<Place>(state), mark_of(row), peers, frame);
+      write_place(as<Place>(state), mark, peers, frame);
       state += sizeof(Place);
     }
     for (const auto& one : frames_) {
       try {
-        one->write_results(
-            state, row, [&] { return mark_of(row); }, frame);
+        one->write_results(state, row, mark, frame);
       } catch (const std::overflow_error&) {
         if (waiting == nullptr) throw;
         waiting->overflowed = true;
