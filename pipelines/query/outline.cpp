@@ -20,8 +20,8 @@ bool is_number(const Syntax& syntax) {
 }
 
 bool is_ordering(const Syntax& syntax) {
-  return syntax.kind == Syntax::Kind::operation &&
-         (syntax.text.starts_with('<') || syntax.text.starts_with('>') || syntax.text.ends_with("between"));
+  return syntax.kind == Syntax::Kind::operation && (syntax.is("<") || syntax.is("<=") || syntax.is(">") ||
+                                                    syntax.is(">=") || syntax.text.ends_with("between"));
 }
 
 bool takes_amounts(const Syntax& syntax) {

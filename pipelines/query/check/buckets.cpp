@@ -1,5 +1,7 @@
 #include "query/check/buckets.hpp"
 
+#include "query/check/checker.hpp"
+#include "query/expression/scalars.hpp"
 #include "query/parse/tokens.hpp"
 
 namespace weir::detail {
@@ -36,6 +38,14 @@ Bucket bucket_of(const Syntax& call) {
   if (width <= 0) args[0].place.fail("a bucket's width must be more than zero");
   const Int128 origin = Int128{kFirstMondayOf2000} + (args.size() == 3 ? span_given(args[2]) : 0);
   return {width, static_cast<Time>(origin - align_down(origin, width, 0)), args[1]};
+}
+
+Expression ExpressionChecker::bucket(const Syntax& syntax, Names& names) const {
+  const auto [width, origin, time] = bucket_of(syntax);
+  std::vector<Expression> args{as_timestamp(check(time, names))};
+  for (const Time span : {width, origin})
+    args.push_back({.type = Type::timestamp, .detail = word_of(span), .place = syntax.place});
+  return make(*expr::find_operator("bucket"), Type::timestamp, std::move(args), syntax.place);
 }
 
 }  // namespace weir::detail

@@ -88,8 +88,8 @@ Word number_of(const Syntax& syntax, const char* limit) {
     call.place.fail(call.text + " needs OVER, as in OVER (PARTITION BY sym ORDER BY ts)");
   std::vector<std::string> names{"time_bucket", "date_trunc"};
   for (const auto& function : aggregate_functions()) names.emplace_back(function.name);
-  for (const auto& function : expr::scalar_functions()) {
-    if (std::ranges::count(names, function.name) == 0) names.emplace_back(function.name);
+  for (const std::string& function : expr::scalar_function_names()) {
+    if (std::ranges::count(names, function) == 0) names.push_back(function);
   }
   name.fail("unknown function " + in_quotes(call.text) + suggest(call.text, names, "functions"));
 }
@@ -122,7 +122,8 @@ Expression ExpressionChecker::check(const Syntax& syntax, Names& names) const {
     case Kind::text:
     case Kind::boolean:
     case Kind::null:
-    case Kind::duration: break;
+    case Kind::duration:
+    case Kind::months: break;
   }
   return literal(syntax);
 }
@@ -174,6 +175,8 @@ Expression ExpressionChecker::literal(const Syntax& syntax) const {
     case Kind::duration:
       return with_unit("to units", syntax.span % time_unit(place) == 0 ? Type::integer : Type::real,
                        constant(Type::timestamp, word_of(syntax.span), place));
+    case Kind::months:
+      place.fail("months and years have no fixed length, so only a bucket can have them; use days");
     case Kind::null:
     case Kind::name:
     case Kind::star:
@@ -206,6 +209,11 @@ Expression ExpressionChecker::apply(const Scalar& scalar, std::vector<Expression
         arg = as_number(std::move(arg), user);
         require(arg, Type::integer, user + " needs a whole number of digits");
         break;
+      case Takes::whole:
+        arg = as_number(std::move(arg), user);
+        require(arg, Type::integer, user + " needs a whole number");
+        break;
+      case Takes::time: arg = as_timestamp(std::move(arg)); break;
       case Takes::text: require(arg, Type::text, user + " needs strings"); break;
       case Takes::boolean: require(arg, Type::boolean, user + " needs true or false"); break;
     }
@@ -289,14 +297,6 @@ Expression ExpressionChecker::function(const Syntax& syntax, Names& names) const
                       std::to_string(bound) + (bound == 1 ? " argument" : " arguments"));
   }
   return apply(*function, check_all(syntax, names), syntax.text, syntax.place);
-}
-
-Expression ExpressionChecker::bucket(const Syntax& syntax, Names& names) const {
-  const auto [width, origin, time] = bucket_of(syntax);
-  std::vector<Expression> args = just(as_timestamp(check(time, names)));
-  for (const Time span : {width, origin})
-    args.push_back(constant(Type::timestamp, word_of(span), syntax.place));
-  return make(*find_operator("bucket"), Type::timestamp, std::move(args), syntax.place);
 }
 
 Expression ExpressionChecker::as_mark(Expression value, bool descending) const {

@@ -3,14 +3,16 @@
 
 #include <limits>
 #include <span>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "query/expression/kernel.hpp"
 
 namespace weir::detail::expr {
 
 /// What an argument must be. Those that are `alike` or a `number` are converted to one type.
-enum class Takes : std::uint8_t { as_before, alike, number, real, digits, text, boolean };
+enum class Takes : std::uint8_t { as_before, alike, number, real, digits, whole, text, boolean, time };
 
 inline constexpr std::size_t kAnyNumber = std::numeric_limits<std::size_t>::max();
 
@@ -41,7 +43,7 @@ struct Scalar {
 };
 
 /// Those that a query calls by name.
-std::span<const Scalar> scalar_functions() noexcept;
+std::vector<std::string> scalar_function_names();
 
 // These give null for an unknown name.
 const Scalar* find_function(std::string_view name) noexcept;

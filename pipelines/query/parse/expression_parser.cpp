@@ -2,7 +2,10 @@
 //   "negate"                           unary minus
 //   "in"                               the value, then the list
 //   "between", "[]", "[)", "(]", "()"  the value and two ends; with "not " before them, the opposite
-//   "like"                             the value, the pattern, and perhaps the escape
+//   "like", "ilike"                    the value, the pattern, and perhaps the escape
+//   "at time zone"                     the time and the zone
+//   "time of", "date of"               a timestamp, for ::TIME and ::DATE
+//   "element", "member"                JSON, and what follows it in [i] or .name
 //   "case"                             pairs of condition and result, then the else
 //   "case of"                          the value, pairs of match and result, then the else
 #include "query/parse/expression_parser.hpp"
@@ -27,8 +30,8 @@ constexpr std::string_view kReserved[] = {"select", "from", "where", "having", "
                                           "or",     "when", "then",  "else",   "exists"};
 
 // From the loosest to the tightest. `not`, equality and the relations come after the second.
-constexpr std::array<std::string_view, 3> kOperators[] = {
-    {"or"}, {"and"}, {"||"}, {"+", "-"}, {"*", "/", "%"}};
+constexpr std::array<std::string_view, 5> kOperators[] = {
+    {"or"}, {"and"}, {"||", "&", "|", "<<", ">>"}, {"+", "-"}, {"*", "/", "%"}};
 constexpr std::size_t kAnd = 1;
 constexpr std::size_t kJoin = 2;
 
@@ -134,7 +137,7 @@ std::vector<Syntax> ExpressionParser::list() {
 
 Syntax ExpressionParser::binary(std::size_t level) {
   const auto operand = [&] {
-    return level == kAnd ? negation() : level + 1 == std::size(kOperators) ? unary() : binary(level + 1);
+    return level == kAnd ? negation() : level + 1 == std::size(kOperators) ? zoned() : binary(level + 1);
   };
   const Excerpt first = tokens_.peek().place;
   Syntax left = operand();
@@ -182,7 +185,7 @@ Syntax ExpressionParser::relation() {
   const Excerpt first = tokens_.peek().place;
   for (Syntax left = binary(kJoin);;) {
     const std::string& key = tokens_.peek(tokens_.at("not") ? 1 : 0).key;
-    if (key == "in" || key == "between" || key == "like") {
+    if (key == "in" || key == "between" || key == "like" || key == "ilike") {
       left.place = tokens_.since(first);
       left = membership(std::move(left));
     } else if (tokens_.take("<") || tokens_.take("<=") || tokens_.take(">") || tokens_.take(">=")) {
@@ -216,20 +219,46 @@ Syntax ExpressionParser::membership(Syntax value) {
     if (node.text == "between" || tokens_.take("escape")) node.args.push_back(binary(kJoin));
   }
   if (!negated) return finish(std::move(node), first);
-  if (node.text == "in" || node.text == "like")
+  if (node.text == "in" || node.text.ends_with("like"))
     return operation("not", first, finish(std::move(node), first));
   node.text = "not " + node.text;
   return finish(std::move(node), first);
 }
 
+Syntax ExpressionParser::zoned() {
+  const Excerpt first = tokens_.peek().place;
+  Syntax value = unary();
+  while (tokens_.at("time", 1) && tokens_.take("at")) {
+    tokens_.next();
+    tokens_.expect("zone");
+    Syntax zone = unary();
+    value = operation("at time zone", first, std::move(value), std::move(zone));
+  }
+  return value;
+}
+
+Syntax ExpressionParser::postfix() {
+  const Excerpt first = tokens_.peek().place;
+  for (Syntax value = primary();;) {
+    if (tokens_.take("::")) {
+      value = typed(std::move(value), first);
+    } else if (tokens_.take("[")) {
+      Syntax index = expression();
+      tokens_.expect("]");
+      value = operation("element", first, std::move(value), std::move(index));
+    } else if ((value.is("element") || value.is("member")) && tokens_.take(".")) {
+      const Token& name = tokens_.expect_name("a name after '.'");
+      value = operation("member", first, std::move(value), Syntax{Kind::text, name.value, name.place});
+    } else {
+      return value;
+    }
+  }
+}
+
 Syntax ExpressionParser::unary() {
   const Excerpt first = tokens_.peek().place;
   const bool minus = tokens_.take("-");
-  if (!minus && !tokens_.take("+")) {
-    Syntax value = primary();
-    while (tokens_.take("::")) value = typed(std::move(value), first);
-    return value;
-  }
+  if (!minus && !tokens_.take("+")) return postfix();
   const Nesting nesting(*this);
   Syntax operand = unary();
   if (!minus) return operand;
@@ -258,11 +287,14 @@ Syntax ExpressionParser::primary() {
   }
   if (tokens_.at("case")) return choice();
   if (tokens_.at("interval") && (before_text || tokens_.peek(1).is_number())) return interval();
-  if (before_text && tokens_.take("timestamp"))
-    return finish({Kind::cast, "timestamp", {}, {primary()}}, token.place);
+  if (before_text && (tokens_.take("timestamp") || tokens_.take("date") || tokens_.take("time"))) {
+    Syntax time = finish({Kind::cast, "timestamp", {}, {primary()}}, token.place);
+    return token.key == "timestamp" ? time : operation(token.key + " of", token.place, std::move(time));
+  }
   if (!token.is_name() || std::ranges::count(kReserved, token.key) != 0) tokens_.unexpected("an expression");
-  if (token.kind == Token::Kind::word && tokens_.at("(", 1)) return tokens_.at("cast") ? cast() : call();
-  return name();
+  if (token.kind != Token::Kind::word || !tokens_.at("(", 1)) return name();
+  if (tokens_.at("cast") || tokens_.at("try_cast")) return cast();
+  return tokens_.at("extract") ? extract() : call();
 }
 
 Syntax ExpressionParser::name() {
@@ -325,21 +357,38 @@ Syntax ExpressionParser::choice() {
   return finish(std::move(node), first);
 }
 
-Syntax ExpressionParser::cast() {
+Syntax ExpressionParser::extract() {
   const Excerpt first = tokens_.next().place;
   tokens_.expect("(");
-  Syntax value = expression();
-  if (!tokens_.take(",")) tokens_.expect("as");
-  Syntax node = typed(std::move(value), first);
+  if (!tokens_.at("from", 1)) tokens_.unexpected("a part and a time, as in extract(hour FROM ts)");
+  Syntax node{Kind::call, lower_case(tokens_.next().value)};
+  tokens_.next();
+  node.args.push_back(expression());
   tokens_.expect(")");
   return finish(std::move(node), first);
 }
 
-Syntax ExpressionParser::typed(Syntax value, const Excerpt& first) {
+Syntax ExpressionParser::cast() {
+  const bool tries = tokens_.at("try_cast");
+  const Excerpt first = tokens_.next().place;
+  tokens_.expect("(");
+  Syntax value = expression();
+  if (!tokens_.take(",")) tokens_.expect("as");
+  Syntax node = typed(std::move(value), first, tries);
+  tokens_.expect(")");
+  return finish(std::move(node), first);
+}
+
+Syntax ExpressionParser::typed(Syntax value, const Excerpt& first, bool tries) {
   Syntax node{Kind::cast, lower_case(tokens_.expect_name("a type").value)};
   if (node.text == "interval" && value.kind == Kind::text)
     return finish({.kind = Kind::duration, .span = span_in_text(value)}, first);
+  node.tries = tries;
   node.args.push_back(std::move(value));
+  if (node.text == "time" || node.text == "date") {
+    const std::string part = std::exchange(node.text, "timestamp") + " of";
+    return operation(part, first, finish(std::move(node), first));
+  }
   tokens_.take("precision");
   if (tokens_.take("(")) {
     for (Syntax& size : list()) node.args.push_back(std::move(size));

@@ -25,14 +25,17 @@ class ExpressionParser {
   Syntax equality();
   Syntax relation();
   Syntax membership(Syntax value);
+  Syntax zoned();
   Syntax unary();
+  Syntax postfix();
   Syntax primary();
   Syntax number();
   Syntax interval();
   Syntax choice();
   Syntax cast();
+  Syntax extract();
   Syntax call();
-  Syntax typed(Syntax value, const Excerpt& first);
+  Syntax typed(Syntax value, const Excerpt& first, bool tries = false);
   bool take_null_treatment(Syntax& call);
   FrameEnd frame_end();
 

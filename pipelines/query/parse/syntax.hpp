@@ -21,6 +21,7 @@ struct Syntax {
     boolean,
     null,
     duration,   ///< In `span`.
+    months,     ///< `span` counts them.
     name,       ///< Dotted parts are joined.
     star,       ///< `text` has what stands before the dot.
     call,       ///< `text` is the function, in lower case.
@@ -63,6 +64,7 @@ struct Syntax {
   bool descending = false;  ///< A term of an order, like the next.
   bool nulls_first = false;
   bool ignores_nulls = false;
+  bool tries = false;  ///< A cast that gives null where another would fail.
   std::size_t height = 1;
   std::vector<Syntax> order{};  ///< The ORDER BY inside a call's brackets, if it has one.
   std::vector<Over> over{};     ///< Likewise, its OVER.

@@ -31,8 +31,8 @@ constexpr std::pair<std::string_view, std::string_view> kMissingFeatures[] = {
     {"expression", "declared expressions"},
     {"select", "a subquery outside FROM, or more than one statement"},
     {"exists", "a subquery outside FROM"},
-    {"regexp", "REGEXP; there is LIKE"},
-    {"similar", "SIMILAR TO; there is LIKE"},
+    {"regexp", "REGEXP; there is regexp_matches"},
+    {"similar", "SIMILAR TO; there are LIKE and regexp_matches"},
 };
 
 bool starts_word(char c) {
@@ -135,9 +135,9 @@ class Lexer {
 
   Token symbol() {
     if (!take("<=") && !take(">=") && !take("<>") && !take("!=") && !take("||") && !take("=>") &&
-        !take("==") && !take("::")) {
+        !take("==") && !take("::") && !take("<<") && !take(">>")) {
       const char c = query_[at_++];
-      if (std::string_view("()[],.:;#@*/%+-=<>").find(c) == std::string_view::npos) {
+      if (std::string_view("()[],.:;#@*/%+-=<>&|").find(c) == std::string_view::npos) {
         place().fail("unexpected character " + in_quotes(place().text()));
       }
     }

@@ -17,14 +17,6 @@ inline Time integer_to_time(std::int64_t count, Time unit) { return saturate(Int
 double time_to_real(Time time, Time unit);
 std::optional<Time> real_to_time(double count, Time unit);
 
-/// `origin` is from 0 to less than `width`.
-inline Time bucket_start(Time time, Time width, Time origin) {
-  Time past = time % width;
-  past += past < 0 ? width : 0;
-  past -= origin;
-  return plus(time, -(past < 0 ? past + width : past));
-}
-
 inline Time mark_of_real(double value) { return mark_of(value); }
 inline Time reversed_mark(Time mark) { return ~mark; }
 
