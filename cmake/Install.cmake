@@ -44,6 +44,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # mimalloc is loaded and not linked, so the scan for shared libraries misses it.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libconcurrentqueue-dev, libmimalloc-dev")
 if(WEIR_BUILD_QUERY)
-  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libcctz-dev, libfmt-dev, libxxhash-dev, libzstd-dev, tzdata, zlib1g-dev")
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS
+    ", libcctz-dev, libfmt-dev, libre2-dev, libxxhash-dev, libzstd-dev, tzdata, zlib1g-dev")
 endif()
 include(CPack)

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstring>
+#include <utility>
 
 #include "io/bytes/ascii.hpp"
 #include "io/bytes/encoding.hpp"
@@ -46,6 +47,38 @@ bool JsonWalker::walk(std::string_view record) {
   at = skip_spaces(at);
   if (is_at(at, ',')) at = skip_spaces(at + 1);  // As in lines copied from an array.
   return at == end_ || expected(at, "the end of the line") != nullptr;
+}
+
+bool JsonWalker::enter(std::string_view text, char bracket) {
+  begin_ = text.data();
+  end_ = begin_ + text.size();
+  cursor_ = skip_spaces(begin_);
+  closing_ = bracket == '[' ? ']' : '}';
+  is_at_first_ = true;
+  failed_at_ = nullptr;
+  return is_at(cursor_, bracket) || expected(cursor_, bracket == '[' ? "an array" : "an object") != nullptr;
+}
+
+bool JsonWalker::next(JsonMember& item) {
+  const bool is_first = std::exchange(is_at_first_, false);
+  const char* at = skip_spaces(cursor_ + (is_first ? 1 : 0));
+  if (is_at(at, closing_)) {
+    at = skip_spaces(at + 1);
+    return at != end_ && expected(at, "nothing more") != nullptr;
+  }
+  if (!is_first && !is_at(at, ','))
+    return expected(at, closing_ == ']' ? "',' or ']'" : "',' or '}'") != nullptr;
+  if (!is_first) at = skip_spaces(at + 1);
+  if (closing_ == '}') {
+    at = is_at(at, '"') ? take_string(at, item.key) : expected(at, "a key in quotes");
+    if (at == nullptr) return false;
+    at = skip_spaces(at);
+    if (!is_at(at, ':')) return expected(at, "':'") != nullptr;
+    at = skip_spaces(at + 1);
+  }
+  item.is_object = is_at(at, '{');
+  cursor_ = take_value(at, item.value, kUnlisted, 1, 0);
+  return cursor_ != nullptr;
 }
 
 std::string JsonWalker::name_of(const JsonMember& member) const {

@@ -1,4 +1,4 @@
-// Checks one JSON object and lists its values under their dotted keys.
+// Checks one JSON object and lists its values under their dotted keys, or steps through an array or object.
 //
 // A general parser would not do: values must stay as they are written, so that a time with nine
 // decimals or an id of twenty digits loses nothing, and logs hold NaN and Infinity without quotes.
@@ -50,10 +50,18 @@ class JsonWalker {
   /// Whether `walk` would accept `record` and find this shape. Fills the holes' cells as far as it gets.
   bool match(std::string_view record, const JsonShape& shape);
 
+  /// Starts on the items of `text`, which is followed by kPadding bytes. False unless it opens with
+  /// `bracket`.
+  bool enter(std::string_view text, char bracket);
+  /// The next element of that array, or member of that object. False after the last, and at a fault.
+  bool next(JsonMember& item);
+  /// Once `next` is false, whether all of the text was good.
+  [[nodiscard]] bool is_whole() const noexcept { return failed_at_ == nullptr; }
+
   /// Such as "data.tags.status".
   [[nodiscard]] std::string name_of(const JsonMember& member) const;
 
-  /// Why `walk` failed.
+  /// Why `walk`, `enter` or `next` failed.
   [[nodiscard]] std::string objection() const;
 
  private:
@@ -76,6 +84,9 @@ class JsonWalker {
 
   const char* begin_ = nullptr;
   const char* end_ = nullptr;
+  const char* cursor_ = nullptr;  // For `next`: after the last item, or on the opening bracket.
+  char closing_ = 0;
+  bool is_at_first_ = false;
   std::vector<JsonMember> members_;
   const char* failed_at_ = nullptr;
   std::string_view expected_;

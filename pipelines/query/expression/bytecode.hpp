@@ -8,6 +8,7 @@
 #include <deque>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "query/expression/expression.hpp"
@@ -39,6 +40,28 @@ struct RowList {
   std::array<RowOffset, kMostRowsAtOnce> rows{};
 };
 
+/// Where a kernel builds text, or copies it to be parsed.
+class Workspace {
+ public:
+  void reserve(const TextReserve& room) {
+    text_.reserve(room.bytes);
+    capacity_ = text_.capacity();
+    grown_ = room.grown;
+  }
+
+  std::string& take() noexcept {
+    if (std::exchange(capacity_, text_.capacity()) != text_.capacity() && grown_ != nullptr)
+      grown_->fetch_add(1, std::memory_order::relaxed);
+    text_.clear();
+    return text_;
+  }
+
+ private:
+  std::string text_;
+  std::size_t capacity_ = 0;
+  std::atomic<std::uint64_t>* grown_ = nullptr;
+};
+
 /// What steps act on.
 struct Machine {
   [[nodiscard]] Word*& operator[](Bank bank) noexcept { return banks[static_cast<std::size_t>(bank)]; }
@@ -51,6 +74,8 @@ struct Machine {
   RowOffset* spare = nullptr;         ///< Room for the next `active`. It may be where this one is.
   RowList* lists = nullptr;
   Word nulls = 0;  ///< All the batch's words of null flags, or'ed. A clear bit saves looking at each row.
+
+  Workspace workspace;
 };
 
 /// The index of a step, or one of the two ends.

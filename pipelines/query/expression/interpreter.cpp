@@ -7,6 +7,8 @@
 namespace weir::detail::expr {
 namespace {
 
+constexpr std::size_t kWorkspaceBytes = std::size_t{16} << 10U;
+
 Word nulls_among(const Word* rows, std::size_t count, std::size_t width) noexcept {
   Word nulls = 0;
   for (std::size_t flags = 0; flags < width; flags += kFlagsEvery) {
@@ -25,6 +27,9 @@ Interpreter::Interpreter(std::shared_ptr<const Bytecode> bytecode, const TextRes
       scratch_(bytecode_->scratch_words) {
   machine_[Bank::scratch] = scratch_.data();
   if (bytecode_->makes_text) machine_.text.reserve(reserve);
+  const auto reads_text = [](const CallSite& site) { return site.from == Type::text; };
+  if (std::ranges::any_of(bytecode_->sites, reads_text))
+    machine_.workspace.reserve({std::min(reserve.bytes, kWorkspaceBytes), reserve.grown});
   if (bytecode_->rows_at_once == 1) return;
   every_row_.resize(bytecode_->rows_at_once);
   for (std::size_t row = 0; row < every_row_.size(); ++row)

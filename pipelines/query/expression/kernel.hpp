@@ -5,7 +5,8 @@
 //   Word           a value of any type                 std::optional   its result may be null
 //
 // A State has `static std::optional<State> from(Source)`. That declines the constant by returning nothing,
-// so that the function's next kernel is tried, or refuses the query by throwing EvaluationError.
+// so that the function's next kernel is tried, or refuses the query by throwing EvaluationError. A State with
+// no `from` is made by `Scalar::compile`, and its kernels take a Call.
 #pragma once
 
 #include <optional>
@@ -28,6 +29,8 @@ class Call {
 
   [[nodiscard]] const CallSite& site() const noexcept { return *step_->site; }
   [[nodiscard]] TextBuffer& text() const noexcept { return machine_->text; }
+  /// Empty, and the kernel's own until it returns.
+  [[nodiscard]] std::string& workspace() const noexcept { return machine_->workspace.take(); }
 
  private:
   const Step* step_;

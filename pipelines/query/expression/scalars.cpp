@@ -49,6 +49,7 @@ const Scalar* find_operator(std::string_view name) noexcept {
 }
 
 void bind_kernel(Expression& call, const Scalar& scalar) {
+  if (scalar.compile != nullptr) scalar.compile(call);
   for (const Kernel* kernel : scalar.kernels) {
     if (!suits(*kernel, call, scalar.signature.most == kAnyNumber)) continue;
     if (kernel->compile != nullptr) {

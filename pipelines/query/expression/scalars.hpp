@@ -23,7 +23,7 @@ struct Signature {
     return takes[position];
   }
 
-  std::array<Takes, kMostOperands> takes;
+  std::array<Takes, 4> takes;
   Type (*gives)(std::span<const Expression> converted_args);
   std::size_t fewest = 1;
   std::size_t most = fewest;
@@ -40,6 +40,8 @@ struct Scalar {
   /// The first that suits the arguments is used. If there may be any number, it is applied from the left.
   std::span<const Kernel* const> kernels;
   Code code = Code::call;  ///< Any other has no kernels.
+  /// For a state that is made of several constants, which its kernels then take as one. Throws QueryError.
+  void (*compile)(Expression& call) = nullptr;
 };
 
 /// Those that a query calls by name.

@@ -63,10 +63,8 @@ class Adapter {
 
   template <class Param>
   static constexpr void note_state(Kernel& made, std::size_t position) {
-    if constexpr (std::is_reference_v<Param>) {
-      made.compile = Codec<Param>::compile;
-      made.compiled = position;
-    }
+    if constexpr (std::is_reference_v<Param>) made.compiled = position;
+    if constexpr (requires { std::remove_cvref_t<Param>::from; }) made.compile = Codec<Param>::compile;
   }
 
   template <Constants kConstants, class Positions = std::index_sequence_for<Params...>>
