@@ -14,7 +14,8 @@ Dialect dialect_of(const Statement& statement, const QueryInput& input) {
   if (statement.function && input.time_unit) {
     for (const auto* span :
          {&statement.function->step, &statement.function->size, &statement.function->offset}) {
-      dialect.fractional_times |= *span && (*span)->span % *input.time_unit != 0;
+      dialect.fractional_times |=
+          *span && (*span)->kind == Syntax::Kind::duration && (*span)->span % *input.time_unit != 0;
     }
   }
   return dialect;

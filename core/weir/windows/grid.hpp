@@ -2,7 +2,10 @@
 // end of time need no special case.
 #pragma once
 
+#include <memory>
+
 #include "weir/time.hpp"
+#include "weir/windows/calendar.hpp"
 
 namespace weir::detail {
 
@@ -16,6 +19,10 @@ struct Grid {
   bool updates_only = false;
   /// For this long after its last window with an event, a key's empty windows give rows too.
   Time fill_for = 0;
+  bool fills_months = false;  ///< `fill_for` counts months, which needs a calendar.
+  /// If there is one, the bounds are its own, each later by `offset`, and `step` and `size` are the most that
+  /// a slice and a window can last.
+  std::shared_ptr<const Calendar> calendar{};
 
   /// Why these lengths make no grid, or null if they do.
   [[nodiscard]] const char* fault() const noexcept {
@@ -25,17 +32,42 @@ struct Grid {
                 : "the size of a cumulating window must be a multiple of its step";
   }
 
-  [[nodiscard]] Int128 slice_end(Int128 time) const noexcept { return align_down(time, step, offset) + step; }
+  /// Of the slice that holds `time`.
+  [[nodiscard]] Int128 slice_end(Int128 time) const noexcept {
+    return calendar ? calendar->slice_at(time - offset).end + offset : align_down(time, step, offset) + step;
+  }
+
+  // These three take the end of a slice.
+
+  [[nodiscard]] Int128 next_end(Int128 end) const noexcept { return calendar ? slice_end(end) : end + step; }
+
+  [[nodiscard]] Int128 slice_start(Int128 end) const noexcept {
+    return calendar ? calendar->slice_at(end - 1 - offset).start + offset : end - step;
+  }
 
   [[nodiscard]] Int128 window_start(Int128 end) const noexcept {
+    if (calendar) return calendar->window_start(end - offset) + offset;
     return hops ? end - size : align_down(end - 1, size, offset);
+  }
+
+  /// An empty window with this start gives a row for a key whose last window with an event ended after that.
+  [[nodiscard]] Int128 fills_after(Int128 start) const noexcept {
+    if (fill_for == 0 || fill_for == kNever) return fill_for == 0 ? kNever : kDawn;
+    if (!calendar) return start - fill_for;
+    return calendar->before(start - offset, fills_months ? Interval{fill_for, 0} : Interval{0, fill_for}) +
+           offset;
   }
 
   /// Calls `visit(start, end, is_last)` for each window that holds `time`, earliest end first.
   template <class Visit>
   void for_each_window(Time time, Visit visit) const {
-    for (Int128 end = slice_end(time); window_start(end) <= time; end += step) {
-      visit(saturate(window_start(end)), saturate(end), window_start(end + step) > time);
+    Int128 end = slice_end(time);
+    for (Int128 start = window_start(end); start <= time;) {
+      const Int128 next = next_end(end);
+      const Int128 next_start = window_start(next);
+      visit(saturate(start), saturate(end), next_start > time);
+      start = next_start;
+      end = next;
     }
   }
 };

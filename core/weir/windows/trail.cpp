@@ -4,10 +4,20 @@
 
 namespace weir::detail {
 
+inline Int128 Trail::Hop::from(Int128 time) const noexcept {
+  if (!calendar) return align_down(time + add, step, origin);
+  return goes_on ? calendar->last_end(time + add) - 1 : calendar->slice_at(time + add).start;
+}
+
+bool Trail::Hop::operator==(const Hop& other) const noexcept {
+  return add == other.add && step == other.step && origin == other.origin && goes_on == other.goes_on &&
+         same_calendar(calendar, other.calendar);
+}
+
 Trail::Trail(std::vector<Path> paths) : paths_(std::move(paths)), most_lag_(kDawn) {
   for (const Path& path : paths_) {
     Int128 lag = path.lag;
-    for (const Hop& hop : path.hops) lag += hop.add;
+    for (const Hop& hop : path.hops) lag += Int128{hop.add} + (hop.goes_on ? hop.step - 1 : 0);
     most_lag_ = std::max(most_lag_, saturate(lag));
     is_even_ &= path.hops.empty();
   }
@@ -17,7 +27,7 @@ Time Trail::complete_by_paths(Int128 time) const noexcept {
   Time latest = kDawn;
   for (const Path& path : paths_) {
     Int128 before = time;
-    for (const Hop& hop : path.hops) before = align_down(before + hop.add, hop.step, hop.origin);
+    for (const Hop& hop : path.hops) before = hop.from(before);
     latest = std::max(latest, saturate(before + path.lag + 1));
   }
   return latest;
@@ -45,10 +55,19 @@ Trail Trail::shifted(Time by) const {
   return Trail(std::move(paths));
 }
 
-Trail Trail::aligned(Time step, Time origin) const {
-  if (step == 1) return *this;
+Trail Trail::aligned(Time step, Time origin) const { return step == 1 ? *this : after({0, step, origin}); }
+
+Trail Trail::aligned(const std::shared_ptr<const Calendar>& calendar) const {
+  return after({0, calendar->longest_slice(), 0, calendar});
+}
+
+Trail Trail::through(const std::shared_ptr<const Calendar>& calendar) const {
+  return after({0, calendar->longest_window(), 0, calendar, true});
+}
+
+Trail Trail::after(const Hop& first) const {
   std::vector<Path> paths = paths_;
-  for (Path& path : paths) path.hops.insert(path.hops.begin(), {0, step, origin});
+  for (Path& path : paths) path.hops.insert(path.hops.begin(), first);
   return Trail(std::move(paths));
 }
 

@@ -3,10 +3,12 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <vector>
 
 #include "weir/base/bytes.hpp"
 #include "weir/time.hpp"
+#include "weir/windows/calendar.hpp"
 
 namespace weir::detail {
 
@@ -42,17 +44,24 @@ class Trail {
   [[nodiscard]] Trail shifted(Time by) const;
   /// Likewise, when the last of `origin + k * step` that is not after it is.
   [[nodiscard]] Trail aligned(Time step, Time origin) const;
+  /// Likewise, when the start of its slice is.
+  [[nodiscard]] Trail aligned(const std::shared_ptr<const Calendar>& calendar) const;
+  /// Likewise, when all of the last window that holds it is.
+  [[nodiscard]] Trail through(const std::shared_ptr<const Calendar>& calendar) const;
   /// Likewise, when it is in both.
   [[nodiscard]] Trail and_also(const Trail& other) const;
 
  private:
   /// Adds, then aligns.
   struct Hop {
-    Time add;
-    Time step;
-    Time origin;
+    [[nodiscard]] Int128 from(Int128 time) const noexcept;
+    bool operator==(const Hop& other) const noexcept;
 
-    friend bool operator==(const Hop&, const Hop&) = default;
+    Time add;
+    Time step;  ///< Aligning moves a time by less than this.
+    Time origin;
+    std::shared_ptr<const Calendar> calendar{};
+    bool goes_on = false;  ///< To the last time in the calendar's windows, and not back to a bound.
   };
   /// One way from this column back to the events' time.
   struct Path {
@@ -61,6 +70,7 @@ class Trail {
   };
 
   explicit Trail(std::vector<Path> paths);
+  [[nodiscard]] Trail after(const Hop& first) const;
   [[nodiscard]] Time complete_by_paths(Int128 time) const noexcept;
 
   std::vector<Path> paths_;

@@ -1,12 +1,11 @@
 #include "io/time/time_parser.hpp"
 
-#include <cctz/time_zone.h>
-
 #include "io/bytes/ascii.hpp"
 #include "io/bytes/encoding.hpp"
 #include "io/bytes/errors.hpp"
 #include "io/time/civil.hpp"
 #include "io/time/epoch.hpp"
+#include "io/time/zones.hpp"
 
 namespace weir::detail {
 namespace {
@@ -23,27 +22,6 @@ bool has_year_last(std::string_view text) {
 
 }  // namespace
 
-class TimeParser::Zone {
- public:
-  explicit Zone(const std::string& name) {
-    // cctz would open any path, and "localtime" would make results depend on the host.
-    if (!is_letter(name.front()) || name.find_first_of(".:") != std::string::npos || name == "localtime" ||
-        !cctz::load_time_zone(name, &zone_)) {
-      throw OptionError("--time-zone: " + cite(name) +
-                        " is not a zone; use an IANA name such as America/New_York, or an offset such as "
-                        "+02:00");
-    }
-  }
-
-  /// A skipped or repeated local time has the offset that held before the change.
-  [[nodiscard]] std::int64_t to_utc(std::int64_t local_seconds) const {
-    return zone_.lookup(cctz::civil_second(1970) + local_seconds).pre.time_since_epoch().count();
-  }
-
- private:
-  cctz::time_zone zone_;
-};
-
 TimeParser::TimeParser(const TimeOptions& options) : unit_(options.unit), format_(options.format) {
   if (format_ == "%s" || format_ == "%s.%f") {
     format_.clear();
@@ -55,21 +33,23 @@ TimeParser::TimeParser(const TimeOptions& options) : unit_(options.unit), format
   if (const auto offset = parse_offset(options.zone)) {
     offset_ = *offset;
   } else if (!options.zone.empty()) {
-    zone_ = std::make_shared<const Zone>(options.zone);
+    zone_ = find_zone(options.zone);
+    if (!zone_) throw OptionError("--time-zone: " + cite(options.zone) + kNotAZone);
   }
 }
 
 std::optional<Time> TimeParser::parse(std::string_view text) const {
   const auto civil = parse_civil(text);
   if (!civil) return format_.empty() ? parse_number(text) : std::nullopt;
-  auto seconds = seconds_of(*civil);
+  const auto seconds = seconds_of(*civil);
   if (!seconds) return std::nullopt;
+  Int128 time = Int128{*seconds} * kSecond;
   if (civil->offset) {
-    *seconds -= *civil->offset;
+    time -= *civil->offset * kSecond;
   } else if (civil->has_date) {  // A zone has no offset without a date.
-    seconds = zone_ ? zone_->to_utc(*seconds) : *seconds - offset_;
+    time = zone_ ? zone_->time_of(time) : time - offset_ * kSecond;
   }
-  const Int128 time = Int128{*seconds} * kSecond + civil->fraction;
+  time += civil->fraction;
   return is_event_time(time) ? std::optional(static_cast<Time>(time)) : std::nullopt;
 }
 

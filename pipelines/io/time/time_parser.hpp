@@ -12,6 +12,7 @@
 namespace weir::detail {
 
 struct CivilTime;
+class Zone;
 
 /// Immutable, so threads may share one.
 class TimeParser {
@@ -26,8 +27,6 @@ class TimeParser {
   [[nodiscard]] std::string objection(std::string_view text) const;
 
  private:
-  class Zone;
-
   [[nodiscard]] std::optional<CivilTime> parse_civil(std::string_view text) const;
   [[nodiscard]] std::optional<Time> parse_number(std::string_view text) const;
 

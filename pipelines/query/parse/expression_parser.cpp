@@ -16,6 +16,7 @@
 
 #include "io/bytes/ascii.hpp"
 #include "io/time/epoch.hpp"
+#include "weir/windows/zone.hpp"
 
 namespace weir::detail {
 namespace {
@@ -35,9 +36,15 @@ constexpr std::array<std::string_view, 5> kOperators[] = {
 constexpr std::size_t kAnd = 1;
 constexpr std::size_t kJoin = 2;
 
-std::optional<Time> unit_of(const Token& token) {
+/// So many nanoseconds, or months.
+struct IntervalUnit {
+  Kind kind;
+  Time count;
+};
+
+std::optional<IntervalUnit> unit_of(const Token& token) {
   constexpr Time kMinute = 60 * kSecond;
-  constexpr Time kDay = 1440 * kMinute;
+  constexpr std::pair<std::string_view, Time> kMonths[] = {{"year", 12}, {"quarter", 3}, {"month", 1}};
   constexpr std::pair<std::string_view, Time> kUnits[] = {
       {"week", 7 * kDay},  {"day", kDay},         {"hour", 60 * kMinute}, {"minute", kMinute},
       {"min", kMinute},    {"second", kSecond},   {"sec", kSecond},       {"millisecond", 1'000'000},
@@ -45,33 +52,50 @@ std::optional<Time> unit_of(const Token& token) {
       {"nsec", 1}};
   if (const auto* unit = std::ranges::find(kTimeUnits, token.key, &TimeUnit::name);
       unit != kTimeUnits.end()) {
-    return unit->nanoseconds;
+    return IntervalUnit{Kind::duration, unit->nanoseconds};
   }
   std::string_view singular = token.key;
   if (singular.ends_with('s')) singular.remove_suffix(1);
-  if (singular == "month" || singular == "year" || singular == "quarter") {
-    token.place.fail("months and years have no fixed length; use days");
+  for (const auto& [name, months] : kMonths) {
+    if (singular == name) return IntervalUnit{Kind::months, months};
   }
   for (const auto& [name, span] : kUnits) {
-    if (singular == name) return span;
+    if (singular == name) return IntervalUnit{Kind::duration, span};
   }
   return std::nullopt;
 }
 
-Time bounded_span(Int128 span, const Excerpt& place) {
-  if (span >= kNever || span <= kDawn) place.fail("a duration must be under 292 years");
-  return static_cast<Time>(span);
+/// `interval` is null until it has a part.
+void add_to_interval(Syntax& interval, const Token& amount, IntervalUnit unit) {
+  const bool in_months = unit.kind == Kind::months;
+  if (interval.kind != Kind::null && interval.kind != unit.kind)
+    amount.place.fail("months and years do not mix with shorter units; give those as an offset");
+  // Months are scaled as seconds are, so that a fraction shows.
+  const std::optional<Time> part = scale_decimal(amount.value, unit.count * (in_months ? kSecond : 1));
+  if (!part) amount.place.fail("expected a number, such as '5' or '0.25'");
+  const Int128 sum = Int128{interval.span} + *part / (in_months ? kSecond : 1);
+  const Time limit = in_months ? Time{292} * 12 : kNever;
+  if (is_end_of_time(*part) || sum >= limit || sum <= -limit)
+    amount.place.fail("a duration must be under 292 years");
+  if (in_months && *part % kSecond != 0) amount.place.fail("a number of months must be whole");
+  interval.kind = unit.kind;
+  interval.span = static_cast<Time>(sum);
 }
 
-Time span_of(const Token& amount, Time unit) {
-  const std::optional<Time> span = scale_decimal(amount.value, unit);
-  if (!span) amount.place.fail("expected a number, such as '5' or '0.25'");
-  return bounded_span(*span, amount.place);
+/// 24:00 ends the day, and would begin the next if it were cut down to a time of day.
+bool spells_end_of_day(const Syntax& value) {
+  return value.kind == Kind::text && value.text.starts_with("24:");
 }
 
 }  // namespace
 
 Time span_in_text(const Syntax& text) {
+  const Syntax interval = interval_in_text(text);
+  if (interval.kind == Kind::months) text.place.fail(kMonthsVary);
+  return interval.span;
+}
+
+Syntax interval_in_text(const Syntax& text) {
   std::string_view rest = text.text;
   const auto take = [&](auto belongs) {
     rest = trimmed(rest);
@@ -79,17 +103,17 @@ Time span_in_text(const Syntax& text) {
     rest = trimmed(rest.substr(part.size()));
     return Token{Token::Kind::text, std::string(part), lower_case(part), text.place};
   };
-  Time span = 0;
+  Syntax interval{.place = text.place};
   do {
     const Token amount = take([](char c) { return is_digit(c) || c == '.' || c == '-'; });
     const Token name = take(is_letter);
-    const std::optional<Time> unit = name.key == "m"   ? 60 * kSecond
-                                     : name.key == "h" ? 3600 * kSecond
-                                                       : unit_of(name);
+    const std::optional<IntervalUnit> unit = name.key == "m"   ? IntervalUnit{Kind::duration, 60 * kSecond}
+                                             : name.key == "h" ? IntervalUnit{Kind::duration, 3600 * kSecond}
+                                                               : unit_of(name);
     if (!unit) text.place.fail("expected a duration, such as '1 minute' or '500 milliseconds'");
-    span = bounded_span(Int128{span} + span_of(amount, *unit), text.place);
+    add_to_interval(interval, amount, *unit);
   } while (!rest.empty());
-  return span;
+  return interval;
 }
 
 class ExpressionParser::Nesting {
@@ -262,7 +286,7 @@ Syntax ExpressionParser::unary() {
   const Nesting nesting(*this);
   Syntax operand = unary();
   if (!minus) return operand;
-  if (operand.kind == Kind::duration) {
+  if (operand.kind == Kind::duration || operand.kind == Kind::months) {
     operand.span = -operand.span;
   } else if ((operand.kind == Kind::integer || operand.kind == Kind::real) &&
              !operand.text.starts_with('-')) {
@@ -289,7 +313,8 @@ Syntax ExpressionParser::primary() {
   if (tokens_.at("interval") && (before_text || tokens_.peek(1).is_number())) return interval();
   if (before_text && (tokens_.take("timestamp") || tokens_.take("date") || tokens_.take("time"))) {
     Syntax time = finish({Kind::cast, "timestamp", {}, {primary()}}, token.place);
-    return token.key == "timestamp" ? time : operation(token.key + " of", token.place, std::move(time));
+    if (token.key == "timestamp" || spells_end_of_day(time.args[0])) return time;
+    return operation(token.key + " of", token.place, std::move(time));
   }
   if (!token.is_name() || std::ranges::count(kReserved, token.key) != 0) tokens_.unexpected("an expression");
   if (token.kind != Token::Kind::word || !tokens_.at("(", 1)) return name();
@@ -309,13 +334,14 @@ Syntax ExpressionParser::name() {
 
 Syntax ExpressionParser::number() {
   const Token& first = tokens_.peek();
-  Syntax node{Kind::duration};
+  Syntax node;
   for (Time previous = kNever; tokens_.peek().is_number();) {
-    const std::optional<Time> unit = unit_of(tokens_.peek(1));
+    const std::optional<IntervalUnit> unit = unit_of(tokens_.peek(1));
     if (!unit) break;
-    if (*unit >= previous) tokens_.peek(1).place.fail("the units of a duration must go from large to small");
-    previous = *unit;
-    node.span = bounded_span(Int128{node.span} + span_of(tokens_.next(), *unit), first.place);
+    if (unit->kind == node.kind && unit->count >= previous)
+      tokens_.peek(1).place.fail("the units of a duration must go from large to small");
+    previous = unit->count;
+    add_to_interval(node, tokens_.next(), *unit);
     tokens_.next();
   }
   if (&tokens_.peek() == &first) {
@@ -329,9 +355,8 @@ Syntax ExpressionParser::interval() {
   const Token& amount = tokens_.next();
   if (amount.kind == Token::Kind::text &&
       amount.value.find_first_not_of("0123456789.+-eE ") != std::string::npos)
-    return finish({.kind = Kind::duration, .span = span_in_text({Kind::text, amount.value, amount.place})},
-                  first);
-  const std::optional<Time> unit = unit_of(tokens_.peek());
+    return finish(interval_in_text({Kind::text, amount.value, amount.place}), first);
+  const std::optional<IntervalUnit> unit = unit_of(tokens_.peek());
   if (!unit) tokens_.unexpected("SECOND, MINUTE, HOUR or DAY");
   tokens_.next();
   if (tokens_.take("(")) {  // A precision changes nothing.
@@ -339,7 +364,9 @@ Syntax ExpressionParser::interval() {
     tokens_.expect(")");
   }
   if (tokens_.at("to")) unsupported(tokens_.peek().place, "intervals of several units; use the smallest");
-  return finish({.kind = Kind::duration, .span = span_of(amount, *unit)}, first);
+  Syntax node;
+  add_to_interval(node, amount, *unit);
+  return finish(std::move(node), first);
 }
 
 Syntax ExpressionParser::choice() {
@@ -361,7 +388,9 @@ Syntax ExpressionParser::extract() {
   const Excerpt first = tokens_.next().place;
   tokens_.expect("(");
   if (!tokens_.at("from", 1)) tokens_.unexpected("a part and a time, as in extract(hour FROM ts)");
-  Syntax node{Kind::call, lower_case(tokens_.next().value)};
+  Syntax node{Kind::call, "date_part"};
+  const Token& part = tokens_.next();
+  node.args.push_back({Kind::text, part.value, part.place});
   tokens_.next();
   node.args.push_back(expression());
   tokens_.expect(")");
@@ -381,12 +410,12 @@ Syntax ExpressionParser::cast() {
 
 Syntax ExpressionParser::typed(Syntax value, const Excerpt& first, bool tries) {
   Syntax node{Kind::cast, lower_case(tokens_.expect_name("a type").value)};
-  if (node.text == "interval" && value.kind == Kind::text)
-    return finish({.kind = Kind::duration, .span = span_in_text(value)}, first);
+  if (node.text == "interval" && value.kind == Kind::text) return finish(interval_in_text(value), first);
   node.tries = tries;
   node.args.push_back(std::move(value));
   if (node.text == "time" || node.text == "date") {
     const std::string part = std::exchange(node.text, "timestamp") + " of";
+    if (spells_end_of_day(node.args[0])) return finish(std::move(node), first);
     return operation(part, first, finish(std::move(node), first));
   }
   tokens_.take("precision");

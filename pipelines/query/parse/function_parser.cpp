@@ -19,6 +19,8 @@ struct Signature {
   std::vector<Parameter> parameters;  // Those after DATA and TIMECOL.
 };
 
+constexpr Parameter kZoneParameter{"time_zone", &Function::zone, false};
+
 const std::vector<Signature>& signatures() {
   constexpr Parameter kSize{"size", &Function::size, true};
   constexpr Parameter kOffset{"offset", &Function::offset, false};
@@ -55,9 +57,12 @@ class FunctionParser {
     tokens_.expect(",");
     descriptor_argument(function, named);
     for (std::size_t position = 0; tokens_.take(","); ++position) {
-      if (named != tokens_.at("=>", 1))
-        tokens_.peek().place.fail("arguments must be all named or all positional");
-      const Parameter& parameter = named ? named_parameter(*signature) : parameter_at(*signature, position);
+      const bool has_name = tokens_.at("=>", 1);
+      if (has_name ? !named && !tokens_.at(kZoneParameter.name) : named || function.zone)
+        tokens_.peek().place.fail(
+            "arguments must be all named or all positional, but for TIME_ZONE at the end");
+      const Parameter& parameter =
+          has_name ? named_parameter(*signature) : parameter_at(*signature, position);
       if (function.*parameter.value) tokens_.peek().place.fail(in_quotes(parameter.name) + " is given twice");
       function.*parameter.value = expressions_.expression();
     }
@@ -108,6 +113,10 @@ class FunctionParser {
     const Token& name = tokens_.next();
     tokens_.next();
     std::vector<std::string> names;
+    if (signature.kind != Function::Kind::session) {
+      if (lower_case(name.value) == kZoneParameter.name) return kZoneParameter;
+      names.emplace_back(kZoneParameter.name);
+    }
     for (const Parameter& parameter : signature.parameters) {
       if (parameter.name == lower_case(name.value)) return parameter;
       names.emplace_back(parameter.name);

@@ -130,6 +130,7 @@ struct WindowFunctionSyntax {
   std::optional<Syntax> size;  ///< Or the gap.
   std::optional<Syntax> offset;
   std::optional<Syntax> updates_only;
+  std::optional<Syntax> zone;
 };
 
 enum class Streams : std::uint8_t { insert, remove, both };
@@ -213,7 +214,12 @@ struct Query {
 /// Throws QueryError. The result refers to `text`.
 Query parse_query(std::string_view text);
 
-/// The length that text such as '1 minute' spells. Throws QueryError.
+/// The duration or the months that text such as '1 minute' spells. Throws QueryError.
+Syntax interval_in_text(const Syntax& text);
+/// Likewise, where months will not do.
 Time span_in_text(const Syntax& text);
+
+inline constexpr const char* kMonthsVary =
+    "months and years have no fixed length, so only buckets, TUMBLE, HOP and CUMULATE take them; use days";
 
 }  // namespace weir::detail

@@ -63,8 +63,7 @@ std::optional<TimeFacts> time_in_all(Draft& draft, const std::vector<Relation>& 
     if (!all || !one) return std::nullopt;
     all->trail = all->trail.and_also(one->trail);
     all->may_be_late |= one->may_be_late;
-    all->is_bound &=
-        one->is_bound && one->step == all->step && (Int128{one->phase} - all->phase) % one->step == 0;
+    all->is_bound &= one->is_bound && one->lines_up_with(*all);
   }
   if (!all || all->trail.paths() > kMostPaths) return std::nullopt;
   return TimeFacts{all->trail,
@@ -74,7 +73,8 @@ std::optional<TimeFacts> time_in_all(Draft& draft, const std::vector<Relation>& 
                    0,
                    all->is_bound,
                    all->is_bound ? all->step : 1,
-                   all->is_bound ? all->phase : 0};
+                   all->is_bound ? all->phase : 0,
+                   all->is_bound ? all->calendar : nullptr};
 }
 
 /// Puts the rows of all the branches on a new bus.

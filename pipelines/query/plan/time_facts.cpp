@@ -9,8 +9,7 @@ namespace {
 /// By how much `other` is ahead, if that is the same in every row.
 std::optional<Time> fixed_distance(const TimeFacts& one, const TimeFacts& other) {
   const Int128 apart = Int128{other.least} - one.least;
-  const bool is_fixed = Int128{other.most} - one.most == apart && one.step == other.step &&
-                        (one.phase + apart - other.phase) % one.step == 0;
+  const bool is_fixed = Int128{other.most} - one.most == apart && one.lines_up_with(other, apart);
   return is_fixed ? std::optional(saturate(apart)) : std::nullopt;
 }
 
@@ -21,7 +20,7 @@ TimeFacts TimeFacts::shifted(Time by) const {
   moved.trail = trail.shifted(-by);
   moved.least = plus(least, by);
   moved.most = plus(most, by);
-  moved.phase = static_cast<Time>((Int128{phase} + by) % step);
+  moved.phase = calendar ? plus(phase, by) : static_cast<Time>((Int128{phase} + by) % step);
   if (never_after) moved.never_after = std::make_shared<const TimeFacts>(never_after->shifted(by));
   return moved;
 }
@@ -37,7 +36,22 @@ TimeFacts TimeFacts::in_buckets(Time width, Time origin) const {
           true,
           width,
           origin,
+          nullptr,
           std::make_shared<const TimeFacts>(std::move(made_of))};
+}
+
+TimeFacts TimeFacts::in_buckets(const std::shared_ptr<const Calendar>& buckets) const {
+  TimeFacts facts = in_buckets(buckets->longest_slice(), 0);
+  facts.trail = trail.through(buckets);
+  facts.calendar = buckets;
+  facts.never_after = std::make_shared<const TimeFacts>(*this);
+  return facts;
+}
+
+bool TimeFacts::lines_up_with(const TimeFacts& other, Int128 shift) const {
+  const Int128 apart = phase + shift - other.phase;
+  return step == other.step && same_calendar(calendar, other.calendar) &&
+         (calendar ? apart : apart % step) == 0;
 }
 
 bool TimeFacts::is_bucket_of(const TimeFacts& time) const {
@@ -50,9 +64,18 @@ std::optional<TimeFacts> TimeFacts::after(const TimeFacts& awaited, const Trail&
   later.may_be_late = false;
   if (const auto apart = fixed_distance(*this, awaited)) {
     later.trail = out.shifted(*apart);
+    return later;
+  }
+  const auto within = awaited.never_after ? fixed_distance(*this, *awaited.never_after) : std::nullopt;
+  const Trail by_distance = out.shifted(within.value_or(saturate(Int128{awaited.most} - least)));
+  if (!calendar) {
+    later.trail = by_distance.aligned(step, phase);
+  } else if (never_after && !within) {
+    // By distance alone, every month would be waited for as if it had 31 days.
+    later.trail =
+        never_after->after(awaited, out).value().trail.shifted(phase).through(calendar).shifted(-phase);
   } else {
-    const auto within = awaited.never_after ? fixed_distance(*this, *awaited.never_after) : std::nullopt;
-    later.trail = out.shifted(within.value_or(saturate(Int128{awaited.most} - least))).aligned(step, phase);
+    later.trail = by_distance.shifted(phase).aligned(calendar).shifted(-phase);
   }
   return later;
 }
@@ -65,13 +88,20 @@ std::optional<TimeFacts> time_facts(const Syntax& syntax,
   if (!facts) return std::nullopt;
   if (is_bucket_call(syntax)) {
     const Bucket bucket = bucket_of(syntax);
-    return facts->in_buckets(bucket.width, bucket.origin);
+    const auto calendar = bucket.calendar();
+    return calendar ? facts->in_buckets(calendar) : facts->in_buckets(bucket.width.span, bucket.origin.span);
   }
   const Time span = syntax.args[inner == syntax.args.data() ? 1 : 0].span;
   return facts->shifted(syntax.is("-") ? -span : span);
 }
 
 void not_a_time(const Syntax& syntax, const std::string& user) {
+  syntax.walk([&](const Syntax& part) {
+    if (!part.is("at time zone")) return;
+    part.place.fail(user +
+                    " needs a time, and a wall clock can go back; give the zone to a bucket, as in "
+                    "date_trunc('day', ts, 'America/New_York')");
+  });
   syntax.place.fail(user + " needs a time, and " + syntax.place.brief() +
                     " is none: use the input's time column, or a copy, shift, bucket or window bound of it. "
                     "LEAD, ORDER BY, batch windows and the right side of a join hand no time on");

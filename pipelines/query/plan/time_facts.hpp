@@ -13,12 +13,15 @@ namespace weir::detail {
 struct TimeFacts {
   [[nodiscard]] TimeFacts shifted(Time by) const;
   [[nodiscard]] TimeFacts in_buckets(Time width, Time origin) const;
+  [[nodiscard]] TimeFacts in_buckets(const std::shared_ptr<const Calendar>& buckets) const;
   /// After a stage that holds rows back by `awaited`, and has given those up to any value of it as `out`
   /// says. Absent if this has nothing to do with that.
   [[nodiscard]] std::optional<TimeFacts> after(const TimeFacts& awaited, const Trail& out) const;
 
   /// Then it never goes back as that time goes on.
   [[nodiscard]] bool is_bucket_of(const TimeFacts& time) const;
+  /// Whether the values that this can have, once shifted, are those that the other can.
+  [[nodiscard]] bool lines_up_with(const TimeFacts& other, Int128 shift = 0) const;
 
   Trail trail{};
   bool may_be_late = false;  ///< No stage has dropped the rows that trail by more.
@@ -32,6 +35,9 @@ struct TimeFacts {
   bool is_bound = false;
   Time step = 1;
   Time phase = 0;
+  /// If there is one, its values are `phase` after the bounds of this, and `step` is the most that they are
+  /// apart.
+  std::shared_ptr<const Calendar> calendar{};
   std::shared_ptr<const TimeFacts> never_after{};  ///< What a bucket was made of.
 };
 

@@ -11,15 +11,35 @@ namespace {
 
 using FunctionKind = WindowFunctionSyntax::Kind;
 
-Time interval(const Syntax& given) {
-  if (given.kind != Syntax::Kind::duration)
+const Syntax& interval(const Syntax& given) {
+  if (given.kind != Syntax::Kind::duration && given.kind != Syntax::Kind::months)
     given.place.fail("expected a duration, such as INTERVAL '5' SECOND");
-  return given.span;
+  return given;
 }
 
-Time positive_interval(const Syntax& given) {
-  if (interval(given) <= 0) given.place.fail("a size, slide, step or gap must be more than zero");
-  return given.span;
+const Syntax& positive_interval(const Syntax& given) {
+  if (interval(given).span <= 0) given.place.fail("a size, slide, step or gap must be more than zero");
+  return given;
+}
+
+Grid grid_of(const WindowFunctionSyntax& function) {
+  const Interval size = length_given(positive_interval(*function.size));
+  const Interval step = function.step ? length_given(positive_interval(*function.step)) : size;
+  const Interval offset = function.offset ? offset_given(interval(*function.offset), size) : Interval{};
+  Grid grid{step.span, size.span, offset.span, function.kind == FunctionKind::hop};
+  const bool by_calendar = function.zone || step.months != 0 || size.months != 0;
+  if (const char* fault = by_calendar ? Calendar::fault(step, size, grid.hops) : grid.fault())
+    function.size->place.fail(fault);
+  const auto at_least = [](Interval length) { return std::abs(length.months * 28 * kDay + length.span); };
+  if (function.kind == FunctionKind::tumble && at_least(offset) >= at_least(size))
+    function.offset->place.fail("TUMBLE's offset must be smaller than its size");
+  if (!by_calendar) return grid;
+  grid.calendar = std::make_shared<const Calendar>(zone_given(function.zone ? &*function.zone : nullptr),
+                                                   step, size, offset, grid.hops);
+  grid.step = grid.calendar->longest_slice();
+  grid.size = grid.calendar->longest_window();
+  grid.offset = 0;
+  return grid;
 }
 
 class TimeWindowPlanner {
@@ -87,7 +107,8 @@ class TimeWindowPlanner {
     const TimeFacts buckets = planning_.require_time(*bucket_, "a bucket in GROUP BY");
     go_by(is_bucket_call(*bucket_) ? bucket_of(*bucket_).time : *bucket_, "a bucket");
     stage_.window_name = "bucket";
-    stage_.window = GridPlan{{buckets.step, buckets.step, buckets.phase}};
+    stage_.window = GridPlan{
+        {.step = buckets.step, .size = buckets.step, .offset = buckets.phase, .calendar = buckets.calendar}};
   }
 
   /// Returns the conditions that must wait until the window's bounds are known.
@@ -115,18 +136,12 @@ class TimeWindowPlanner {
     constexpr std::string_view kNames[] = {"tumble", "hop", "cumulate", "session"};
     stage_.window_name = std::string(kNames[static_cast<std::size_t>(function_->kind)]);
     bounds_family_ = planning_.draft.add_family();
-    const Time size = positive_interval(*function_->size);
     if (is(FunctionKind::session)) {
       if (!grouped_) unsupported(place_, "SESSION without GROUP BY");
-      stage_.window = SessionPlan{size};
+      stage_.window = SessionPlan{span_given(positive_interval(*function_->size))};
       return;
     }
-    Grid grid{function_->step ? positive_interval(*function_->step) : size, size,
-              function_->offset ? interval(*function_->offset) : 0, is(FunctionKind::hop)};
-    if (grid.fault() != nullptr) function_->size->place.fail(grid.fault());
-    if (is(FunctionKind::tumble) && (grid.offset >= size || grid.offset <= -size)) {
-      function_->offset->place.fail("TUMBLE's offset must be smaller than its size");
-    }
+    Grid grid = grid_of(*function_);
     if (function_->updates_only) {
       const Syntax& flag = *function_->updates_only;
       if (flag.kind != Syntax::Kind::boolean) flag.place.fail("expected true or false");
@@ -147,12 +162,26 @@ class TimeWindowPlanner {
           " needs GROUP BY a bucket, or the windows of TUMBLE, HOP or a CUMULATE that gives every step");
     if (statement_.fill && early) unsupported(place, "EMIT EARLY with FILL");
     const std::optional<Syntax>& span = early ? statement_.emit->period : statement_.fill->span;
-    if (span && span_given(*span) <= 0) span->place.fail("this duration must be more than zero");
+    const Interval length = !span                           ? Interval{0, early ? 0 : kNever}
+                            : !early && plan->grid.calendar ? length_given(*span)
+                                                            : Interval{0, span_given(*span)};
+    const Time amount = length.months + length.span;
+    if (span && amount <= 0) span->place.fail("this duration must be more than zero");
     if (early) {
-      plan->early_period = span ? span_given(*span) : 0;
+      plan->early_period = amount;
     } else {
-      plan->grid.fill_for = span ? span_given(*span) : kNever;
+      plan->grid.fill_for = amount;
+      plan->grid.fills_months = length.months != 0;
     }
+  }
+
+  /// Why a window's start does not fix its end, or null if it does.
+  [[nodiscard]] const char* starts_are_shared() const {
+    if (is(FunctionKind::cumulate)) return "the steps of CUMULATE share their start";
+    const auto* plan = std::get_if<GridPlan>(&stage_.window);
+    const bool may_repeat =
+        plan != nullptr && plan->grid.calendar && plan->grid.calendar->may_repeat_starts();
+    return may_repeat ? "two of these windows can share their start when the clocks change" : nullptr;
   }
 
   std::vector<Expression> plan_keys() {
@@ -160,16 +189,16 @@ class TimeWindowPlanner {
     bool fixes_window = bucket_ != nullptr;
     for (const Syntax& key : statement_.group_by) {
       const std::optional<Bound> bound = bound_named(key, statement_);
-      fixes_window |= bound && (bound != Bound::start || !is(FunctionKind::cumulate));
+      fixes_window |= bound && (bound != Bound::start || starts_are_shared() == nullptr);
       if (!bound) others.push_back(key);
     }
     std::vector<Expression> keys = planning_.keys_from(others);
     if (bucket_ != nullptr) std::erase(keys, planning_.over_event(*bucket_, "a key"));
     if (grouped_ && !fixes_window) {
-      statement_.group_by_place.fail(
-          is(FunctionKind::cumulate)
-              ? "GROUP BY must have window_end, since the steps of CUMULATE share their start"
-              : "GROUP BY must have window_start or window_end");
+      statement_.group_by_place.fail(starts_are_shared() != nullptr
+                                         ? std::string("GROUP BY must have window_end, since ") +
+                                               starts_are_shared()
+                                         : "GROUP BY must have window_start or window_end");
     }
     if (is(FunctionKind::session)) {
       const std::vector<Expression> partition = planning_.keys_from(function_->partition_by);
@@ -192,6 +221,7 @@ class TimeWindowPlanner {
       return bound == Bound::end ? std::optional(facts) : std::nullopt;
     }
     const Grid& grid = std::get<GridPlan>(stage_.window).grid;
+    if (grid.calendar) return on_calendar(std::move(facts), bound, grid);
     facts.phase = grid.offset;
     facts.step = bound == Bound::start && !grid.hops ? grid.size : grid.step;
     facts.trail =
@@ -201,6 +231,19 @@ class TimeWindowPlanner {
       facts.most = grid.size;
     }
     return facts;
+  }
+
+  [[nodiscard]] TimeFacts on_calendar(TimeFacts end, Bound bound, const Grid& grid) const {
+    end.calendar = std::make_shared<const Calendar>(grid.calendar->ends());
+    end.step = grid.step;
+    end.trail = time_.trail.shifted(-1).aligned(end.calendar);
+    if (bound == Bound::end) return end;
+    // A window starts with the bucket that holds its last moment, unless it hops.
+    TimeFacts start = end.shifted(-1).in_buckets(std::make_shared<const Calendar>(grid.calendar->starts()));
+    start.trail = time_.trail.through(grid.calendar);
+    start.least = -grid.size;
+    if (grid.hops) start.never_after = nullptr;
+    return start;
   }
 
   [[nodiscard]] std::optional<TimeFacts> time_of(const Syntax& item) const {
@@ -218,8 +261,8 @@ class TimeWindowPlanner {
   [[nodiscard]] std::string window_text() const {
     if (bucket_ != nullptr) return "one for each " + bucket_->place.brief();
     std::string arguments;
-    for (const auto* given :
-         {&function_->step, &function_->size, &function_->offset, &function_->updates_only}) {
+    for (const auto* given : {&function_->step, &function_->size, &function_->offset,
+                              &function_->updates_only, &function_->zone}) {
       if (*given) arguments += (arguments.empty() ? "" : ", ") + (*given)->place.brief();
     }
     return stage_.window_name + "(" + arguments + ") on " + function_->time_column.place.brief();

@@ -73,7 +73,7 @@ class EarlySlices {
     Slice* slice = last_where(root_, [&](const Slice& other) { return other.first <= time; });
     if (slice != nullptr && time <= slice->last) return slice;
     const Int128 end = grid_.slice_end(time);
-    slice = new (arena_.take(sizeof(Slice))) Slice{{}, saturate(end - grid_.step), saturate(end - 1)};
+    slice = new (arena_.take(sizeof(Slice))) Slice{{}, saturate(grid_.slice_start(end)), saturate(end - 1)};
     root_ = Tree{}.insert(root_, slice);
     return slice;
   }

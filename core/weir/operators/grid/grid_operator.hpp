@@ -71,7 +71,7 @@ class GridOperator {
     while (!due_rows_.empty() || !early_.empty()) {
       // Only the order matters, and unlike the end itself this difference cannot saturate.
       emit_front(saturate(end_ - clock), {clock, true}, out);
-      move_front(!due_rows_.empty() || early_.empty() ? end_ + grid_.step : early_.first_end());
+      move_front(!due_rows_.empty() || early_.empty() ? grid_.next_end(end_) : early_.first_end());
     }
   }
 
@@ -165,7 +165,7 @@ class GridOperator {
     while (clock >= due_) {
       emit_front(due_, {due_, false}, out);
       if (!due_rows_.empty()) {
-        move_front(end_ + grid_.step);
+        move_front(grid_.next_end(end_));
       } else {
         move_front(early_.empty() ? target : std::min(target, early_.first_end()));
       }
@@ -190,24 +190,21 @@ class GridOperator {
         out.settle(unreleased);
       });
     }
-    const Int128 next_start = grid_.window_start(end_ + grid_.step);
+    const Int128 next_start = grid_.window_start(grid_.next_end(end_));
     if constexpr (Panes::kHops) {
-      drop_slices_before(saturate(next_start));
+      drop_slices_before(next_start);
     } else if (grid_.updates_only || next_start != start_) {
       due_rows_.clear();
     }
   }
 
-  [[nodiscard]] bool is_filled(const Byte* pane, Time start) const noexcept {
-    return grid_.fill_for != 0 && start <= fill_through_ &&
-           (grid_.fill_for == kNever || start < plus(Panes::last_end(pane), grid_.fill_for));
-  }
-
-  void drop_slices_before(Time start) {
+  void drop_slices_before(Int128 next_start) {
+    const Time start = saturate(next_start);
+    const Time fills_after = start <= fill_through_ ? saturate(grid_.fills_after(next_start)) : kNever;
     std::size_t kept = 0;
     for (const DueRow row : due_rows_) {
       Byte* pane = front_.at(row.key).value;
-      if (panes_.slide(pane, start) || is_filled(pane, start)) {
+      if (panes_.slide(pane, start) || Panes::last_end(pane) > fills_after) {
         due_rows_[kept++] = row;
       } else {
         panes_.destroy(pane);
@@ -225,7 +222,7 @@ class GridOperator {
     }
     start_ = start;
     end_ = end;
-    direct_from_ = std::max(saturate(Panes::kHops ? end - grid_.step : start), kDawn + 1);
+    direct_from_ = std::max(saturate(Panes::kHops ? grid_.slice_start(end) : start), kDawn + 1);
     direct_through_ = std::min(saturate(end - 1), kLastTime);
     const Int128 span = Int128{direct_through_} - direct_from_ + 1;
     shortcut_span_ = grid_.updates_only || span < 0 ? 0 : static_cast<std::uint64_t>(span);
