@@ -16,6 +16,14 @@ constexpr std::size_t kRowsAtOnce = 256;
   throw std::invalid_argument("push: the column " + in_quotes(column.name) + " " + objection);
 }
 
+void check_digits(const Column& declared, const StreamColumn& given) {
+  const std::span<const Int128> values = given.values<Int128>();
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!fits_digits(values[i]) && !given.is_null(i))
+      refuse(declared, "has more than 38 digits at index " + std::to_string(i));
+  }
+}
+
 }  // namespace
 
 ColumnSource::ColumnSource(std::vector<Column> columns, std::optional<std::size_t> time_column) {
@@ -43,13 +51,14 @@ void ColumnSource::lend(std::span<const StreamColumn> columns) {
     const Column& declared = info_.columns[i];
     with_value_type(declared.type, [&]<class T>(ValueType<T> value) {
       if (!columns[i].holds<T>())
-        refuse(declared, "is a " + std::string(name_of(declared.type)) + ", so it takes " + value.name);
+        refuse(declared, "is a " + name_of(declared.type) + ", so it takes " + value.name);
     });
     if (columns[i].size() != size)
       refuse(declared,
              "has size " + std::to_string(columns[i].size()) + ", and the first " + std::to_string(size));
     if (const std::size_t flags = columns[i].nulls().size(); flags != 0 && flags != size)
       refuse(declared, "has size " + std::to_string(size) + ", and its nulls " + std::to_string(flags));
+    if (columns[i].holds<Int128>()) check_digits(declared, columns[i]);
   }
   lent_ = columns;
   size_ = size;
@@ -84,6 +93,8 @@ void ColumnSource::fill(std::size_t column, Slot slot, std::size_t count) {
   const auto to_word = [&]<class T>(T value) -> Word {
     if constexpr (std::is_same_v<T, std::string_view>) {
       return text_.add(value);
+    } else if constexpr (std::is_same_v<T, Int128>) {
+      return wide_word(value, text_);
     } else if constexpr (std::is_same_v<T, std::uint8_t>) {
       return value != 0 ? 1 : 0;
     } else {

@@ -37,7 +37,7 @@ bool FieldReads::has_nulls() const noexcept {
 }
 
 bool FieldReads::has_text() const noexcept {
-  return std::ranges::any_of(reads_, [](const Read& one) { return one.field->column.type == Type::text; });
+  return std::ranges::any_of(reads_, [](const Read& one) { return one.field->column.type.may_point(); });
 }
 
 void FieldReads::plan_read(const HostField& field, Slot slot, std::size_t event_bytes) {

@@ -45,8 +45,8 @@ std::vector<Filling> match_fields(const std::string& path, const SourceInfo& inf
     if (!column) throw std::invalid_argument(path + " has no column " + in_quotes(field.column.name));
     if (info.columns[*column].type != field.column.type) {
       throw std::invalid_argument(path + ": the column " + in_quotes(field.column.name) + " is a " +
-                                  std::string(name_of(info.columns[*column].type)) + ", but its field is a " +
-                                  std::string(name_of(field.column.type)));
+                                  name_of(info.columns[*column].type) + ", but its field is a " +
+                                  name_of(field.column.type));
     }
     Slot& slot = layout.columns[*column];
     if (slot == kNoSlot) slot = add_slot(layout.width);

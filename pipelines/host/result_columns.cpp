@@ -13,7 +13,7 @@ ResultColumns::ResultColumns(const std::vector<OutputColumn>& columns) {
 void ResultColumns::add(const OutputRow& row) {
   for (Gathered& column : columns_) {
     const Word word = row.words[column.slot];
-    column.words.push_back(column.type == Type::text && is_long_text(word) ? text_.add(text_of(word)) : word);
+    column.words.push_back(column.type.may_point() && is_long_text(word) ? text_.add(text_of(word)) : word);
     column.nulls.push_back(is_null(row.words, column.slot) ? 1 : 0);
   }
   times_.push_back(row.time == kDawn ? 0 : row.time);
@@ -30,6 +30,8 @@ StreamColumn ResultColumns::Gathered::show() {
         typed[i] = text_of(words[i]);
       } else if constexpr (std::is_same_v<T, double>) {
         typed[i] = nulls[i] != 0 ? std::numeric_limits<double>::quiet_NaN() : real_of(words[i]);
+      } else if constexpr (std::is_same_v<T, Int128>) {
+        typed[i] = wide_units_of(words[i]);
       } else {
         typed[i] = static_cast<T>(words[i]);
       }

@@ -28,7 +28,7 @@ class ResultColumns {
     std::vector<std::uint8_t> nulls{};
     /// Only the column's own type is used.
     std::tuple<std::vector<std::int64_t>, std::vector<double>, std::vector<std::string_view>,
-               std::vector<std::uint8_t>>
+               std::vector<std::uint8_t>, std::vector<Int128>>
         values{};
 
     StreamColumn show();

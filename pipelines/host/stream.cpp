@@ -34,7 +34,7 @@ std::optional<std::size_t> find_clock(const std::vector<Column>& columns, const 
   if (outline.descriptor && find_column(columns, *outline.descriptor) != found)
     throw std::invalid_argument("time: " + in_quotes(name) + " and the DESCRIPTOR name different clocks");
   if (const Type type = columns[*found].type; type != Type::timestamp && type != Type::integer) {
-    throw std::invalid_argument("time: " + in_quotes(name) + " is a " + std::string(name_of(type)) +
+    throw std::invalid_argument("time: " + in_quotes(name) + " is a " + name_of(type) +
                                 ", and a clock is a timestamp or a long");
   }
   return found;
@@ -72,7 +72,7 @@ class Stream::Impl {
         results_(binding_.query.output),
         rows(*source_, binding_, options.engine, sinks(std::move(options.on_reject))) {
     for (const OutputColumn& column : binding_.query.output)
-      schema.push_back({column.name, std::string(name_of(column.type))});
+      schema.push_back({column.name, name_of(column.type)});
   }
   Impl(const Impl&) = delete;
   Impl& operator=(const Impl&) = delete;

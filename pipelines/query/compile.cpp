@@ -6,11 +6,12 @@ namespace weir::detail {
 namespace {
 
 Dialect dialect_of(const Statement& statement, const QueryInput& input) {
-  const auto is_real = [&](std::optional<std::size_t> column) {
-    return column && input.columns[*column].type == Type::real;
+  const auto has_fractions = [&](std::optional<std::size_t> column) {
+    return column && (input.columns[*column].type == Type::real || input.columns[*column].type.scale > 0);
   };
-  Dialect dialect{false, input.time_unit, is_real(input.time_column)};
-  for (const NamedInput& named : input.inputs.all) dialect.fractional_times |= is_real(named.time_column);
+  Dialect dialect{false, input.time_unit, has_fractions(input.time_column)};
+  for (const NamedInput& named : input.inputs.all)
+    dialect.fractional_times |= has_fractions(named.time_column);
   if (statement.function && input.time_unit) {
     for (const auto* span :
          {&statement.function->step, &statement.function->size, &statement.function->offset}) {

@@ -38,12 +38,12 @@ class RowKeys {
   };
 
   void add(Slot slot, Type type) {
-    if (type == Type::text) text_parts_ |= Word{1} << slots_.size();
+    if (type.may_point()) text_parts_ |= Word{1} << slots_.size();
     slots_.push_back(slot);
     parts_ = slots_.size();
     first_slot_ = slots_.front();
-    lone_text_ = parts_ == 1 && type == Type::text;
-    lone_mask_ = parts_ > 1 ? 0 : type == Type::text ? 1 : ~Word{0};
+    lone_text_ = parts_ == 1 && type.may_point();
+    lone_mask_ = parts_ > 1 ? 0 : type.may_point() ? 1 : ~Word{0};
   }
 
   [[nodiscard]] std::size_t parts() const noexcept { return parts_; }

@@ -17,11 +17,13 @@
 
 #include "weir/options.hpp"
 #include "weir/query/error.hpp"
+#include "weir/time.hpp"
 
 namespace weir {
 
 /// A view of values that someone else keeps: std::int64_t for long and timestamp (in nanoseconds), double,
-/// std::string_view for string, and std::uint8_t for bool.
+/// std::string_view for string, and std::uint8_t for bool. A decimal is its units, as in weir::Decimal:
+/// std::int64_t for up to 18 digits, and __int128 for more.
 class StreamColumn {
  public:
   /// `nulls` is empty, or has a byte for each value: not 0 where it is null.
@@ -46,7 +48,7 @@ class StreamColumn {
 
  private:
   std::variant<std::span<const std::int64_t>, std::span<const double>, std::span<const std::string_view>,
-               std::span<const std::uint8_t>>
+               std::span<const std::uint8_t>, std::span<const detail::Int128>>
       values_;
   std::span<const std::uint8_t> nulls_;
 };

@@ -75,8 +75,7 @@ class CaptureWriter::Impl {
     const std::vector<InputLayout> layouts = layouts_of_inputs(header, layout);
     for (const CaptureHeader& input : header.each_input()) {
       for (std::size_t i = 0; i < input.columns.size() && !input.spelling; ++i) {
-        if (input.columns[i].type == Type::text)
-          text_slots_.push_back(layouts[is_spelled_.size()].columns[i]);
+        if (input.columns[i].type.may_point()) text_slots_.push_back(layouts[is_spelled_.size()].columns[i]);
       }
       is_spelled_.push_back(input.spelling.has_value());
     }

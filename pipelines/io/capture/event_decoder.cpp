@@ -5,6 +5,7 @@
 
 #include "io/capture/dictionary.hpp"
 #include "io/time/epoch.hpp"
+#include "weir/query/wide_word.hpp"
 
 namespace weir::detail {
 
@@ -54,6 +55,18 @@ void EventDecoder::open_column(ColumnView& column, ByteCursor& cursor) {
     if (column.slot != kNoSlot) dictionary.load(column.dictionary, text_);
   }
   column.words = (flags & kSameAsTimes) != 0 ? times_ : Packed(cursor, events_);
+  if (column.type.storage() == Storage::wide) open_wide(column, Packed(cursor, events_));
+}
+
+void EventDecoder::open_wide(ColumnView& column, const Packed& highs) {
+  std::vector<Word>& words = column.dictionary;
+  words.resize(events_);
+  column.words.for_each(0, events_, [&](std::size_t event, Word low) { words[event] = low; });
+  highs.for_each(0, events_, [&](std::size_t event, Word high) {
+    const auto units = static_cast<Int128>((Uint128{high} << 64U) + integer_of(words[event]));
+    if (!fits_digits(units)) throw Damage("a decimal has too many digits");
+    words[event] = wide_word(units, text_);
+  });
 }
 
 void EventDecoder::unpack(std::size_t first, std::size_t count, Word* rows) const noexcept {
@@ -81,6 +94,8 @@ void EventDecoder::unpack_column(const ColumnView& column, std::size_t first, st
     fill([texts = column.dictionary.data(), mask = column.dictionary.size() - 1](Word index) {
       return texts[index & mask];
     });
+  } else if (column.type.storage() == Storage::wide) {
+    for (std::size_t i = 0; i < count; ++i) rows[i * width + column.slot] = column.dictionary[first + i];
   } else if (column.type == Type::boolean) {
     fill([](Word word) { return Word{word != 0}; });
   } else {

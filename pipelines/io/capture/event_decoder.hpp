@@ -40,12 +40,13 @@ class EventDecoder {
     Slot slot;
     std::string_view nulls{};
     Packed words{};
-    std::vector<Word> dictionary{};
+    std::vector<Word> dictionary{};  ///< For a wide decimal, the word of each event.
   };
 
   void open_moves(ByteCursor& cursor);
   void open_times(ByteCursor& cursor);
   void open_column(ColumnView& column, ByteCursor& cursor);
+  void open_wide(ColumnView& column, const Packed& highs);
   void unpack_column(const ColumnView& column, std::size_t first, std::size_t count,
                      Word* rows) const noexcept;
 

@@ -5,6 +5,7 @@
 
 #include "io/capture/block.hpp"
 #include "io/capture/packed.hpp"
+#include "weir/query/wide_word.hpp"
 
 namespace weir::detail {
 
@@ -14,8 +15,10 @@ EventEncoder::EventEncoder(std::span<const Column> columns, bool has_clock, cons
       times_(capacity_) {
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const bool is_text = columns[i].type == Type::text;
+    const bool is_wide = columns[i].type.storage() == Storage::wide;
     columns_.push_back({layout.columns[i], is_text, std::vector<Word>(capacity_),
-                        std::string((capacity_ + 7) / 8, '\0'), false, Dictionary(is_text ? capacity_ : 0)});
+                        std::string((capacity_ + 7) / 8, '\0'), false, Dictionary(is_text ? capacity_ : 0),
+                        std::vector<Word>(is_wide ? capacity_ : 0)});
   }
 }
 
@@ -33,6 +36,11 @@ void EventEncoder::add_event(const Word* row) {
       column.has_nulls = true;
       // Repeating a neighbour keeps the range, and so the width, small.
       column.words[event] = event > 0 && !column.is_text ? column.words[event - 1] : 0;
+      if (!column.highs.empty()) column.highs[event] = 0;
+    } else if (!column.highs.empty()) {
+      const Int128 units = wide_units_of(word);
+      column.words[event] = static_cast<Word>(units);
+      column.highs[event] = static_cast<Word>((units - integer_of(column.words[event])) >> 64U);
     } else {
       column.words[event] = column.is_text ? column.dictionary.index_of(word) : word;
     }
@@ -68,6 +76,7 @@ void EventEncoder::encode_column(ColumnData& column, std::string& payload) const
   }
   if (column.is_text) column.dictionary.encode(payload);
   if (!same_as_times) append_packed(payload, words);
+  if (!column.highs.empty()) append_packed(payload, std::span{column.highs}.first(events_));
 }
 
 }  // namespace weir::detail

@@ -41,6 +41,7 @@ class EventEncoder {
     std::string nulls;
     bool has_nulls;
     Dictionary dictionary;
+    std::vector<Word> highs;  ///< Only for a wide decimal: how far its units are from their low 64 bits.
   };
 
   void encode_column(ColumnData& column, std::string& payload) const;

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "io/capture/form.hpp"
+#include "weir/base/units.hpp"
 
 namespace weir::detail {
 namespace {
@@ -16,9 +17,6 @@ const char* flaw_in_input(const CaptureHeader& header) noexcept {
   if (header.columns.size() > kMostCaptureColumns) return "there are too many columns";
   if (header.spelling && header.spelling->columns.size() > kMostCaptureColumns)
     return "there are too many columns";
-  for (const Column& column : header.columns) {
-    if (column.type.kind > TypeKind::timestamp) return "a column's type is unknown";
-  }
   if (header.time_column) {
     if (!header.has_clock) return "there is a time column but no clock";
     if (*header.time_column >= header.columns.size()) return "the time column is not among the columns";
@@ -54,6 +52,22 @@ constexpr unsigned kOpenEnded = 2;
 constexpr unsigned kComplete = 4;
 constexpr unsigned kLookup = 8;
 
+void append_type(std::string& payload, Type type) {
+  append<std::uint8_t>(payload, type.is_decimal() ? TypeKind::decimal : type.kind);
+  append<std::uint8_t>(payload, !type.is_decimal() ? 0 : type.may_point() ? kWideDigits : kNarrowDigits);
+  append<std::uint8_t>(payload, type.scale);
+}
+
+Type take_type(ByteCursor& cursor, std::uint32_t version) {
+  const auto kind = cursor.take<TypeKind>();
+  const int digits = version > 1 ? cursor.take<std::uint8_t>() : 0;
+  const int scale = version > 1 ? cursor.take<std::uint8_t>() : 0;
+  if (kind < TypeKind::decimal && digits == 0 && scale == 0) return {kind};
+  if (kind != TypeKind::decimal || (digits != kNarrowDigits && digits != kWideDigits) || scale > digits)
+    throw Damage("a column's type is unknown");
+  return digits == kNarrowDigits ? Type::decimal(scale) : Type::wide_decimal(scale);
+}
+
 void append_spelling(std::string& payload, const Spelling& spelling) {
   append_string(payload, spelling.time_format);
   append_string(payload, spelling.time_zone);
@@ -74,8 +88,7 @@ void append_input(std::string& payload, const CaptureHeader& header) {
     const ColumnReading reading =
         spelling && i < spelling->readings.size() ? spelling->readings[i] : ColumnReading{};
     append_string(payload, column.name);
-    append<std::uint8_t>(payload, column.type.kind);
-    append<std::uint16_t>(payload, 0);  // Its digits and scale.
+    append_type(payload, column.type);
     append<std::uint8_t>(payload, flag(column.nullable, kNullable) | flag(reading.is_declared, kDeclared) |
                                       flag(reading.may_be_text, kMayBeText));
   }
@@ -95,8 +108,7 @@ std::vector<ColumnReading> take_clock_and_columns(ByteCursor& cursor, std::uint3
   for (auto left = cursor.take<std::uint16_t>(); left > 0; --left) {
     Column& column = header.columns.emplace_back();
     column.name = cursor.take_string();
-    column.type = {cursor.take<TypeKind>()};
-    if (version > 1 && cursor.take<std::uint16_t>() != 0) throw Damage("a column's type is unknown");
+    column.type = take_type(cursor, version);
     const auto flags = cursor.take<std::uint8_t>();
     column.nullable = (flags & kNullable) != 0;
     readings.push_back({(flags & kDeclared) != 0, (flags & kMayBeText) != 0});

@@ -6,6 +6,7 @@
 
 #include "io/bytes/ascii.hpp"
 #include "io/bytes/swar.hpp"
+#include "io/table/quick_decimal.hpp"
 #include "io/time/epoch.hpp"
 
 namespace weir::detail {
@@ -49,6 +50,15 @@ struct RealShortcut {
     const auto power = static_cast<double>(integer_of(swar::kPowersOfTen[value.form.shape()]));
     row[slot] = word_of(static_cast<double>(integer_of(value.word)) / power);
     return true;
+  }
+};
+
+struct DecimalShortcut {
+  Slot slot;
+  QuickDecimal decimal;
+
+  bool operator()(StoredValue value, Word* row) const noexcept {
+    return value.form.is_number() && decimal.store(integer_of(value.word), value.form.shape(), row[slot]);
   }
 };
 
@@ -158,6 +168,8 @@ void SpelledConverter::convert_column(const BoundColumn& bound, Rows rows) {
   switch (binding.type.kind) {
     case TypeKind::integer: return convert_numbers(IntegerShortcut{slot});
     case TypeKind::real: return convert_numbers(RealShortcut{slot});
+    case TypeKind::decimal:
+    case TypeKind::wide_decimal: return convert_numbers(DecimalShortcut{slot, QuickDecimal(binding.type)});
     case TypeKind::text:
       return convert_with(TextShortcut{slot, bound.dictionary.data(), bound.dictionary.size() - 1});
     case TypeKind::timestamp:

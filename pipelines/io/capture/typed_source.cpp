@@ -94,7 +94,7 @@ class TypedSource final : public Source {
  private:
   static std::string json_value(Type type, Word word) {
     const std::string text = value_text(type, word, {});
-    const bool bare = type == Type::integer || type == Type::boolean ||
+    const bool bare = type == Type::integer || type == Type::boolean || type.is_decimal() ||
                       (type == Type::real && std::isfinite(real_of(word)));
     return bare ? text : json_string(text);
   }
@@ -108,9 +108,8 @@ class TypedSource final : public Source {
     Column& column = info_.columns[*index];
     if (column.type == Type::integer && declared.type == Type::real) column.type = Type::real;
     if (column.type == declared.type) return;
-    throw OptionError(reader_.name() + " holds " + printable(column.name) + " as " +
-                      std::string(name_of(column.type)) + ", not " + std::string(name_of(declared.type)) +
-                      ": use CAST, or record it again with --schema");
+    throw OptionError(reader_.name() + " holds " + printable(column.name) + " as " + name_of(column.type) +
+                      ", not " + name_of(declared.type) + ": use CAST, or record it again with --schema");
   }
 
   void choose_clock(const std::string& name, TimeOptions time) {
@@ -132,7 +131,7 @@ class TypedSource final : public Source {
     }
     if (!time.unit) time.unit = info_.time_unit;
     if (!time.unit && time.format.empty()) time.unit = infer_unit(*column);
-    const bool numeric = time.format.empty() && (type == Type::integer || type == Type::real);
+    const bool numeric = time.format.empty() && type.is_number();
     if (!time.unit && numeric) time.unit = others_unit;
     info_.time_unit = time.unit;
     if (!numeric) info_.columns[*column].type = Type::timestamp;

@@ -10,8 +10,6 @@
 namespace weir::detail {
 namespace {
 
-bool is_numeric(Type type) { return type == Type::integer || type == Type::real; }
-
 std::string list_of(std::span<const Column> columns) {
   constexpr std::size_t kMost = 12;
   std::string list;
@@ -133,7 +131,7 @@ void InputTable::choose_clock(const SourceOptions& options) {
     ColumnFacts& column = columns_[index];
     Type& type = info_.columns[index].type;
     const bool is_fixed = column.is_given || find_column(options.widened, info_.columns[index].name);
-    if (!time_.format.empty() || (is_fixed && !is_numeric(type))) {
+    if (!time_.format.empty() || (is_fixed && !type.is_number())) {
       type = Type::timestamp;
     } else if (!is_fixed) {
       type = time_column_type(column.evidence, time_.unit.has_value());
@@ -151,7 +149,7 @@ void InputTable::choose_clock(const SourceOptions& options) {
   info_.has_clock = info_.has_clock || info_.time_column;
   if (info_.time_column) read_as_times(*info_.time_column);
   if (const auto hint = options.time_hint ? find_column(info_.columns, *options.time_hint) : std::nullopt) {
-    if (!columns_[*hint].is_given && (!info_.time_column || !is_numeric(info_.columns[*hint].type)))
+    if (!columns_[*hint].is_given && (!info_.time_column || !info_.columns[*hint].type.is_number()))
       read_as_times(*hint);
   }
 }
@@ -160,9 +158,9 @@ void InputTable::choose_time_unit(std::span<const SurveyedInput> inputs, const S
   info_.time_unit = time_.unit;
   if (time_.unit) return;
   auto index = info_.time_column;
-  const bool is_clock = index && is_numeric(info_.columns[*index].type);
+  const bool is_clock = index && info_.columns[*index].type.is_number();
   if (!is_clock) index = options.time_hint ? find_column(info_.columns, *options.time_hint) : std::nullopt;
-  if (!index || !is_numeric(info_.columns[*index].type)) return;
+  if (!index || !info_.columns[*index].type.is_number()) return;
 
   const std::string name = cite(info_.columns[*index].name);
   const Evidence& seen = columns_[*index].evidence;

@@ -11,6 +11,7 @@
 
 #include "io/csv/csv_dialect.hpp"
 #include "io/output/escape.hpp"
+#include "weir/query/wide_word.hpp"
 
 namespace weir::detail {
 namespace {
@@ -70,7 +71,7 @@ class LineWriter final : public RowWriter {
       cell.lead_size = cell.lead.size();
       cell.lead.append(kStride, '\0');
       remember(cell, 0);
-      fixed_room_ += cell.lead.size() + kValueRoom;
+      fixed_room_ += cell.lead.size() + (field.type.is_decimal() ? kDecimalRoom : kValueRoom);
       if (field.type == Type::text && field.slot != kNoSlot) text_slots_.push_back(field.slot);
     }
   }
@@ -117,6 +118,9 @@ class LineWriter final : public RowWriter {
       case TypeKind::real:
         if (std::isfinite(real_of(word))) return put_real(out, real_of(word));
         return put(put_real(put(out, Syntax::kQuote), real_of(word)), Syntax::kQuote);
+      case TypeKind::decimal:
+      case TypeKind::wide_decimal:
+        return put_decimal(out, units_of(cell.field.type, word), cell.field.type.scale);
       case TypeKind::text: return syntax_.put_text(out, text_of(word));
       case TypeKind::boolean: return word != 0 ? put(out, "true") : put(out, "false");
       case TypeKind::timestamp: break;

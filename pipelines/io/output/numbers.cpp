@@ -8,6 +8,8 @@
 #include <cmath>
 #include <string_view>
 
+#include "weir/query/wide_word.hpp"
+
 namespace weir::detail {
 namespace {
 
@@ -86,6 +88,23 @@ char* put_real(char* out, double value) noexcept {
   return looks_whole ? put_text(end, ".0") : end;
 }
 
+char* put_decimal(char* out, Int128 units, int scale) noexcept {
+  if (units < 0) *out++ = '-';
+  std::array<char, kDecimalRoom> room{};
+  const Uint128 magnitude = magnitude_of(units);
+  const char* end = fits_64_bits(units) ? fmt::format_to(room.data(), FMT_COMPILE("{}"),
+                                                         static_cast<std::uint64_t>(magnitude))
+                                        : fmt::format_to(room.data(), FMT_COMPILE("{}"), magnitude);
+  const std::string_view digits(room.data(), end);
+  const auto whole = static_cast<std::size_t>(std::max<std::ptrdiff_t>(std::ssize(digits) - scale, 0));
+  out = put_text(out, whole == 0 ? "0" : digits.substr(0, whole));
+  *out++ = '.';
+  const std::string_view fraction = digits.substr(whole);
+  const std::size_t last = fraction.find_last_not_of('0');
+  if (last == std::string_view::npos) return put_text(out, "0");
+  return put_text(std::fill_n(out, scale - std::ssize(fraction), '0'), fraction.substr(0, last + 1));
+}
+
 char* put_time(char* out, Time time, TimeStyle style) noexcept {
   return style.iso ? put_iso(out, time) : put_count(out, time, style.unit);
 }
@@ -96,10 +115,13 @@ std::string time_text(Time time, TimeStyle style) {
 }
 
 std::string value_text(Type type, const Word& word, TimeStyle style) {
-  std::array<char, kNumberRoom> number{};
+  std::array<char, kDecimalRoom> number{};
   switch (type.kind) {
     case TypeKind::integer: return {number.data(), put_integer(number.data(), integer_of(word))};
     case TypeKind::real: return {number.data(), put_real(number.data(), real_of(word))};
+    case TypeKind::decimal:
+    case TypeKind::wide_decimal:
+      return {number.data(), put_decimal(number.data(), units_of(type, word), type.scale)};
     case TypeKind::text: return std::string(text_of(word));
     case TypeKind::boolean: return word != 0 ? "true" : "false";
     case TypeKind::timestamp: break;

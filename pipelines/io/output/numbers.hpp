@@ -11,8 +11,9 @@
 
 namespace weir::detail {
 
-/// The room that each of these functions needs.
+/// The room that these functions need. Only a decimal needs the second.
 inline constexpr std::size_t kNumberRoom = 32;
+inline constexpr std::size_t kDecimalRoom = 48;
 
 struct TimeStyle {
   /// ISO 8601 in UTC, with 0, 3, 6 or 9 decimals. Otherwise a count of `unit`, as an exact decimal.
@@ -28,6 +29,9 @@ inline char* put_integer(char* out, std::int64_t value) noexcept {
 /// The fewest digits that read back as `value`, always with a point or an exponent; or NaN, Infinity
 /// or -Infinity.
 char* put_real(char* out, double value) noexcept;
+
+/// Every digit, with no exponent, and no trailing zero but one after the point.
+char* put_decimal(char* out, Int128 units, int scale) noexcept;
 
 char* put_time(char* out, Time time, TimeStyle style) noexcept;
 

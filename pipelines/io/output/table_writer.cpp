@@ -21,8 +21,7 @@ class TableWriter final : public RowWriter {
   TableWriter(OutputFile& file, std::span<const OutputField> fields, const OutputStyle& style)
       : file_(file), time_style_(style.time), header_due_(style.header) {
     for (const OutputField& field : fields) {
-      const bool numeric = field.type == Type::integer || field.type == Type::real ||
-                           (field.type == Type::timestamp && !style.time.iso);
+      const bool numeric = field.type.is_number() || (field.type == Type::timestamp && !style.time.iso);
       const std::string title = printable(field.name);
       columns_.push_back({field, title, numeric, display_width(title)});
     }

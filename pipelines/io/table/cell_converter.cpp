@@ -4,14 +4,16 @@
 
 #include "io/bytes/ascii.hpp"
 #include "io/bytes/encoding.hpp"
+#include "io/bytes/numeral.hpp"
 #include "io/time/epoch.hpp"
+#include "weir/query/wide_word.hpp"
 
 namespace weir::detail {
 namespace {
 
 std::string schema_option(const std::string& name, Type type) {
   const bool is_plain = name.find_first_of(", \t") == std::string::npos;
-  return "--schema '" + escaped(is_plain ? name : "`" + name + "`") + " " + std::string(name_of(type)) + "'";
+  return "--schema '" + escaped(is_plain ? name : "`" + name + "`") + " " + name_of(type) + "'";
 }
 
 Fault fault_in(const ColumnBinding& binding, std::string_view text, const std::string& objection) {
@@ -50,6 +52,22 @@ std::optional<Fault> store_boolean(const ColumnBinding& binding, std::string_vie
   return std::nullopt;
 }
 
+std::optional<Fault> store_decimal(const ColumnBinding& binding, std::string_view text,
+                                   const ParsedNumber& number, Word* row, TextBuffer& long_text) {
+  const auto numeral = Numeral::of(number.plain);
+  if (!numeral) return fault_in(binding, text, "is not a decimal");
+  const auto units = numeral->units(binding.type.scale);
+  if (!units) return fault_in(binding, text, "has more than 38 digits as a " + name_of(binding.type));
+  const auto word = word_for_units(binding.type, *units, long_text);
+  if (!word) {
+    return fault_in(binding, text,
+                    "is too large for a " + name_of(binding.type) + "; declare it as a " +
+                        name_of(Type::wide_decimal(binding.type.scale)));
+  }
+  row[binding.slot] = *word;
+  return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Fault> CellConverter::store(const ColumnBinding& binding, Cell cell, Decimals decimals,
@@ -68,11 +86,11 @@ std::optional<Fault> CellConverter::store(const ColumnBinding& binding, Cell cel
   }
   if (binding.type == Type::boolean) return store_boolean(binding, value, row);
   if (binding.type == Type::timestamp) return store_timestamp(binding, value, row);
-  return store_number(binding, value, decimals, row);
+  return store_number(binding, value, decimals, row, long_text);
 }
 
 std::optional<Fault> CellConverter::store_number(const ColumnBinding& binding, std::string_view text,
-                                                 Decimals decimals, Word* row) {
+                                                 Decimals decimals, Word* row, TextBuffer& long_text) {
   const ParsedNumber number = parse_number(text, decimals, plain_);
   if (number.kind == NumberKind::none) return misfit(binding, text, "is not a number", Type::text);
   if (number.kind == NumberKind::ambiguous) {
@@ -86,6 +104,7 @@ std::optional<Fault> CellConverter::store_number(const ColumnBinding& binding, s
     if (binding.is_only_clock) return std::nullopt;
   }
 
+  if (binding.type.is_decimal()) return store_decimal(binding, text, number, row, long_text);
   if (binding.type == Type::real) {
     row[binding.slot] = word_of(number.real);
   } else if (number.kind == NumberKind::padded && binding.may_be_text) {

@@ -51,7 +51,7 @@ class CellConverter {
 
  private:
   std::optional<Fault> store_number(const ColumnBinding& binding, std::string_view text, Decimals decimals,
-                                    Word* row);
+                                    Word* row, TextBuffer& long_text);
   std::optional<Fault> store_timestamp(const ColumnBinding& binding, std::string_view text, Word* row) const;
 
   const InputConversion& plan_;

@@ -1,11 +1,13 @@
 // Column names: matching them, and the options that list them.
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <utility>
 
 #include "io/bytes/ascii.hpp"
 #include "io/bytes/encoding.hpp"
 #include "io/table/source.hpp"
+#include "weir/base/units.hpp"
 
 namespace weir::detail {
 namespace {
@@ -30,8 +32,27 @@ std::optional<Type> find_type(std::string_view name) {
   return std::nullopt;
 }
 
-/// Splits at the commas that are outside backticks.
-std::vector<std::string_view> split_list(std::string_view text, const std::string& option) {
+/// `sizes` is empty, or such as "(18, 2)". With none, a decimal is as in a cast.
+Type decimal_of(std::string_view sizes, const std::string& option) {
+  if (sizes.empty()) return Type::wide_decimal(0);
+  const auto number = [](std::string_view text) {
+    int value = -1;
+    if (is_digits(text)) std::from_chars(text.data(), text.data() + text.size(), value);
+    return value;
+  };
+  const std::string_view inside = sizes.substr(1, sizes.size() - 2);
+  const std::size_t comma = inside.find(',');
+  const int digits = number(trimmed(inside.substr(0, comma)));
+  const int scale = comma == std::string_view::npos ? 0 : number(trimmed(inside.substr(comma + 1)));
+  if (digits < 1 || digits > kWideDigits || scale < 0 || scale > digits) {
+    throw OptionError(option + ": " + cite("decimal" + std::string(sizes)) +
+                      " needs 1 to 38 digits, and at most that many after the point, as in decimal(18,2)");
+  }
+  return digits <= kNarrowDigits ? Type::decimal(scale) : Type::wide_decimal(scale);
+}
+
+/// Splits at the commas that are outside backticks, and not between the sizes of a type.
+std::vector<std::string_view> split_list(std::string_view text, const std::string& option, bool has_types) {
   std::vector<std::string_view> items;
   bool in_backticks = false;
   std::size_t start = 0;
@@ -39,6 +60,9 @@ std::vector<std::string_view> split_list(std::string_view text, const std::strin
     if (i == text.size() || (text[i] == ',' && !in_backticks)) {
       items.push_back(trimmed(text.substr(start, i - start)));
       start = i + 1;
+    } else if (text[i] == '(' && !in_backticks && has_types) {
+      const std::size_t end = text.find_first_not_of("0123456789,- \t\n", i + 1);
+      if (end != std::string_view::npos && text[end] == ')') i = end;
     } else if (text[i] == '`') {
       in_backticks = !in_backticks;
     }
@@ -73,15 +97,21 @@ std::optional<std::size_t> find_column(std::span<const Column> columns, std::str
 std::vector<Column> parse_schema(std::string_view text, const std::string& option) {
   std::vector<std::string> names;
   std::vector<Column> columns;
-  for (const std::string_view item : split_list(text, option)) {
+  for (const std::string_view whole : split_list(text, option, true)) {
+    const std::size_t bracket =
+        whole.ends_with(')') ? std::min(whole.rfind('('), whole.size()) : whole.size();
+    const std::string_view item = trimmed(whole.substr(0, bracket));
     const std::size_t gap = item.find_last_of(" \t\n");
     if (gap == std::string_view::npos) {
-      throw OptionError(option + ": " + cite(item) + " is not a name and a type, such as 'px double'");
+      throw OptionError(option + ": " + cite(whole) + " is not a name and a type, such as 'px double'");
     }
-    const auto type = find_type(item.substr(gap + 1));
+    const std::string_view name = item.substr(gap + 1);
+    const bool is_decimal = same_but_for_case(name, "decimal") || same_but_for_case(name, "numeric");
+    const auto type =
+        is_decimal ? decimal_of(whole.substr(bracket), option) : find_type(whole.substr(gap + 1));
     if (!type) {
-      throw OptionError(option + ": " + cite(item.substr(gap + 1)) +
-                        " is not a type; use long, double, string, bool or timestamp");
+      throw OptionError(option + ": " + cite(whole.substr(gap + 1)) +
+                        " is not a type; use long, double, decimal(18,2), string, bool or timestamp");
     }
     add_name(names, trimmed(item.substr(0, gap)), option);
     columns.push_back({names.back(), *type});
@@ -91,7 +121,7 @@ std::vector<Column> parse_schema(std::string_view text, const std::string& optio
 
 std::vector<std::string> parse_column_names(std::string_view text) {
   std::vector<std::string> names;
-  for (const std::string_view item : split_list(text, "--columns")) add_name(names, item, "--columns");
+  for (const std::string_view item : split_list(text, "--columns", false)) add_name(names, item, "--columns");
   return names;
 }
 

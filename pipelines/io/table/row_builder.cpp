@@ -6,6 +6,7 @@
 
 #include "io/bytes/encoding.hpp"
 #include "io/bytes/swar.hpp"
+#include "io/table/quick_decimal.hpp"
 
 namespace weir::detail {
 namespace {
@@ -54,6 +55,19 @@ struct RealShortcut {
     if (!swar::parse_decimal(cell.data, cell.size, mark, value)) return false;
     row[slot] = value.as_real();
     return true;
+  }
+};
+
+struct DecimalShortcut {
+  Slot slot;
+  char mark;
+  QuickDecimal decimal;
+
+  bool operator()(Cell cell, Word* row) const noexcept {
+    swar::Decimal value;
+    return swar::parse_decimal(cell.data, cell.size, mark, value) &&
+           decimal.store(integer_of((value.digits ^ (0 - value.sign)) + value.sign), value.decimals,
+                         row[slot]);
   }
 };
 
@@ -195,8 +209,13 @@ void RowBuilder::convert_column(const ColumnBinding& binding, Cells cells, Word*
                               : convert_with(RealShortcut{slot, mark});
     case TypeKind::text: return convert_with(TextShortcut{slot, &chunk_->long_text});
     case TypeKind::timestamp: return convert_with(TimestampShortcut{slot, clock.slot, &plan_.times});
-    case TypeKind::boolean: return convert_with([](Cell, Word*) { return false; });
+    case TypeKind::decimal:
+    case TypeKind::wide_decimal:
+      if (binding.is_clock) break;
+      return convert_with(DecimalShortcut{slot, mark, QuickDecimal(binding.type)});
+    case TypeKind::boolean: break;
   }
+  convert_with([](Cell, Word*) { return false; });
 }
 
 // Not inlined, so that each of these loops has the registers to itself.

@@ -1,10 +1,13 @@
 // Core's aggregates behind one interface, so that a query can have any list of them.
 #pragma once
 
+#include <variant>
+
 #include "query/aggregates/functions.hpp"
 #include "rows/row_keys.hpp"
 #include "weir/aggregates/aggregate.hpp"
 #include "weir/operators/drive.hpp"
+#include "weir/query/wide_word.hpp"
 
 namespace weir::detail {
 
@@ -63,6 +66,10 @@ WEIR_INLINE void write_result(Word* frame, Slot slot, const T& value) {
     value ? write_result(frame, slot, *value) : set_null(frame, slot);
   } else if constexpr (std::is_same_v<T, Text>) {
     frame[slot] = value.word();
+  } else if constexpr (std::is_same_v<T, WideUnits>) {
+    frame[slot] = wide_word_in(value.value(), [&] { return frame + slot + 1; });  // See add_result_slot.
+  } else if constexpr (requires { std::variant_size<T>::value; }) {
+    std::visit([&](const auto& held) { write_result(frame, slot, held); }, value);
   } else {
     frame[slot] = word_of(value);
   }

@@ -16,6 +16,8 @@ struct ReadSlot {
   WEIR_INLINE T operator()(RowRef event, [[maybe_unused]] Arena& arena) const {
     if constexpr (std::is_same_v<T, Text>) {
       return {event.words[slot], arena};
+    } else if constexpr (std::is_same_v<T, WideUnits>) {
+      return WideUnits(wide_units_of(event.words[slot]));
     } else {
       return std::bit_cast<T>(event.words[slot]);
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "query/aggregates/decimal_aggregates.hpp"
 #include "query/aggregates/erased_aggregate.hpp"
 #include "query/aggregates/erased_distinct.hpp"
 #include "query/aggregates/erased_percentiles.hpp"
@@ -16,16 +17,6 @@ namespace {
 using Integer = std::int64_t;
 using Made = std::unique_ptr<AnyAggregate>;
 
-/// Calls `make` with a value of the type in which the input is compared.
-Made by_order(const AggregateCall& call, auto make) {
-  switch (call.type.storage()) {
-    case Storage::text: return make(Text{});
-    case Storage::real: return make(double{});
-    case Storage::integer: break;
-  }
-  return make(Integer{});
-}
-
 template <class T, class Inner, class Values = BytewiseValues<T>>
 Made of_distinct(const AggregateCall& call) {
   return std::make_unique<ErasedDistinct<Values, Inner, T>>(call);
@@ -34,26 +25,35 @@ Made of_distinct(const AggregateCall& call) {
 Made count(const AggregateCall& call) {
   if (!call.distinct) return skipping_nulls<Integer>(call, Count{});
   switch (call.type.storage()) {
-    case Storage::text: return of_distinct<BorrowedText, Count, TextValues>(call);
+    case Storage::text:
+    case Storage::wide: return of_distinct<BorrowedText, Count, TextValues>(call);
     case Storage::real: return of_distinct<double, Count>(call);
     case Storage::integer: break;
   }
   return of_distinct<Integer, Count>(call);
 }
 
-template <class OfIntegers, class OfReals>
+template <class OfIntegers, class OfReals, MakeAggregate kOfDecimals>
 Made total(const AggregateCall& call) {
+  if (call.type.is_decimal()) return kOfDecimals(call);
   if (call.type == Type::real) {
     return call.distinct ? skipping_nulls<double>(call, SortedDistinct<double, OfReals>{})
                          : lean<double>(call, OfReals{});
   }
   return call.distinct ? of_distinct<Integer, OfIntegers>(call) : lean<Integer>(call, OfIntegers{});
 }
-constexpr MakeAggregate kSum = total<IntegerSum<Integer>, RealSum>;
+constexpr MakeAggregate kSum = total<IntegerSum<Integer>, RealSum, decimal_sum>;
 
 template <bool kHighest>
 Made extreme(const AggregateCall& call) {
-  return by_order(call, [&]<class T>(T) { return lean<T>(call, Extreme<T, kHighest>{}); });
+  const auto make = [&]<class T>(T) { return lean<T>(call, Extreme<T, kHighest>{}); };
+  switch (call.type.storage()) {
+    case Storage::text: return make(Text{});
+    case Storage::real: return make(double{});
+    case Storage::wide: return wide_extreme(call, kHighest);
+    case Storage::integer: break;
+  }
+  return make(Integer{});
 }
 
 template <bool kLatest>
@@ -62,7 +62,7 @@ Made endpoint(const AggregateCall& call) {
     return call.keeps_nulls ? erased<std::optional<T>>(call, Endpoint<std::optional<T>, kLatest>{})
                             : lean<T>(call, Endpoint<T, kLatest>{});
   };
-  return call.type == Type::text ? make(Text{}) : make(Integer{});
+  return call.type.may_point() ? make(Text{}) : make(Integer{});
 }
 
 template <bool kLatest>
@@ -70,7 +70,7 @@ Made marked_endpoint(const AggregateCall& call) {
   const auto make = [&]<class T>(T) {
     return erased<Marked<std::optional<T>>>(call, EndpointByMark<std::optional<T>, kLatest>{});
   };
-  return call.type == Type::text ? make(Text{}) : make(Integer{});
+  return call.type.may_point() ? make(Text{}) : make(Integer{});
 }
 
 template <bool kOfSample, bool kAsDeviation>
@@ -99,8 +99,8 @@ constexpr AggregateFunction::Parameter kAlpha{"alpha", [](double x) { return x >
 
 constexpr AggregateFunction kFunctions[] = {
     {"count", anything, Gives::count, heeded, count},
-    {"sum", numbers, Gives::its_input, heeded, kSum},
-    {"avg", numbers, Gives::real, heeded, total<IntegerAvg<Integer>, RealAvg>},
+    {"sum", numbers, Gives::total, heeded, kSum},
+    {"avg", numbers, Gives::real, heeded, total<IntegerAvg<Integer>, RealAvg, decimal_avg>},
     {"min", ordered, Gives::its_input, pointless, extreme<false>},
     {"max", ordered, Gives::its_input, pointless, extreme<true>},
     {"first", anything, Gives::its_input, refused, endpoint<false>, 1, nullptr, 0, true, End::first},
@@ -120,6 +120,14 @@ constexpr AggregateFunction kFunctions[] = {
 };
 
 }  // namespace
+
+Slot add_result_slot(Type type, std::size_t& frame_width) noexcept {
+  const std::size_t room = type.storage() == Storage::wide ? kLongUnitsWords : 0;
+  if (frame_width % kFlagsEvery + room >= kFlagsEvery) frame_width = round_up(frame_width, kFlagsEvery);
+  const Slot slot = add_slot(frame_width);
+  frame_width += room;
+  return slot;
+}
 
 std::span<const AggregateFunction> aggregate_functions() noexcept { return kFunctions; }
 

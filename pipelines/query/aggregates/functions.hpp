@@ -34,9 +34,12 @@ struct PlannedAggregate {
 };
 using PlannedAggregates = std::vector<PlannedAggregate>;
 
+/// Adds a slot to a frame. A wide decimal has room after it for units that do not fit in its word.
+Slot add_result_slot(Type type, std::size_t& frame_width) noexcept;
+
 struct AggregateFunction {
   enum class Takes : std::uint8_t { anything, ordered, numbers, reals };
-  enum class Gives : std::uint8_t { its_input, real, count };
+  enum class Gives : std::uint8_t { its_input, total, real, count };
   enum class Distinct : std::uint8_t { refused, pointless, heeded };
 
   enum class End : std::uint8_t { neither, first, last };

@@ -4,12 +4,12 @@
 #include <charconv>
 #include <utility>
 
-#include "io/time/epoch.hpp"
 #include "query/aggregates/functions.hpp"
 #include "query/check/buckets.hpp"
 #include "query/expression/scalars.hpp"
 #include "query/parse/tokens.hpp"
 #include "weir/base/assert.hpp"
+#include "weir/base/units.hpp"
 
 namespace weir::detail {
 namespace {
@@ -19,14 +19,6 @@ using expr::find_operator;
 using expr::Scalar;
 using expr::Takes;
 using Kind = Syntax::Kind;
-
-constexpr std::pair<std::string_view, Type> kTypeNames[] = {
-    {"long", Type::integer},       {"bigint", Type::integer},   {"int", Type::integer},
-    {"integer", Type::integer},    {"smallint", Type::integer}, {"tinyint", Type::integer},
-    {"double", Type::real},        {"float", Type::real},       {"real", Type::real},
-    {"decimal", Type::real},       {"numeric", Type::real},     {"string", Type::text},
-    {"varchar", Type::text},       {"bool", Type::boolean},     {"boolean", Type::boolean},
-    {"timestamp", Type::timestamp}};
 
 constexpr std::pair<std::string_view, std::string_view> kMissingFunctions[] = {
     {"rollup", "ROLLUP"},
@@ -38,26 +30,8 @@ constexpr std::pair<std::string_view, std::string_view> kMissingFunctions[] = {
     {"hop", "GROUP BY HOP; use FROM TABLE(HOP(...))"},
     {"session", "GROUP BY SESSION; use FROM TABLE(SESSION(...))"}};
 
-template <class T, std::size_t kSize>
-std::optional<T> look_up(const std::pair<std::string_view, T> (&table)[kSize], std::string_view name) {
-  const auto* found = std::ranges::find(table, name, &std::pair<std::string_view, T>::first);
-  return found == std::end(table) ? std::nullopt : std::optional(found->second);
-}
-
-bool is_numeric(Type type) { return type == Type::integer || type == Type::real; }
-
-std::string described(const Expression& value) {
-  return value.place.brief() + " is a " + std::string(name_of(value.type));
-}
-
 Expression constant(Type type, Word value, const Excerpt& place) {
   return {.type = type, .detail = value, .place = place};
-}
-
-std::vector<Expression> just(Expression value) {
-  std::vector<Expression> args;
-  args.push_back(std::move(value));
-  return args;
 }
 
 void require(Expression& value, Type type, const std::string& rule) {
@@ -68,7 +42,7 @@ void require(Expression& value, Type type, const std::string& rule) {
 bool may_be_null(const Expression& e) {
   if (e.code == Code::is || (e.code == Code::range && (e.detail & kSqlRange) == 0)) return false;
   if (e.code == Code::coalesce) return std::ranges::all_of(e.args, &Expression::nullable);
-  if (e.kernel != nullptr && e.kernel->gives_null) return true;
+  if (e.code == Code::nullif || (e.kernel != nullptr && e.kernel->gives_null)) return true;
   return std::ranges::any_of(e.args, &Expression::nullable);
 }
 
@@ -82,7 +56,9 @@ Word number_of(const Syntax& syntax, const char* limit) {
 
 [[noreturn]] void unknown_function(const Syntax& call) {
   const Excerpt name{call.place.query, call.place.begin, call.place.begin + call.text.size()};
-  if (const auto feature = look_up(kMissingFunctions, call.text)) unsupported(name, *feature);
+  for (const auto& [missing, feature] : kMissingFunctions) {
+    if (missing == call.text) unsupported(name, feature);
+  }
   constexpr std::string_view kNeedOver[] = {"lag", "lead", "row_number", "rank", "dense_rank"};
   if (std::ranges::count(kNeedOver, call.text) != 0)
     call.place.fail(call.text + " needs OVER, as in OVER (PARTITION BY sym ORDER BY ts)");
@@ -95,6 +71,16 @@ Word number_of(const Syntax& syntax, const char* limit) {
 }
 
 }  // namespace
+
+std::string described(const Expression& value) {
+  return value.place.brief() + " is a " + name_of(value.type);
+}
+
+std::vector<Expression> just(Expression value) {
+  std::vector<Expression> args;
+  args.push_back(std::move(value));
+  return args;
+}
 
 Expression Names::window(const Syntax& call) {
   call.place.fail(
@@ -157,7 +143,9 @@ Expression ExpressionChecker::folded(Expression node) const {
   if (std::ranges::count(node.args, Code::constant, &Expression::code) != std::ssize(node.args)) return node;
   try {
     const Value value = evaluate(node, {{}, constants_});
-    return {.type = node.type, .nullable = value.null, .detail = value.word, .place = node.place};
+    Expression result{.type = node.type, .nullable = value.null, .detail = value.word, .place = node.place};
+    if (node.type == Type::real) result.unfolded = std::make_shared<const Expression>(std::move(node));
+    return result;
   } catch (const EvaluationError& error) {
     node.place.fail(error.what());
   }
@@ -168,13 +156,18 @@ Expression ExpressionChecker::literal(const Syntax& syntax) const {
   switch (syntax.kind) {
     case Kind::integer:
       return constant(Type::integer, number_of<std::int64_t>(syntax, "this does not fit in 64 bits"), place);
-    case Kind::real:
-      return constant(Type::real, number_of<double>(syntax, "this does not fit in a double"), place);
+    case Kind::real: {
+      Expression value =
+          constant(Type::real, number_of<double>(syntax, "this does not fit in a double"), place);
+      if (auto exact = exact_literal(syntax))
+        value.unfolded = std::make_shared<const Expression>(std::move(*exact));
+      return value;
+    }
     case Kind::text: return constant(Type::text, constants_.add(syntax.text), place);
     case Kind::boolean: return constant(Type::boolean, syntax.text == "true" ? 1 : 0, place);
     case Kind::duration:
       return with_unit("to units", syntax.span % time_unit(place) == 0 ? Type::integer : Type::real,
-                       constant(Type::timestamp, word_of(syntax.span), place));
+                       constant(Type::timestamp, word_of(syntax.span), place), time_unit(place));
     case Kind::months:
       place.fail("months and years have no fixed length, so only a bucket can have them; use days");
     case Kind::null:
@@ -218,8 +211,14 @@ Expression ExpressionChecker::apply(const Scalar& scalar, std::vector<Expression
       case Takes::boolean: require(arg, Type::boolean, user + " needs true or false"); break;
     }
   }
-  if (!alike.empty()) unify(alike);
+  const bool compares = scalar.signature.gives(args) == Type::boolean;
+  if (!alike.empty())
+    unify(alike, compares             ? Meeting::compared
+                 : scalar.name == "*" ? Meeting::multiplied
+                                      : Meeting::as_values);
   const Type type = scalar.signature.gives(args);
+  if (type.scale > kWideDigits)
+    place.fail("this product has more than 38 digits after the point; round one side first");
   return make(scalar, type, std::move(args), place);
 }
 
@@ -230,7 +229,9 @@ Expression ExpressionChecker::operation(const Syntax& syntax, Names& names) cons
   if (name.starts_with("case")) return choice(syntax, std::move(args));
   if (const Scalar* scalar = find_operator(name))
     return apply(*scalar, std::move(args), in_quotes(name == "negate" ? "-" : name), syntax.place);
-  unify(args);
+  Operands operands;
+  for (Expression& arg : args) operands.push_back(&arg);
+  unify(operands, Meeting::compared);
   if (!name.starts_with('>')) return range(syntax, std::move(args));
   std::swap(args[0], args[1]);
   return make(*find_operator(name == ">" ? "<" : "<="), Type::boolean, std::move(args), syntax.place);
@@ -264,18 +265,24 @@ Expression ExpressionChecker::shift(const Syntax& syntax, const Scalar& scalar, 
 Expression ExpressionChecker::choice(const Syntax& syntax, std::vector<Expression> args) const {
   const bool by_value = syntax.text == "case of";
   Operands tests;
-  Operands results;
   if (by_value) tests.push_back(args.data());
   for (std::size_t i = by_value ? 1 : 0; i + 1 < args.size(); i += 2) {
     if (!by_value) require(args[i], Type::boolean, "a condition must be true or false");
     tests.push_back(&args[i]);
-    results.push_back(&args[i + 1]);
   }
+  unify(tests, Meeting::compared);
+  const Code code = by_value ? Code::choose_by_value : Code::choose;
+  const Type type = unify(results_among(code, args));
+  return make(code, type, std::move(args), syntax.place, dialect_.sql ? 0 : 1);
+}
+
+ExpressionChecker::Operands ExpressionChecker::results_among(Code code, std::vector<Expression>& args) {
+  const std::size_t first = code == Code::choose_by_value ? 2 : code == Code::choose ? 1 : 0;
+  Operands results;
+  for (std::size_t i = first; i + 1 < args.size(); i += code == Code::coalesce ? 1 : 2)
+    results.push_back(&args[i]);
   results.push_back(&args.back());
-  unify(tests);
-  const Type type = unify(results);
-  return make(by_value ? Code::choose_by_value : Code::choose, type, std::move(args), syntax.place,
-              dialect_.sql ? 0 : 1);
+  return results;
 }
 
 Expression ExpressionChecker::function(const Syntax& syntax, Names& names) const {
@@ -297,116 +304,6 @@ Expression ExpressionChecker::function(const Syntax& syntax, Names& names) const
                       std::to_string(bound) + (bound == 1 ? " argument" : " arguments"));
   }
   return apply(*function, check_all(syntax, names), syntax.text, syntax.place);
-}
-
-Expression ExpressionChecker::as_mark(Expression value, bool descending) const {
-  const Excerpt place = value.place;
-  if (value.type == Type::text) place.fail("this order needs a time or a number, but " + described(value));
-  if (value.type == Type::real)
-    value = make(*find_operator("mark"), Type::integer, just(std::move(value)), place);
-  value.type = Type::integer;
-  return descending ? make(*find_operator("reverse"), Type::integer, just(std::move(value)), place) : value;
-}
-
-std::optional<Time> ExpressionChecker::span_of(const Syntax& syntax) const {
-  if (syntax.kind == Kind::duration) return syntax.span;
-  if (syntax.kind != Kind::integer && syntax.kind != Kind::real) return std::nullopt;
-  return scale_decimal(syntax.text, time_unit(syntax.place));
-}
-
-Expression ExpressionChecker::cast(const Syntax& syntax, Names& names) const {
-  const std::optional<Type> type = look_up(kTypeNames, syntax.text);
-  if (!type) {
-    syntax.place.fail("unknown type " + in_quotes(syntax.text) +
-                      suggest(syntax.text, {"long", "double", "string", "bool", "timestamp"}, "types"));
-  }
-  std::vector<Expression> args = check_all(syntax, names);
-  Expression value = std::move(args[0]);
-  if (value.type != *type) value.place = syntax.place;
-  value = converted(std::move(value), *type);
-  if (syntax.text != "decimal" && syntax.text != "numeric") return value;
-  // A decimal is a double, rounded to its scale.
-  args = {std::move(value), args.size() == 3 ? args[2] : constant(Type::integer, 0, syntax.place)};
-  require(args[1], Type::integer, "a scale is a whole number");
-  return make(*find_function("round"), Type::real, std::move(args), syntax.place);
-}
-
-Expression ExpressionChecker::converted(Expression value, Type type) const {
-  const Excerpt place = value.place;
-  if (value.is_null_constant()) value.type = type;
-  if (value.type == type) return value;
-  if (value.type == Type::timestamp && is_numeric(type)) return with_unit("to units", type, std::move(value));
-  if (type == Type::timestamp && is_numeric(value.type))
-    return with_unit("from units", type, std::move(value));
-  if ((type == Type::timestamp && value.type == Type::boolean) ||
-      (type == Type::boolean && value.type == Type::timestamp)) {
-    place.fail("a bool and a timestamp cannot be converted to each other");
-  }
-  return make(*find_operator("convert"), type, just(std::move(value)), place);
-}
-
-Expression ExpressionChecker::with_unit(std::string_view conversion, Type type, Expression value) const {
-  const Excerpt place = value.place;
-  std::vector<Expression> args = just(std::move(value));
-  args.push_back(constant(Type::integer, word_of(time_unit(place)), place));
-  return make(*find_operator(conversion), type, std::move(args), place);
-}
-
-Expression ExpressionChecker::as_number(Expression value, std::string_view user) const {
-  if (value.type == Type::timestamp)
-    return converted(std::move(value), dialect_.fractional_times ? Type::real : Type::integer);
-  if (!is_numeric(value.type)) {
-    value.place.fail(std::string(user) + " needs a number, but " + described(value) +
-                     "; CAST can convert it");
-  }
-  return value;
-}
-
-Expression ExpressionChecker::as_real(Expression value, std::string_view user) const {
-  return converted(value.type == Type::timestamp ? std::move(value) : as_number(std::move(value), user),
-                   Type::real);
-}
-
-Expression ExpressionChecker::as_timestamp(Expression value) const {
-  if (value.type == Type::boolean || (value.type == Type::text && value.code != Code::constant)) {
-    value.place.fail("this must be a timestamp or a number, but " + described(value));
-  }
-  return converted(std::move(value), Type::timestamp);
-}
-
-Type ExpressionChecker::unify(std::vector<Expression>& operands) const {
-  Operands pointers;
-  for (Expression& operand : operands) pointers.push_back(&operand);
-  return unify(pointers);
-}
-
-Type ExpressionChecker::unify(const Operands& operands) const {
-  const auto has = [&](Type type) {
-    return std::ranges::any_of(
-        operands, [&](const Expression* e) { return e->type == type && !e->is_null_constant(); });
-  };
-  const bool times = has(Type::timestamp);
-  const bool numbers = has(Type::integer) || has(Type::real);
-  const Expression* first = nullptr;
-  for (Expression* operand : operands) {
-    if (operand->is_null_constant()) continue;
-    if (times && operand->type == Type::text && operand->code == Code::constant)
-      *operand = as_timestamp(std::move(*operand));
-    if (numbers && operand->type == Type::timestamp) *operand = as_number(std::move(*operand), "");
-    if (first == nullptr) first = operand;
-    if (operand->type != first->type && !(is_numeric(operand->type) && is_numeric(first->type))) {
-      operand->place.fail(described(*first) + " and " + described(*operand) +
-                          ", and those do not mix; CAST can convert one");
-    }
-  }
-  const Type type = has(Type::real) ? Type::real : first != nullptr ? first->type : operands.front()->type;
-  for (Expression* operand : operands) *operand = converted(std::move(*operand), type);
-  return type;
-}
-
-Time ExpressionChecker::time_unit(const Excerpt& place) const {
-  if (!dialect_.time_unit) place.fail("the unit of this time is not known; give --time-unit");
-  return *dialect_.time_unit;
 }
 
 }  // namespace weir::detail

@@ -36,6 +36,12 @@ struct Dialect {
 /// One with OVER is not.
 [[nodiscard]] bool is_aggregate_call(const Syntax& syntax);
 
+/// As in "px is a double", for errors.
+[[nodiscard]] std::string described(const Expression& value);
+
+/// Unlike braces, this does not copy.
+[[nodiscard]] std::vector<Expression> just(Expression value);
+
 class ExpressionChecker {
  public:
   /// `constants` backs the long text of every expression that this makes.
@@ -59,8 +65,11 @@ class ExpressionChecker {
                                 const Excerpt& place) const;
 
   using Operands = std::vector<Expression*>;
+  /// Decimals that are compared may differ by more than 38 digits, and those that are multiplied keep their
+  /// scales.
+  enum class Meeting : std::uint8_t { as_values, compared, multiplied };
   /// Converts the operands to one type, which it returns.
-  Type unify(const Operands& operands) const;
+  Type unify(const Operands& operands, Meeting meeting = Meeting::as_values) const;
   [[nodiscard]] Expression converted(Expression value, Type type) const;
 
   /// A long that is in the order of a number or a time, or in the reverse order.
@@ -82,11 +91,21 @@ class ExpressionChecker {
   [[nodiscard]] Expression apply(const expr::Scalar& scalar, std::vector<Expression> args,
                                  const std::string& user, const Excerpt& place) const;
   [[nodiscard]] Expression folded(Expression node) const;
-  [[nodiscard]] Expression with_unit(std::string_view conversion, Type type, Expression value) const;
+  [[nodiscard]] Expression with_unit(std::string_view conversion, Type type, Expression value,
+                                     Time unit) const;
 
   [[nodiscard]] std::vector<Expression> check_all(const Syntax& syntax, Names& names) const;
-  Type unify(std::vector<Expression>& operands) const;
+  /// Those arguments of a choice or a coalesce that it can give.
+  static Operands results_among(Code code, std::vector<Expression>& args);
   [[nodiscard]] Time time_unit(const Excerpt& place) const;
+
+  [[nodiscard]] Type type_named(const Syntax& cast, Names& names) const;
+  [[nodiscard]] std::optional<Expression> exact_literal(const Syntax& number) const;
+  /// Absent for a double that is more than literals and longs.
+  [[nodiscard]] std::optional<Expression> as_exact(const Expression& value) const;
+  /// If one is a decimal and all can be exact, makes them so.
+  [[nodiscard]] bool make_exact(const Operands& operands) const;
+  [[nodiscard]] Type unify_exact(const Operands& operands, Meeting meeting) const;
 
   Dialect dialect_;
   TextBuffer& constants_;

@@ -144,7 +144,7 @@ void Assembler::call(const Kernel& kernel, std::span<const Source> args, Address
   if (kernel.may_fail || kernel.compile != nullptr) {
     bytecode_->sites.push_back({cause.place, cause.args[0].type, cause.type, cause.state});
     draft.step.site = &bytecode_->sites.back();
-    bytecode_->makes_text |= cause.type == Type::text;
+    bytecode_->makes_text |= cause.type.may_point();
   }
   if (kernel.is_predicate || kernel.gives_null) draft.to = otherwise;
   add(draft);

@@ -86,6 +86,7 @@ void Compiler::compute(const Expression& e, Address into, Label if_null) {
     case Code::choose:
     case Code::choose_by_value: return choose(e, into, if_null);
     case Code::coalesce: return coalesce(e, into, if_null);
+    case Code::nullif: return nullif(e, into, if_null);
   }
 }
 
@@ -161,6 +162,13 @@ void Compiler::coalesce(const Expression& e, Address into, Label if_null) {
   code_.place(done);
 }
 
+void Compiler::nullif(const Expression& e, Address into, Label if_null) {
+  const Label done = code_.label();
+  compute(e.args[0], into, if_null);
+  test_relation("=", e.args[0], {into}, value_of(e.args[1], done), if_null, done);
+  code_.place(done);
+}
+
 Compiler::Held Compiler::hold(const Expression& e) {
   if (is_leaf(e)) return {source_of(e), &e};
   const Label if_null = code_.label();
@@ -204,7 +212,8 @@ void Compiler::test(const Expression& e, const Exits& exits) {
     case Code::read:
     case Code::choose:
     case Code::choose_by_value:
-    case Code::coalesce: return test_value(e, exits);
+    case Code::coalesce:
+    case Code::nullif: return test_value(e, exits);
   }
 }
 

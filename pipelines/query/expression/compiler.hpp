@@ -57,6 +57,7 @@ class Compiler {
   void truth_of(const Expression& e, Address into, Label if_null);
   void choose(const Expression& e, Address into, Label if_null);
   void coalesce(const Expression& e, Address into, Label if_null);
+  void nullif(const Expression& e, Address into, Label if_null);
 
   Held hold(const Expression& e);
   void jump_if_null(const Held& held, Label to);

@@ -6,6 +6,7 @@
 #include "query/expression/interpreter.hpp"
 #include "query/expression/kernel.hpp"
 #include "weir/aggregates/kernel.hpp"
+#include "weir/query/wide_word.hpp"
 
 namespace weir::detail {
 namespace {
@@ -26,6 +27,7 @@ int compare(Type type, Word a, Word b) noexcept {
   switch (type.storage()) {
     case Storage::real: return three_way(real_of(a), real_of(b));
     case Storage::integer: return three_way(integer_of(a), integer_of(b));
+    case Storage::wide: return three_way(wide_units_of(a), wide_units_of(b));
     case Storage::text: break;
   }
   return three_way(text_of(a).compare(text_of(b)), 0);
@@ -40,7 +42,7 @@ Value evaluate(const Expression& expression, const Scope& scope) {
   interpreter.bind(scope.rows, target);
   interpreter.run();
   Value value = read_value(target, kResult);
-  if (expression.type == Type::text && !value.null && interpreter.bytecode().makes_text)
+  if (expression.type.may_point() && is_long_text(value.word) && interpreter.bytecode().makes_text)
     value.word = scope.text.add(text_of(target[kResult]));
   return value;
 }
@@ -52,7 +54,7 @@ bool Expression::reads(RowOf wanted) const noexcept {
 
 bool operator==(const Expression& a, const Expression& b) noexcept {
   if (a.code != b.code || a.type != b.type || a.nullable != b.nullable || a.row != b.row) return false;
-  if (a.code == Code::constant && a.type == Type::text) return compare(Type::text, a.detail, b.detail) == 0;
+  if (a.code == Code::constant && a.type.may_point()) return compare(a.type, a.detail, b.detail) == 0;
   return a.kernel == b.kernel && a.detail == b.detail && a.args == b.args;
 }
 

@@ -20,7 +20,7 @@ enum class RowOf : std::uint8_t { event, frame, oldest, newest };
 // clang-format off
 enum class Code : std::uint8_t {
   constant, read, call,
-  is, in, range, logical_not, logical_and, logical_or, choose, choose_by_value, coalesce,
+  is, in, range, logical_not, logical_and, logical_or, choose, choose_by_value, coalesce, nullif,
 };
 // clang-format on
 
@@ -42,6 +42,9 @@ struct Expression {
   Excerpt place{};
   const expr::Kernel* kernel = nullptr;
   std::shared_ptr<const void> state{};  ///< What the kernel compiled from a constant argument.
+  // A double that is made of literals is worked out again, exactly, if it meets a decimal.
+  std::shared_ptr<const Expression> unfolded{};  ///< What a constant came from, or a literal as a decimal.
+  bool is_cast = false;                          ///< Its type was asked for, and so stays.
 
   [[nodiscard]] bool is_null_constant() const noexcept { return code == Code::constant && nullable; }
   [[nodiscard]] Slot slot() const noexcept { return static_cast<Slot>(detail); }

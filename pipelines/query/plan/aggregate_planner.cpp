@@ -15,6 +15,16 @@ bool counts_events(const Syntax& call, const AggregateFunction& function) {
          (call.args.empty() || (call.args.size() == 1 && call.args[0].kind == Syntax::Kind::star));
 }
 
+Type result_type(Gives gives, Type input) {
+  switch (gives) {
+    case Gives::count: return Type::integer;
+    case Gives::real: return Type::real;
+    case Gives::total: return input.is_decimal() ? Type::wide_decimal(input.scale) : input;
+    case Gives::its_input: break;
+  }
+  return input;
+}
+
 }  // namespace
 
 Expression AggregatePlanner::input_of(const Syntax& call, const AggregateFunction& function,
@@ -24,6 +34,10 @@ Expression AggregatePlanner::input_of(const Syntax& call, const AggregateFunctio
                          ? Expression{.place = call.place}
                          : planning_.over_event(call.args[position], "another aggregate");
   if (function.takes == Takes::numbers) value = checker.as_number(std::move(value), call.text);
+  if (function.takes == Takes::numbers && call.distinct && value.type.is_decimal()) {
+    const Type wide = Type::wide_decimal(value.type.scale);
+    value = checker.converted(std::move(value), wide);
+  }
   if (function.takes == Takes::reals) value = checker.as_real(std::move(value), call.text);
   if (call.filter.empty()) return value;
   const Type type = value.type;
@@ -112,8 +126,9 @@ Expression AggregatePlanner::add(const Syntax& syntax) {
       std::ranges::find(aggregates_, call, &PlannedAggregate::call) - aggregates_.begin();
   if (index == aggregates_.size()) {
     const bool counts = function.gives == Gives::count;
-    const Type type = counts ? Type::integer : function.gives == Gives::real ? Type::real : call.type;
-    const Slot slot = aggregates_.emplace_back(PlannedAggregate{call, add_slot(frame_width_)}).result;
+    const Type type = result_type(function.gives, call.type);
+    const Slot slot = add_result_slot(type, frame_width_);
+    aggregates_.push_back({call, slot});
     results_.push_back({Code::read, type, !counts, RowOf::frame, slot, {}, syntax.place});
   }
   Expression result = results_[index];

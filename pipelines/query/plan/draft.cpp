@@ -25,7 +25,7 @@ std::size_t place_of_input(const std::vector<NamedInput>& inputs, const std::str
 }  // namespace
 
 void note_use(RowEvents& events, Slot slot, Type type) {
-  if (type == Type::text && std::ranges::count(events.text, slot) == 0) events.text.push_back(slot);
+  if (type.may_point() && std::ranges::count(events.text, slot) == 0) events.text.push_back(slot);
 }
 
 std::vector<OutputColumn> project(const std::vector<Selected>& items, Projection& projection) {

@@ -82,10 +82,10 @@ Expression OverCalls::add_neighbour(const Syntax& call, PartitionPlan& partition
                                 add_slot(planning_.stage.output.frame.width),
                                 static_cast<std::uint64_t>(distance),
                                 call.ignores_nulls,
-                                type == Type::text};
+                                type.may_point()};
   const bool looks_back = call.text == "lag" || distance == 0;
   (looks_back ? partition.lags : partition.leads).push_back(neighbour);
-  if (looks_back && neighbour.is_text) partition.text_results.push_back(neighbour.result);
+  if (looks_back && neighbour.may_point) partition.text_results.push_back(neighbour.result);
   return {Code::read, type, nullable, RowOf::frame, neighbour.result};
 }
 
@@ -104,7 +104,7 @@ Expression OverCalls::add_aggregate(const Syntax& call, Partition& partition) {
       (frame == partition.frames.end() ? partition.frames.emplace_back(planning_, bounds) : *frame)
           .aggregates.add(call);
   std::vector<Slot>& texts = partition.plan.text_results;
-  if (result.type == Type::text && std::ranges::count(texts, result.slot()) == 0)
+  if (result.type.may_point() && std::ranges::count(texts, result.slot()) == 0)
     texts.push_back(result.slot());
   return result;
 }

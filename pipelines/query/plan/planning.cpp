@@ -135,7 +135,7 @@ std::optional<Guard> Planning::guard_for(const Syntax& time) {
 
 Slot Planning::add_event_slot(Type type) {
   const Slot slot = draft.add_bus_slot(from.bus);
-  if (type == Type::text) stage.events.text.push_back(slot);
+  if (type.may_point()) stage.events.text.push_back(slot);
   return slot;
 }
 

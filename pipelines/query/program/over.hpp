@@ -53,7 +53,7 @@ struct NeighbourPlan {
   Slot result;    ///< In the frame.
   std::uint64_t distance;
   bool skips_nulls;
-  bool is_text;
+  bool may_point;
 };
 
 /// The calls that have the same keys and the same order.

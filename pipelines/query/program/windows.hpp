@@ -7,6 +7,7 @@
 #include "query/aggregates/functions.hpp"
 #include "query/expression/expression.hpp"
 #include "rows/row_keys.hpp"
+#include "weir/query/wide_word.hpp"
 #include "weir/windows/expression.hpp"
 #include "weir/windows/first.hpp"
 #include "weir/windows/indexed.hpp"
@@ -46,6 +47,7 @@ struct RowOrder {
     const Word& word = event.words[term.slot];
     const Time ascending = term.nullable && is_null(event.words, term.slot) ? std::numeric_limits<Time>::min()
                            : term.type == Type::real                        ? mark_of(real_of(word))
+                           : term.type.storage() == Storage::wide           ? mark_of_wide(word)
                            : term.type == Type::text                        ? mark_of_text(word)
                                                                             : integer_of(word);
     return term.descending ? ~ascending : ascending;
@@ -53,7 +55,7 @@ struct RowOrder {
   // A null has the mark of the lowest integer.
   [[nodiscard]] bool mark_tells_all() const noexcept {
     const Term& term = terms.front();
-    return terms.size() == 1 && term.type != Type::text && (!term.nullable || term.type == Type::real);
+    return terms.size() == 1 && !term.type.may_point() && (!term.nullable || term.type == Type::real);
   }
 
   static Time mark_of_text(Word text) noexcept {

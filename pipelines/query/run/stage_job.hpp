@@ -148,8 +148,8 @@ class RowJob {
         : is<OverPlan>() || is<JoinPlan>() || is<SortPlan>() ? 2 * std::max(capacity.keys, capacity.events)
         : stage_->trail.most_lag() != 0                      ? std::max(capacity.keys, capacity.events)
                                                              : 0;
-    const auto of_text = static_cast<std::size_t>(std::ranges::count_if(
-        stage_->aggregates, [](const auto& one) { return one.call.type == Type::text; }));
+    const auto of_text = static_cast<std::size_t>(
+        std::ranges::count_if(stage_->aggregates, [](const auto& one) { return one.call.type.may_point(); }));
     return stage_->events.text.size() * (per_key + per_event) +
            (linked ? 0 : of_text * (per_key + capacity.events));
   }

@@ -8,7 +8,8 @@
 #include <string>
 #include <utility>
 
-#include "weir/query/word.hpp"
+#include "weir/decimal.hpp"
+#include "weir/query/wide_word.hpp"
 #include "weir/symbol.hpp"
 #include "weir/time.hpp"
 
@@ -27,6 +28,11 @@ struct FieldValue<T> {
       if (integer_of(value) < 0)
         throw std::overflow_error(std::to_string(value) + " does not fit in a query's long");
     }
+    if constexpr (sizeof(T) > sizeof(Word)) {
+      if (static_cast<T>(static_cast<std::int64_t>(value)) != value)
+        throw std::overflow_error(
+            "a value does not fit in a query's long; name its field with weir::decimal<0>");
+    }
     return word_of(static_cast<std::int64_t>(value));
   }
   static void decode(const Word& word, T& value) {
@@ -44,6 +50,23 @@ struct FieldValue<T> {
 
   static Word encode(T value, TextBuffer& /*text*/) noexcept { return word_of(static_cast<double>(value)); }
   static void decode(const Word& word, T& value) noexcept { value = static_cast<T>(real_of(word)); }
+};
+
+template <int kScale, class Units>
+struct FieldValue<Decimal<kScale, Units>> {
+  static constexpr Type kType = Integer128<Units> ? Type::wide_decimal(kScale) : Type::decimal(kScale);
+
+  static Word encode(Decimal<kScale, Units> value, [[maybe_unused]] TextBuffer& text) {
+    if constexpr (Integer128<Units>) {
+      if (!fits_digits(value.units)) throw std::overflow_error("a decimal has more than 38 digits");
+      return wide_word(value.units, text);
+    } else {
+      return word_of(value.units);
+    }
+  }
+  static void decode(const Word& word, Decimal<kScale, Units>& value) noexcept {
+    value.units = static_cast<Units>(units_of(kType, word));
+  }
 };
 
 template <class T>

@@ -26,13 +26,18 @@ struct PlainMember {
   bool is_signed;
 };
 
+template <class T>
+inline constexpr bool kIsItsOwnWord = std::is_same_v<T, double>;
+template <int kScale>
+inline constexpr bool kIsItsOwnWord<Decimal<kScale>> = true;
+
 template <class Event, class Get>
 std::optional<PlainMember> plain_member([[maybe_unused]] Get get) {
   using Given = ValueOf<Get, Event>;
   constexpr bool kInteger =
       std::is_integral_v<Given> && !std::is_same_v<Given, char> &&
       (sizeof(Given) < sizeof(Word) || (sizeof(Given) == sizeof(Word) && std::is_signed_v<Given>));
-  if constexpr (std::is_member_object_pointer_v<Get> && (kInteger || std::is_same_v<Given, double>)) {
+  if constexpr (std::is_member_object_pointer_v<Get> && (kInteger || kIsItsOwnWord<Given>)) {
     static const Uninitialized<Event> kAny;
     const auto offset =
         reinterpret_cast<const Byte*>(&(kAny.value.*get)) - reinterpret_cast<const Byte*>(&kAny);
@@ -147,6 +152,24 @@ HostField host_field(std::string name, Get get) {
   return field;
 }
 
+/// The integer beneath a decimal is read and set as it would be without one.
+template <class Event, int kScale, class Get>
+HostField host_field(std::string name, AsDecimal<kScale, Get> as) {
+  HostField field = host_field<Event>(std::move(name), [as](const Event& event) { return as(event); });
+  if constexpr (sizeof(Event) >= sizeof(Word)) {
+    if (!field.column.type.may_point()) field.plain = plain_member<Event>(as.get);
+  }
+  if constexpr (WritableMember<Get, Event>) {
+    field.write = [as](void* event, const Word* row, Slot slot) {
+      const auto units = value_in<ValueOf<decltype(as), Event>>(row, slot).units;
+      auto& member = static_cast<Event*>(event)->*as.get;
+      member = static_cast<ValueOf<Get, Event>>(units);
+      if (Int128{member} != units) throw std::overflow_error("a decimal does not fit in its field");
+    };
+  }
+  return field;
+}
+
 struct FieldsAccess {
   static const HostFields& of(const auto& fields) noexcept { return fields.fields_; }
 };
@@ -158,8 +181,8 @@ template <class Event>
 class Fields {
  public:
   /// `get` is a member pointer or a callable on the event. Integers, enums and durations are longs;
-  /// `char`, char arrays, symbols and strings are strings; time points are timestamps; and an empty
-  /// std::optional of any of them is null.
+  /// `char`, char arrays, symbols and strings are strings; time points are timestamps; a Decimal is a
+  /// decimal; and an empty std::optional of any of them is null.
   template <class Get>
   [[nodiscard]] Fields add(std::string name, Get get) const {
     constexpr bool kFits = requires { requires detail::FieldType<detail::ValueOf<Get, Event>>; };

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <variant>
 
+#include "weir/decimal.hpp"
 #include "weir/query/columns.hpp"
 
 namespace weir {
@@ -12,7 +13,7 @@ namespace weir {
 /// A result of a query. It, and any text taken from it, is valid during the call that is given it.
 class QueryRow {
  public:
-  /// Null, long or timestamp (in nanoseconds), double, string, or bool.
+  /// Null, long or timestamp (in nanoseconds), double or decimal, string, or bool.
   using Value = std::variant<std::monostate, std::int64_t, double, std::string_view, bool>;
 
   /// For the engine's use.
@@ -30,8 +31,9 @@ class QueryRow {
   [[nodiscard]] bool is_null(std::size_t column) const { return detail::is_null(words_, at(column).slot); }
   [[nodiscard]] Value value(std::size_t column) const;
 
-  /// `T` is one of Value's types, and a long may be read as a double; otherwise this throws
-  /// std::invalid_argument. A null reads as NaN, 0, "" or false.
+  /// `T` is one of Value's types or a Decimal, and a long or a decimal may be read as a double or a
+  /// Decimal; otherwise this throws std::invalid_argument. A null reads as NaN, 0, "" or false. A Decimal
+  /// that cannot hold the value exactly throws std::range_error.
   template <class T>
   [[nodiscard]] T get(std::size_t column) const {
     using detail::Type;
@@ -42,9 +44,15 @@ class QueryRow {
       if (found.type == Type::real && word != 0) [[likely]] {
         return detail::real_of(word);
       }
-      if (found.type != Type::real && found.type != Type::integer) wrong_type(found, Type::real);
+      if (!found.type.is_number()) wrong_type(found, Type::real);
       if (detail::is_null(words_, found.slot)) return std::numeric_limits<double>::quiet_NaN();
-      return static_cast<double>(detail::integer_of(word));
+      return found.type.is_decimal() ? decimal_as_double(found)
+                                     : static_cast<double>(detail::integer_of(word));
+    } else if constexpr (detail::kIsDecimal<T>) {
+      constexpr Type kType =
+          sizeof(T) == sizeof(word) ? Type::decimal(T::scale) : Type::wide_decimal(T::scale);
+      if (!kType.may_point() && found.type == kType) return {detail::integer_of(word)};
+      return {static_cast<decltype(T::units)>(units_as(found, kType))};
     } else if constexpr (std::is_same_v<T, std::string_view>) {
       if (found.type != Type::text) wrong_type(found, Type::text);
       return detail::text_of(word);
@@ -53,7 +61,7 @@ class QueryRow {
       return word != 0;
     } else {
       static_assert(std::is_integral_v<T> && std::is_signed_v<T> && sizeof(T) == 8,
-                    "get: the type must be std::int64_t, double, std::string_view or bool");
+                    "get: the type must be std::int64_t, double, std::string_view, bool or weir::Decimal");
       if (found.type != Type::integer && found.type != Type::timestamp) wrong_type(found, Type::integer);
       return detail::integer_of(word);
     }
@@ -74,6 +82,8 @@ class QueryRow {
     if (column >= columns_.size()) no_such_column(column);
     return columns_[column];
   }
+  [[nodiscard]] double decimal_as_double(const detail::OutputColumn& column) const noexcept;
+  [[nodiscard]] detail::Int128 units_as(const detail::OutputColumn& column, detail::Type wanted) const;
   [[noreturn]] static void no_such_column(std::size_t column);
   [[noreturn]] static void wrong_type(const detail::OutputColumn& column, detail::Type wanted);
 

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <memory>
 #include <span>
+#include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -17,23 +18,44 @@ namespace weir::detail {
 
 using Word = std::uint64_t;
 
-/// Captures store these numbers. A timestamp is nanoseconds since the epoch, and a boolean is 0 or 1.
-enum class TypeKind : std::uint8_t { integer, real, text, boolean, timestamp };
+/// Captures store these numbers. A timestamp is nanoseconds since the epoch, and a boolean is 0 or 1. A
+/// decimal is its units; for one that may need more than 64 bits, see wide_word.hpp.
+enum class TypeKind : std::uint8_t { integer, real, text, boolean, timestamp, decimal, wide_decimal };
 
 /// How a word is read, which is all that ordering, hashing and most kernels need to know.
-enum class Storage : std::uint8_t { integer, real, text };
+enum class Storage : std::uint8_t { integer, real, text, wide };
 
 struct Type {
   TypeKind kind = TypeKind::integer;
-  std::uint8_t scale = 0;  ///< The digits after the point, of a kind that has a fixed number of them.
+  std::uint8_t scale = 0;  ///< The digits after the point, of a decimal.
 
   static const Type integer, real, text, boolean, timestamp;
+
+  static constexpr Type decimal(int scale) noexcept {
+    return {TypeKind::decimal, static_cast<std::uint8_t>(scale)};
+  }
+  static constexpr Type wide_decimal(int scale) noexcept {
+    return {TypeKind::wide_decimal, static_cast<std::uint8_t>(scale)};
+  }
+
+  [[nodiscard]] constexpr bool is_decimal() const noexcept {
+    return kind == TypeKind::decimal || kind == TypeKind::wide_decimal;
+  }
+  [[nodiscard]] constexpr bool is_number() const noexcept {
+    return kind == TypeKind::integer || kind == TypeKind::real || is_decimal();
+  }
+  /// Whether its word can be the address of a LongText, which whoever keeps the value must keep too.
+  [[nodiscard]] constexpr bool may_point() const noexcept {
+    return kind == TypeKind::text || kind == TypeKind::wide_decimal;
+  }
 
   [[nodiscard]] constexpr Storage storage() const noexcept {
     switch (kind) {
       case TypeKind::real: return Storage::real;
       case TypeKind::text: return Storage::text;
+      case TypeKind::wide_decimal: return Storage::wide;
       case TypeKind::integer:
+      case TypeKind::decimal:
       case TypeKind::boolean:
       case TypeKind::timestamp: break;
     }
@@ -50,9 +72,11 @@ inline constexpr Type Type::boolean{TypeKind::boolean};
 inline constexpr Type Type::timestamp{TypeKind::timestamp};
 
 /// The name that queries and `--schema` use.
-constexpr std::string_view name_of(Type type) noexcept {
-  constexpr std::string_view kNames[] = {"long", "double", "string", "bool", "timestamp"};
-  return kNames[static_cast<std::size_t>(type.kind)];
+inline std::string name_of(Type type) {
+  constexpr const char* kNames[] = {"long",      "double",      "string",     "bool",
+                                    "timestamp", "decimal(18,", "decimal(38,"};
+  std::string name = kNames[static_cast<std::size_t>(type.kind)];
+  return type.is_decimal() ? name.append(std::to_string(type.scale)).append(")") : name;
 }
 
 constexpr Word word_of(std::int64_t value) noexcept { return static_cast<Word>(value); }
@@ -171,6 +195,12 @@ class TextBuffer {
       if (zeros != 0) return finish(size);
     }
     return finish(kSize);
+  }
+
+  /// Room that the caller makes a LongText of.
+  Word* take_words(std::size_t count) {
+    if (static_cast<std::size_t>(end_ - free_) < count) move_on(count);
+    return std::exchange(free_, free_ + count);
   }
 
   /// Makes the room in one piece, so that adding less than that does not allocate. Also clears.

@@ -52,8 +52,7 @@ std::string Input::mending_schema(const InputLayout& layout, const std::vector<C
       if (!widened && !find_column(part.settings.source.schema, name)) continue;
       has_changed |= widened;
       const bool is_plain = name.find_first_of(", \t") == name.npos;
-      schema += (schema.empty() ? "" : ", ") + (is_plain ? name : "`" + name + "`") + " " +
-                std::string(name_of(type));
+      schema += (schema.empty() ? "" : ", ") + (is_plain ? name : "`" + name + "`") + " " + name_of(type);
     }
     if (!has_changed && parts.size() > 1) continue;
     options += (options.empty() ? "" : " ") +

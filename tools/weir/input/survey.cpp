@@ -125,7 +125,7 @@ void Survey::write(OutputFile& out, bool is_lookup) const {
   std::vector<TableRow> rows;
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     const Column& column = info().columns[i];
-    rows.push_back({column.name, std::string(detail::name_of(column.type)), std::to_string(columns_[i].nulls),
+    rows.push_back({column.name, detail::name_of(column.type), std::to_string(columns_[i].nulls),
                     columns_[i].first.value_or("")});
   }
   out.write("\n");

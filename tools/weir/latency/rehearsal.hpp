@@ -27,7 +27,7 @@ struct Transcript {
     std::uint64_t hash = word_of(row.time);
     for (const OutputColumn& column : columns) {
       const Word& word = row.words[column.slot];
-      const bool is_address = column.type == Type::text && is_long_text(word);
+      const bool is_address = column.type.may_point() && is_long_text(word);
       hash = hash * kOdd + (is_address ? std::hash<std::string_view>{}(text_of(word)) : word);
     }
     digest = (digest ^ (digest >> 32U)) * kOdd + hash;

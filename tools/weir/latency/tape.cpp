@@ -74,7 +74,7 @@ void append(Tape& tape, const BoundQuery& bound, const Word* row) {
   const std::vector<Column>& columns = bound.input.source->info().columns;
   for (std::size_t i = 0; i < columns.size(); ++i) {
     const Slot slot = bound.layout.columns[i];
-    if (slot != kNoSlot && columns[i].type == Type::text && is_long_text(row[slot]))
+    if (slot != kNoSlot && columns[i].type.may_point() && is_long_text(row[slot]))
       copy[slot] = tape.text.add(text_of(row[slot]));
   }
 }

@@ -126,7 +126,7 @@ std::optional<Column> Run::read_input() {
           engine_.abandon();  // So the rows so far are the same for any number of workers.
           capture_.reset();
           files_.misfit = place_of(source.origin(0)) + ": " + fault.wider->name + " turns out to be a " +
-                          std::string(name_of(fault.wider->type));
+                          name_of(fault.wider->type);
           console::note(files_.misfit + ", so the run starts again; --schema saves that time");
           return fault.wider;
         }

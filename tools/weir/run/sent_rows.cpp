@@ -28,7 +28,7 @@ Word number_in(std::string_view text) {
 
 /// The value of that type which is written exactly as `text`.
 std::optional<Word> spelled(Type type, std::string_view text) {
-  if (type == Type::timestamp) return std::nullopt;
+  if (type == Type::timestamp || type.is_decimal()) return std::nullopt;
   const Word value = type == Type::integer ? number_in<std::int64_t>(text)
                      : type == Type::real  ? number_in<double>(text)
                                            : Word{text == "true"};
@@ -71,7 +71,7 @@ bool SentRows::add(const OutputRow& row) {
 
 void SentRows::add_value(Type type, const Word& value) {
   trail_.add(kValue);
-  if (type == Type::text && is_long_text(value)) return trail_.add(text_of(value));
+  if (type.may_point() && is_long_text(value)) return trail_.add(text_of(value));
   trail_.add(value);
 }
 

@@ -74,8 +74,24 @@ inline std::int64_t round_integer_to(Call call, std::int64_t value, std::int64_t
 }
 
 inline std::int64_t round_integer(std::int64_t a) { return a; }
-inline std::int64_t floor_integer(std::int64_t a) { return a; }
-inline std::int64_t ceil_integer(std::int64_t a) { return a; }
+
+template <class T>
+inline std::int64_t sign_of(T a) {
+  return a < 0 ? -1 : a > 0 ? 1 : 0;
+}
+
+inline std::int64_t bit_and(std::int64_t a, std::int64_t b) { return a & b; }
+inline std::int64_t bit_or(std::int64_t a, std::int64_t b) { return a | b; }
+inline std::int64_t shift_right(std::int64_t a, std::int64_t bits) {
+  return word_of(bits) < 64 ? a >> bits : 0;
+}
+
+inline std::int64_t shift_left(Call call, std::int64_t a, std::int64_t bits) {
+  if (bits < 0) fail_at(call.site(), " shifts by a negative number");
+  const Int128 shifted = Int128{a} << std::min<std::int64_t>(bits, 64);
+  check_overflow(call, shifted != static_cast<std::int64_t>(shifted));
+  return static_cast<std::int64_t>(shifted);
+}
 
 // A decimal such as 2.675 is stored a little below itself, and should still round up.
 inline double round_real_to(double value, std::int64_t digits) {
@@ -92,6 +108,10 @@ inline double round_real_to(double value, std::int64_t digits) {
 inline double round_real(double a) { return round_real_to(a, 0); }
 inline double floor_real(double a) { return std::floor(a); }
 inline double ceil_real(double a) { return std::ceil(a); }
+inline double trunc_real(double a) { return std::trunc(a); }
+
+inline bool is_nan(double a) { return std::isnan(a); }
+inline bool is_finite(double a) { return std::isfinite(a); }
 
 inline double add_reals(double a, double b) { return a + b; }
 inline double subtract_reals(double a, double b) { return a - b; }
@@ -105,6 +125,8 @@ inline double canonical_real(double a) { return canonical(a); }
 inline double square_root(double a) { return std::sqrt(a); }
 inline double natural_log(double a) { return std::log(a); }
 inline double common_log(double a) { return std::log10(a); }
+inline double binary_log(double a) { return std::log2(a); }
+inline double log_to_base(double base, double a) { return std::log10(a) / std::log10(base); }
 inline double exponential(double a) { return std::exp(a); }
 inline double power(double a, double b) { return std::pow(a, b); }
 

@@ -45,7 +45,7 @@ class Lag {
     result.null ? set_null(frame, plan_.result) : void(frame[plan_.result] = result.word);
     if (plan_.distance == 0 || (value.null && plan_.skips_nulls)) return;
 
-    if (plan_.is_text) {
+    if (plan_.may_point) {
       value.word = Text::own(value.word, arena_);
       if (is_full) Text::disown(std::exchange(shown_, oldest.value.word));
     }
@@ -67,7 +67,7 @@ class Lag {
 
   static ChunkQueue& newer(Byte* state) noexcept { return as<ChunkQueue>(state + sizeof(Oldest)); }
   void disown(Word word) const noexcept {
-    if (plan_.is_text) Text::disown(word);
+    if (plan_.may_point) Text::disown(word);
   }
 
   NeighbourPlan plan_;
@@ -113,7 +113,7 @@ class Lead {
  private:
   void set(WaitingRow& row, Value value) const {
     Word* results = rows_.results(row);
-    if (plan_.is_text) {
+    if (plan_.may_point) {
       value.word = Text::own(value.word, arena_);
       Text::disown(results[plan_.result]);
     }

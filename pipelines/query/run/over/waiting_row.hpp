@@ -31,7 +31,7 @@ class WaitingRows {
       leads_ += partition.leads.size();
       results_.text.insert(results_.text.end(), partition.text_results.begin(), partition.text_results.end());
       for (const NeighbourPlan& lead : partition.leads) {
-        if (lead.is_text) results_.text.push_back(lead.result);
+        if (lead.may_point) results_.text.push_back(lead.result);
       }
     }
     arena.reserve(capacity.events, bytes());
