@@ -2,13 +2,18 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
+#include "weir/aggregates/approx_percentile.hpp"
+#include "weir/aggregates/arg_extreme.hpp"
+#include "weir/aggregates/correlation.hpp"
 #include "weir/aggregates/distinct.hpp"
 #include "weir/aggregates/percentile.hpp"
 #include "weir/aggregates/picks.hpp"
 #include "weir/aggregates/sorted_distinct.hpp"
 #include "weir/aggregates/statistics.hpp"
 #include "weir/aggregates/sums.hpp"
+#include "weir/aggregates/timeline.hpp"
 #include "weir/symbol.hpp"
 #include "weir/typed/typed_aggregates.hpp"
 
@@ -55,16 +60,29 @@ struct AsDouble {
   Get get;
 };
 
-template <class Price, class Volume>
-struct AsTrade {
+template <class Pair, class First, class Second>
+struct AsDoubles {
   template <class Event>
-    requires Number<ValueOf<Price, Event>> && Number<ValueOf<Volume, Event>>
-  PriceAndVolume operator()(const Event& event) const {
-    return {price(event), volume(event)};
+    requires std::invocable<const AsDouble<First>&, const Event&> &&
+             std::invocable<const AsDouble<Second>&, const Event&>
+  Pair operator()(const Event& event) const {
+    return {first(event), second(event)};
   }
 
-  AsDouble<Price> price;
-  AsDouble<Volume> volume;
+  AsDouble<First> first;
+  AsDouble<Second> second;
+};
+
+template <class Get, class GetBy>
+struct AsRanked {
+  template <class Event>
+    requires Pickable<ValueOf<Get, Event>> && Ordered<ValueOf<GetBy, Event>>
+  Ranked<ValueOf<Get, Event>, ValueOf<GetBy, Event>> operator()(const Event& event) const {
+    return {std::invoke(get, event), std::invoke(by, event)};
+  }
+
+  Get get;
+  GetBy by;
 };
 
 template <class T>
@@ -80,6 +98,27 @@ using CountDistinct =
 template <class Get>
 auto spread(Get get, Spread kernel) {
   return BuiltIn{AsDouble<Get>{get}, [kernel](auto /*value*/) { return kernel; }};
+}
+
+template <bool kHighest, class Get, class GetBy>
+auto arg_extreme(Get get, GetBy by) {
+  return BuiltIn{AsRanked<Get, GetBy>{get, by},
+                 []<class T, class By>(Tag<Ranked<T, By>>) { return ArgExtreme<T, By, Beats<kHighest>>{}; }};
+}
+
+template <class Y, class X>
+auto correlation(Y y, X x, Correlation::Measure measure) {
+  return BuiltIn{AsDoubles<Observation, Y, X>{{y}, {x}},
+                 [measure](auto /*value*/) { return Correlation{measure}; }};
+}
+
+template <class Kernel, class Get>
+auto percentile_by(Get get, double fraction, const char* name) {
+  return BuiltIn{AsDouble<Get>{get}, [fraction, name](auto /*value*/) {
+                   if (!(fraction >= 0 && fraction <= 1))
+                     throw std::invalid_argument(std::string(name) + ": the fraction must be from 0 to 1");
+                   return Kernel{fraction};
+                 }};
 }
 
 }  // namespace detail
@@ -113,10 +152,28 @@ auto last(auto get) {
   return detail::BuiltIn{get, []<detail::Pickable T>(detail::Tag<T>) { return detail::Last<T>{}; }};
 }
 
+/// The value of the event whose `by` is highest or lowest, as `max` and `min` have it. Ties go as for
+/// `first`.
+auto arg_max(auto get, auto by) { return detail::arg_extreme<true>(get, by); }
+auto arg_min(auto get, auto by) { return detail::arg_extreme<false>(get, by); }
+auto max_by(auto get, auto by) { return weir::arg_max(get, by); }
+auto min_by(auto get, auto by) { return weir::arg_min(get, by); }
+
+/// These take a bool. The count is an int64.
+auto count_if(auto test) {
+  return detail::BuiltIn{test, [](detail::Tag<bool>) { return detail::IntegerSum<std::int64_t>{}; }};
+}
+auto bool_and(auto test) {
+  return detail::BuiltIn{test, [](detail::Tag<bool>) { return detail::Min<bool>{}; }};
+}
+auto bool_or(auto test) {
+  return detail::BuiltIn{test, [](detail::Tag<bool>) { return detail::Max<bool>{}; }};
+}
+
 /// NaN when the volumes sum to zero.
 template <class Price, class Volume>
 auto vwap(Price price, Volume volume) {
-  return detail::BuiltIn{detail::AsTrade<Price, Volume>{{price}, {volume}},
+  return detail::BuiltIn{detail::AsDoubles<detail::PriceAndVolume, Price, Volume>{{price}, {volume}},
                          [](auto /*value*/) { return detail::Vwap{}; }};
 }
 
@@ -125,6 +182,19 @@ auto stddev(auto get) { return detail::spread(get, {.of_sample = true, .as_devia
 auto var_samp(auto get) { return detail::spread(get, {.of_sample = true, .as_deviation = false}); }
 auto stddev_pop(auto get) { return detail::spread(get, {.of_sample = false, .as_deviation = true}); }
 auto var_pop(auto get) { return detail::spread(get, {.of_sample = false, .as_deviation = false}); }
+
+/// NaN where they would divide by a variance of zero, and for the sample of one pair.
+auto corr(auto y, auto x) { return detail::correlation(y, x, detail::Correlation::Measure::corr); }
+auto covar_samp(auto y, auto x) {
+  return detail::correlation(y, x, detail::Correlation::Measure::covar_samp);
+}
+auto covar_pop(auto y, auto x) { return detail::correlation(y, x, detail::Correlation::Measure::covar_pop); }
+auto regr_slope(auto y, auto x) {
+  return detail::correlation(y, x, detail::Correlation::Measure::regr_slope);
+}
+auto regr_intercept(auto y, auto x) {
+  return detail::correlation(y, x, detail::Correlation::Measure::regr_intercept);
+}
 
 /// Seeded with the window's first value. `alpha`, the weight of the newest, is above 0 and at most 1.
 template <class Get>
@@ -136,16 +206,37 @@ auto ema(Get get, double alpha) {
                          }};
 }
 
-/// Exact, with linear interpolation. `fraction` is from 0 to 1.
-template <class Get>
-auto percentile(Get get, double fraction) {
-  return detail::BuiltIn{detail::AsDouble<Get>{get}, [fraction](auto /*value*/) {
-                           if (!(fraction >= 0 && fraction <= 1))
-                             throw std::invalid_argument("percentile: the fraction must be from 0 to 1");
-                           return detail::Percentile{fraction};
+/// The mean with weights that halve with each `half_life` of age. In a data window or none, this and `twap`
+/// need `time_by`, which is then also called on the workers.
+template <class Get, class Rep, class Period>
+auto ema(Get get, std::chrono::duration<Rep, Period> half_life) {
+  return detail::BuiltIn{detail::AsDouble<Get>{get}, [span = detail::to_time(half_life)](auto /*value*/) {
+                           if (span < 1 || span == detail::kNever)
+                             throw std::invalid_argument("ema: a half-life must be from 1 ns to 292 years");
+                           return detail::HalfLifeEma{static_cast<double>(span)};
                          }};
 }
+
+/// Each value weighs as long as it stood, from the first event's time to the last's. If those are equal, it
+/// is the last value.
+template <class Get>
+auto twap(Get get) {
+  return detail::BuiltIn{detail::AsDouble<Get>{get}, [](auto /*value*/) { return detail::TwapInAnyOrder{}; }};
+}
+
+/// Exact, with linear interpolation. `fraction` is from 0 to 1.
+auto percentile(auto get, double fraction) {
+  return detail::percentile_by<detail::Percentile>(get, fraction, "percentile");
+}
+auto quantile_cont(auto get, double fraction) {
+  return detail::percentile_by<detail::Percentile>(get, fraction, "quantile_cont");
+}
 auto median(auto get) { return percentile(get, 0.5); }
+
+/// Within 1% of the value at rank floor(fraction * (n - 1)), in bounded memory.
+auto approx_percentile(auto get, double fraction) {
+  return detail::percentile_by<detail::ApproxPercentile>(get, fraction, "approx_percentile");
+}
 
 auto count_distinct(auto get) {
   return detail::BuiltIn{get, []<detail::Ordered T>(detail::Tag<T>) { return detail::CountDistinct<T>{}; }};

@@ -130,10 +130,11 @@ auto rank(Get key, std::int64_t events, First first_term, More... more_terms) {
 /// .oldest_time .newest_time, and in .values a tuple of the aggregates given here.
 template <class Predicate, class... Aggregates>
 auto expr(Predicate keep, Aggregates... aggregates) {
-  const auto make = [ keep, specs = std::make_tuple(aggregates...) ]<class Event>(detail::Tag<Event>, auto)
+  const auto make =
+      [ keep, specs = std::make_tuple(aggregates...) ]<class Event>(detail::Tag<Event>, auto check)
     requires(detail::AggregateFor<Aggregates, Event> && ...)
   {
-    auto bound = detail::bind_aggregates<Event>(specs);
+    auto bound = detail::bind_aggregates<Event>(specs, check.times);
     return detail::Expr<detail::HeldCondition<Predicate>, decltype(bound)>{{}, {keep}, bound};
   };
   return detail::DataWindowSpec{"expr", make};

@@ -9,10 +9,12 @@ weir_test(core_threads_test LIBRARIES core_rig LABELS threads
   SOURCES threads/placement_test.cpp threads/producers_test.cpp threads/stress_test.cpp threads/workers_test.cpp)
 weir_test(core_structures_test LIBRARIES weir::weir SOURCES state/structures_test.cpp)
 # The library's own objects have no assertions.
-set(bag_sources rank_tree.cpp ranked_bag.cpp selection.cpp)
-list(TRANSFORM bag_sources PREPEND ${PROJECT_SOURCE_DIR}/core/weir/state/)
+set(bag_sources state/rank_tree.cpp state/ranked_bag.cpp state/selection.cpp state/sketch.cpp aggregates/timeline.cpp)
+list(TRANSFORM bag_sources PREPEND ${PROJECT_SOURCE_DIR}/core/weir/)
 set_source_files_properties(${bag_sources} TARGET_DIRECTORY weir_core PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-weir_test(core_bags_test LIBRARIES weir::weir SOURCES state/bags_test.cpp ${bag_sources})
+weir_test(core_bags_test LIBRARIES weir::weir SOURCES state/bags_test.cpp state/sketch_test.cpp ${bag_sources})
+weir_test(core_aggregates_test LIBRARIES weir::weir SOURCES typed/aggregates_test.cpp ${bag_sources})
+target_compile_options(core_aggregates_test PRIVATE -O0)
 weir_test(core_typed_test LIBRARIES weir::weir GTest::gmock SOURCES typed/api_test.cpp typed/local_test.cpp)
 target_compile_options(core_typed_test PRIVATE -O0)  # Many pipelines, and a few events for each.
 

@@ -32,7 +32,8 @@ struct StateBytes {
   }
 };
 
-/// `Input` is called with the event and the arena, and gives the kernel's value.
+/// `Input` is called with the event and the arena, and gives the kernel's value. One that serves only window
+/// functions may take the event's time in place of the arena.
 template <class Kernel, class Input>
   requires MergingKernel<Kernel> || RunningKernel<Kernel>
 struct Aggregate {
@@ -66,9 +67,9 @@ struct Aggregate {
   template <class Event>
   WEIR_INLINE void fold(Byte* merged, Byte* running, const Event& event, Time time, Arena& arena) const {
     if constexpr (kRuns) {
-      gather_with(kernel, as<State>(running), input(event, arena), arena);
+      gather_with(kernel, as<State>(running), read(event, time, arena), arena);
     } else if constexpr (kMerges) {
-      append(as<State>(merged), kernel.lift(input(event, arena), time));
+      append(as<State>(merged), kernel.lift(read(event, time, arena), time));
     }
   }
 
@@ -152,6 +153,16 @@ struct Aggregate {
       return kernel.result(kernel.merge(older, as<State>(summary.newer + at.merged)), summary.size);
     } else {
       return kernel.result(State{}, summary.size);
+    }
+  }
+
+  template <class Event>
+  WEIR_INLINE decltype(auto) read(const Event& event, [[maybe_unused]] Time time,
+                                  [[maybe_unused]] Arena& arena) const {
+    if constexpr (std::is_invocable_v<const Input&, const Event&, Time>) {
+      return input(event, time);
+    } else {
+      return input(event, arena);
     }
   }
 

@@ -226,11 +226,23 @@ class Builder {
     return Span(step<StepKind::lateness>(std::chrono::seconds(0))).nanoseconds;
   }
 
+  [[nodiscard]] auto times() const {
+    if constexpr (WindowFunction<decltype(window_spec())>) {
+      return GivenTime{};
+    } else if constexpr (!kHas<StepKind::time>) {
+      return NoTime{};
+    } else if constexpr (std::is_copy_constructible_v<decltype(step<StepKind::time>())>) {
+      return OwnTime<decltype(step<StepKind::time>()), !kHas<StepKind::window>>{step<StepKind::time>()};
+    } else {
+      return NoTime{};
+    }
+  }
+
   [[nodiscard]] auto make_job() const {
     const auto spec = window_spec();
-    auto window = check_window<Event>(spec, lateness_given());
+    auto window = check_window<Event>(spec, lateness_given(), times());
     auto key = step<StepKind::key>(NoKey{});
-    auto aggregates = bind_aggregates<Event>(step<StepKind::aggregates>(std::tuple<>{}));
+    auto aggregates = bind_aggregates<Event>(step<StepKind::aggregates>(std::tuple<>{}), times());
     using Shape =
         TypedShape<Event, decltype(key), decltype(aggregates), WindowFunction<decltype(window_spec())>>;
     const typename Shape::Keys keys{key};

@@ -1,5 +1,5 @@
-// Lets percentiles of one argument share the bag of the first. Two member pointers of one type can be told
-// apart only at run time, so the others keep their places in the state, and leave them unused.
+// Lets percentiles of one argument share the bag or sketch of the first. Two member pointers of one type can
+// be told apart only at run time, so the others keep their places in the state, and leave them unused.
 #pragma once
 
 #include <array>
@@ -7,15 +7,18 @@
 #include <tuple>
 
 #include "weir/aggregates/aggregate.hpp"
+#include "weir/aggregates/approx_percentile.hpp"
 #include "weir/aggregates/percentile.hpp"
 
 namespace weir::detail {
 
 /// Whether `One` may have the same argument as another of `All`.
 template <class One, class... All>
-concept MayShareBag = std::same_as<decltype(One::kernel), Percentile> &&
-                      std::equality_comparable<decltype(decltype(One::input)::get)> &&
-                      (std::size_t{std::same_as<One, All>} + ...) > 1;
+concept MayShareBag =
+    (std::same_as<decltype(One::kernel), Percentile> ||
+     std::same_as<decltype(One::kernel),
+                  ApproxPercentile>)&&std::equality_comparable<decltype(decltype(One::input)::get)> &&
+    (std::size_t{std::same_as<One, All>} + ...) > 1;
 
 /// Stands in for `Members`, the TypedMembers of `Aggregates`.
 template <class Members, class... Aggregates>
@@ -42,11 +45,14 @@ class SharedPercentiles : public Members {
     std::array<double, kCount> percentiles;
     percentiles.fill(std::numeric_limits<double>::quiet_NaN());
     for_each_index([&](auto at) {
-      const Readers& readers = readers_[at];
-      if (!kMayShare<at> || readers.count == 0) return;
-      Percentile::results(as<RankedBag>(summary.running + Members::kOffsets[at].running),
-                          {readers.fractions.data(), readers.count},
-                          [&](std::size_t i, double value) { percentiles[readers.indices[i]] = value; });
+      if constexpr (kMayShare<at>) {
+        using Kernel = decltype(At<at>::kernel);
+        const Readers& readers = readers_[at];
+        if (readers.count == 0) return;
+        Kernel::results(as<typename Kernel::State>(summary.running + Members::kOffsets[at].running),
+                        {readers.fractions.data(), readers.count},
+                        [&](std::size_t i, double value) { percentiles[readers.indices[i]] = value; });
+      }
     });
     return [&]<std::size_t... kAt>(std::index_sequence<kAt...>) {
       return std::make_tuple(value<kAt>(summary, percentiles[kAt])...);

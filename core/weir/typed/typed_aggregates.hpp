@@ -7,6 +7,8 @@
 #include <tuple>
 
 #include "weir/aggregates/aggregate_set.hpp"
+#include "weir/aggregates/sums.hpp"
+#include "weir/aggregates/time_weighted.hpp"
 #include "weir/typed/host_aggregate.hpp"
 #include "weir/typed/keys.hpp"
 #include "weir/typed/shared_percentiles.hpp"
@@ -36,17 +38,68 @@ struct GetInput {
   Get get;
 };
 
+/// Where the aggregates that weigh by time find it. A window function is told each event's time,
+struct GivenTime {
+  WEIR_INLINE static Timed stamp(double value, const auto& /*event*/, Time time) noexcept {
+    return {value, time};
+  }
+};
+
+/// but a data window may add an event long after it came, so it has only what the event says.
+template <class GetTime, bool kNoWindow>
+struct OwnTime {
+  static constexpr bool kEndless = kNoWindow;
+
+  WEIR_INLINE Timed stamp(double value, const auto& event, Arena& /*arena*/) const {
+    return {value, within_time(to_time(std::invoke(get, event)))};
+  }
+
+  GetTime get;
+};
+
+/// The pipeline has no `time_by`, or one that cannot be copied.
+struct NoTime {};
+
+template <class Get, class Times>
+struct TimedInput {
+  WEIR_INLINE auto operator()(const auto& event, auto&& given) const
+      -> decltype(std::declval<const Times&>().stamp(0, event, given)) {
+    return times.stamp(get(event), event, given);
+  }
+
+  Get get;
+  Times times;
+};
+
 template <class A, class Event>
 concept BuiltInFor = requires(const A spec) { spec.kernel_for(Tag<ValueOf<decltype(spec.get), Event>>{}); };
 
 template <class A, class Event>
 concept AggregateFor = BuiltInFor<A, Event> || weir::Aggregate<A, Event>;
 
+template <class Kernel, class Get, class Times>
+auto bind_kernel(const Kernel& kernel, const Get& get, [[maybe_unused]] const Times& times) {
+  if constexpr (!requires { requires Kernel::kTakesTimes; }) {
+    return Aggregate<Kernel, GetInput<Get>>{kernel, {get}};
+  } else if constexpr (std::is_same_v<Times, NoTime>) {
+    static_assert(!std::is_same_v<Times, NoTime>,
+                  "twap, and ema with a half-life, need a copyable time_by(), except in tumble, hop, "
+                  "cumulate and session");
+    return Aggregate<RealSum, GetInput<Get>>{{}, {get}};  // So that there is no second error.
+  } else if constexpr (requires {
+                         requires Times::kEndless;
+                         typename Kernel::Endless;
+                       }) {
+    return Aggregate<typename Kernel::Endless, TimedInput<Get, Times>>{{}, {get, times}};
+  } else {
+    return Aggregate<Kernel, TimedInput<Get, Times>>{kernel, {get, times}};
+  }
+}
+
 template <class Event, AggregateFor<Event> Spec>
-auto bind_aggregate(const Spec& spec) {
+auto bind_aggregate(const Spec& spec, [[maybe_unused]] const auto& times) {
   if constexpr (BuiltInFor<Spec, Event>) {
-    auto kernel = spec.kernel_for(Tag<ValueOf<decltype(spec.get), Event>>{});
-    return Aggregate<decltype(kernel), GetInput<decltype(spec.get)>>{kernel, {spec.get}};
+    return bind_kernel(spec.kernel_for(Tag<ValueOf<decltype(spec.get), Event>>{}), spec.get, times);
   } else {
     auto kernel = host_kernel<Event>(spec);
     return Aggregate<decltype(kernel), GetInput<std::identity>>{kernel, {}};
@@ -104,9 +157,10 @@ auto set_of(const Aggregates&... aggregates) {
   }
 }
 
-template <class Event, class... Specs>
-auto bind_aggregates(const std::tuple<Specs...>& specs) {
-  return std::apply([](const Specs&... spec) { return set_of(bind_aggregate<Event>(spec)...); }, specs);
+template <class Event, class Times = NoTime, class... Specs>
+auto bind_aggregates(const std::tuple<Specs...>& specs, const Times& times = {}) {
+  return std::apply([&](const Specs&... spec) { return set_of(bind_aggregate<Event>(spec, times)...); },
+                    specs);
 }
 
 }  // namespace weir::detail

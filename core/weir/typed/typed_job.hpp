@@ -23,7 +23,8 @@ template <class Spec>
 concept WindowFunction = GridWindow<Spec> || std::same_as<Spec, SessionSpec>;
 
 template <class Spec, class Event>
-concept WindowFor = WindowFunction<Spec> || requires(const Spec spec) { spec.template bind<Event>(); };
+concept WindowFor =
+    WindowFunction<Spec> || requires(const Spec spec) { spec.template bind<Event>(GivenTime{}); };
 
 template <bool kHops>
 struct CheckedGrid {
@@ -37,7 +38,7 @@ struct CheckedSession {
 };
 
 template <class Event, class Spec>
-auto check_window(const Spec& spec, Time lateness) {
+auto check_window(const Spec& spec, Time lateness, [[maybe_unused]] const auto& times) {
   if (lateness < 0) refuse("lateness", "it may not be negative");
   if constexpr (GridWindow<Spec>) {
     return CheckedGrid<Spec::kHops>{spec.grid(), lateness};
@@ -45,7 +46,7 @@ auto check_window(const Spec& spec, Time lateness) {
     return CheckedSession{Checker{spec.name}.span(spec.gap), lateness};
   } else {
     if (lateness != 0) refuse("lateness", "only tumble, hop, cumulate and session wait for stragglers");
-    return spec.template bind<Event>();
+    return spec.template bind<Event>(times);
   }
 }
 

@@ -56,12 +56,19 @@ struct Checker {
   const char* window;
 };
 
-/// `make` is called with a Tag of the event type and a Checker, and gives the window.
+/// With where the window's own aggregates find an event's time.
+template <class Times>
+struct TimedChecker : Checker {
+  Times times;
+};
+
+/// `make` is called with a Tag of the event type and a TimedChecker, and gives the window.
 template <class Make>
 struct DataWindowSpec {
-  template <class Event>
-  [[nodiscard]] auto bind() const -> std::invoke_result_t<const Make&, Tag<Event>, Checker> {
-    return make(Tag<Event>{}, Checker{name});
+  template <class Event, class Times>
+  [[nodiscard]] auto bind(const Times& times) const
+      -> std::invoke_result_t<const Make&, Tag<Event>, TimedChecker<const Times&>> {
+    return make(Tag<Event>{}, TimedChecker<const Times&>{{name}, times});
   }
 
   const char* name;
@@ -78,7 +85,7 @@ struct TimedBatchSpec {
   [[nodiscard]] TimedBatchSpec start_eager() const { return {name, make, {flags.force_update, true}}; }
 
   template <class Event>
-  [[nodiscard]] auto bind() const {
+  [[nodiscard]] auto bind(const auto& /*times*/) const {
     return make(Checker{name}, flags);
   }
 
@@ -234,8 +241,8 @@ struct ExprBatchSpec {
 
   template <class Event>
     requires(AggregateFor<Specs, Event> && ...)
-  [[nodiscard]] auto bind() const {
-    auto aggregates = bind_aggregates<Event>(specs);
+  [[nodiscard]] auto bind(const auto& times) const {
+    auto aggregates = bind_aggregates<Event>(specs, times);
     return ExprBatch<HeldCondition<Predicate>, decltype(aggregates)>{
         {}, {predicate}, aggregates, includes_trigger};
   }
