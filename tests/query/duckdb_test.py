@@ -34,14 +34,20 @@ def write_files(case, folder):
     return files
 
 
-def command_of(weir, case, folder, files):
+def schema_for(seed, table):
+    """Prices are in quarters, so as decimals they give the same rows. One of 30 places never fits in a word."""
+    first, others = ("decimal(38,30)", "decimal(18,2)") if seed % 3 == 0 else ("double", "double")
+    return SCHEMAS[table].replace("double", first, 1).replace("double", others)
+
+
+def command_of(weir, seed, case, folder, files):
     command = [weir, "run", f"{folder}/query.sql", "--time-unit=ms", "--time-output=ns", "--format=jsonl", "--meta"]
     for table, path in files.items():
         if table == "events":
-            command += [str(path), f"--schema={SCHEMAS[table]}"]
+            command += [str(path), f"--schema={schema_for(seed, table)}"]
         else:
             command += ["--lookup" if table == LOOKUP else "--input", f"{table}={path}",
-                        "--set", f"{table}.schema={SCHEMAS[table]}"]
+                        "--set", f"{table}.schema={schema_for(seed, table)}"]
     return command + case.options
 
 
@@ -148,7 +154,7 @@ def main():
     for seed in seeds:
         case, folder = random_case(seed), scratch / str(seed)
         files = write_files(case, folder)
-        command = command_of(args.weir, case, folder, files)
+        command = command_of(args.weir, seed, case, folder, files)
         features.update(case.features)
         try:
             check(database, case, command, folder, files)
