@@ -34,5 +34,22 @@ macro(weir_hide_symbols)
   set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 endmacro()
 
+# Most of the time to compile a small file goes on its headers, so a target's files share that work. In a
+# debug build, where files are edited one at a time, that is left to CMAKE_UNITY_BUILD.
+function(weir_compile_together target)
+  if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+  endif()
+endfunction()
+
+# For a target in which only the given files see every row. They alone are compiled apart, and optimised fully.
+function(weir_optimise_only target)
+  weir_compile_together(${target})
+  if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
+    target_compile_options(${target} PRIVATE -O1)
+    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O3)
+  endif()
+endfunction()
+
 # The level for code whose compiling takes longer than its running.
 set(WEIR_LIGHT_OPTIMISATION $<$<NOT:$<CONFIG:Debug>>:-O1>)

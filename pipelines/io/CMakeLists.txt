@@ -10,6 +10,7 @@ target_include_directories(weir_input SYSTEM PRIVATE ${WEIR_FAST_FLOAT_DIR})
 target_link_libraries(weir_input
   PUBLIC weir_rows
   PRIVATE ZLIB::ZLIB zstd::libzstd_shared weir::cctz)
+weir_compile_together(weir_input)
 
 add_subdirectory(output)
 add_subdirectory(capture)
