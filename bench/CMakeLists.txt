@@ -6,7 +6,7 @@ add_executable(weir_bench
   harness.cpp latency.cpp lengths.cpp main.cpp rings.cpp worst_push.cpp
   checked/checked_query.cpp checked/long_window.cpp checked/percentiles.cpp checked/reference.cpp checked/windows.cpp
   workloads/bars.cpp workloads/batches.cpp workloads/desk.cpp workloads/feeder.cpp workloads/moving.cpp
-  workloads/notional.cpp workloads/recent.cpp workloads/sparse.cpp workloads/stages.cpp
+  workloads/notional.cpp workloads/prices.cpp workloads/recent.cpp workloads/sparse.cpp workloads/stages.cpp
   workloads/workload.cpp)
 target_include_directories(weir_bench PRIVATE .)
 # The floor is a fixed baseline, so it is not held to this project's warnings.

@@ -16,12 +16,10 @@
 #include "weir/aggregates/timeline.hpp"
 #include "weir/symbol.hpp"
 #include "weir/typed/typed_aggregates.hpp"
+#include "weir/typed/typed_sums.hpp"
 
 namespace weir {
 namespace detail {
-
-template <class T>
-concept Number = std::is_arithmetic_v<T> && sizeof(T) <= 8;
 
 template <class T>
 concept Pickable = Plain<T> && std::default_initializable<T> && alignof(T) <= 8;
@@ -29,23 +27,10 @@ concept Pickable = Plain<T> && std::default_initializable<T> && alignof(T) <= 8;
 template <class T>
 concept Ordered = Pickable<T> && std::totally_ordered<T>;
 
-template <template <class> class OfIntegers, class OfReals>
-struct ByKindOfNumber {
-  template <Number T>
-  auto operator()(Tag<T> /*value*/) const {
-    if constexpr (std::is_floating_point_v<T>) {
-      return OfReals{};
-    } else {
-      return OfIntegers<
-          std::conditional_t<std::is_unsigned_v<T> && sizeof(T) == 8, std::uint64_t, std::int64_t>>{};
-    }
-  }
-};
-
 template <class Get>
 struct AsDouble {
   template <class Event>
-    requires Number<ValueOf<Get, Event>>
+    requires Number<ValueOf<Get, Event>> || ExactAmount<ValueOf<Get, Event>>
   double operator()(const Event& event) const {
     return static_cast<double>(std::invoke(get, event));
   }
@@ -92,8 +77,8 @@ inline constexpr bool kIsSymbol<BasicSymbol<kCapacity>> = true;
 
 /// The order of a host's own type may take values with different bytes as equal.
 template <class T>
-using CountDistinct =
-    std::conditional_t<Number<T> || kIsSymbol<T>, Distinct<BytewiseValues<T>>, SortedDistinct<T, Count>>;
+using CountDistinct = std::conditional_t<Number<T> || kIsDecimal<T> || kIsSymbol<T>,
+                                         Distinct<BytewiseValues<T>>, SortedDistinct<T, Count>>;
 
 template <class Get>
 auto spread(Get get, Spread kernel) {
@@ -128,13 +113,10 @@ inline auto count() {
   return detail::BuiltIn{detail::NoKey{}, [](auto /*value*/) { return detail::Count{}; }};
 }
 
-/// A double for floating-point values. For integers it is 64 bits wide, and overflowing that is an error.
-auto sum(auto get) {
-  return detail::BuiltIn{get, detail::ByKindOfNumber<detail::IntegerSum, detail::RealSum>{}};
-}
-auto avg(auto get) {
-  return detail::BuiltIn{get, detail::ByKindOfNumber<detail::IntegerAvg, detail::RealAvg>{}};
-}
+/// A double for floating-point values. For integers it is 64 bits wide, or 128 for __int128 and
+/// Decimal, and overflowing that is an error. A class that has + or += gives itself.
+auto sum(auto get) { return detail::BuiltIn{get, detail::TotalFor<false>{}}; }
+auto avg(auto get) { return detail::BuiltIn{get, detail::TotalFor<true>{}}; }
 
 /// NaN is above every number.
 auto min(auto get) {

@@ -222,7 +222,7 @@ class Errors(DecimalTest):
     def test_a_cast_that_does_not_fit_names_itself_and_the_line(self):
         for value, cause in (("1e36", "does not fit in a decimal(38,2)"), ("NaN", "is not a"), ("-inf", "is not a")):
             self.fails("select cast(v as decimal(18,2)) from T", f"v 1.5 {value}",
-                       saying=["cast(v as decimal(18,2))", cause, "3"])
+                       saying=["cast(v as decimal(18,2))", cause, "line 3"])
         self.fails("select v::long from T", f"v {2**63}", "--schema=v decimal(38)", saying=["does not fit in a long"])
 
     def test_a_value_that_its_column_cannot_hold_is_a_bad_row(self):
