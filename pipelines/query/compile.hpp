@@ -14,10 +14,12 @@ namespace weir::detail {
 
 /// What a query says about its input, known before the input is opened.
 struct QueryOutline {
-  std::optional<std::string> descriptor;      ///< The time column of a window function.
-  std::optional<std::string> timestamp_hint;  ///< A column in the timestamp of ext_timed and its kin.
-  std::vector<std::string> columns;           ///< Every name used as a column, as it was spelled.
-  std::vector<std::string> amounts;           ///< Those of them that are calculated with, or sorted by.
+  std::optional<std::string> descriptor;  ///< The time column of a window function.
+  /// A column in the timestamp of ext_timed and its kin, or else one that a function takes as a time.
+  std::optional<std::string> timestamp_hint;
+  bool hint_is_cast = false;         ///< The query converts it itself, so text should stay text.
+  std::vector<std::string> columns;  ///< Every name used as a column, as it was spelled.
+  std::vector<std::string> amounts;  ///< Those of them that are calculated with, or sorted by.
   /// A column that a bucket, OVER or a join uses as time. It is the clock, unless the user names another.
   std::optional<std::string> used_as_time;
   std::vector<std::string> streams;  ///< The names of the inputs that it reads, as they were spelled.

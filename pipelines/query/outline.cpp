@@ -24,10 +24,34 @@ bool is_ordering(const Syntax& syntax) {
                                                     syntax.is(">=") || syntax.text.ends_with("between"));
 }
 
+const expr::Scalar* scalar_of(const Syntax& syntax) {
+  if (syntax.kind == Syntax::Kind::call) return expr::find_function(syntax.text);
+  return syntax.kind == Syntax::Kind::operation ? expr::find_operator(syntax.text) : nullptr;
+}
+
+/// The argument that a function on times, or a bucket, takes as one. Null if there is none.
+const Syntax* time_taken_by(const Syntax& syntax) {
+  if (is_bucket_call(syntax)) return time_within(syntax);
+  const expr::Scalar* scalar = scalar_of(syntax);
+  for (std::size_t i = 0; scalar != nullptr && i < syntax.args.size(); ++i) {
+    if (scalar->signature.takes_at(i) == expr::Takes::time) return &syntax.args[i];
+  }
+  return nullptr;
+}
+
+/// The argument whose values `syntax` gives, perhaps shifted or cast to a time. Null if there is none.
+const Syntax* time_passed_by(const Syntax& syntax) {
+  constexpr std::string_view kPicks[] = {"min", "max",  "first", "last",     "first_value", "last_value",
+                                         "lag", "lead", "least", "greatest", "coalesce"};
+  const bool passes = syntax.kind == Syntax::Kind::cast
+                          ? syntax.text == "timestamp"
+                          : syntax.kind == Syntax::Kind::call && std::ranges::count(kPicks, syntax.text) != 0;
+  return passes && !syntax.args.empty() ? syntax.args.data() : time_within(syntax);
+}
+
 bool takes_amounts(const Syntax& syntax) {
   if (syntax.kind != Syntax::Kind::operation && syntax.kind != Syntax::Kind::call) return false;
-  const expr::Scalar* scalar =
-      syntax.kind == Syntax::Kind::call ? expr::find_function(syntax.text) : expr::find_operator(syntax.text);
+  const expr::Scalar* scalar = scalar_of(syntax);
   if (scalar != nullptr && scalar->takes_amounts()) return true;
   const AggregateFunction* aggregate = find_aggregate(syntax.text);
   if (aggregate != nullptr && aggregate->takes_amounts()) return true;
@@ -67,6 +91,10 @@ class Outliner {
         outline_.selects_all |= is_chosen(*stream);
     }
     if (outline_.descriptor || has_name(input_.lookups, input_.name)) outline_.used_as_time.reset();
+    if (!outline_.timestamp_hint) {
+      outline_.timestamp_hint = taken_as_time_ ? taken_as_time_ : cast_to_time_;
+      outline_.hint_is_cast = !taken_as_time_ && cast_to_time_;
+    }
     return std::move(outline_);
   }
 
@@ -199,11 +227,25 @@ class Outliner {
     };
     expression.walk([&](const Syntax& part) {
       if (!is_alias(part)) note(outline_.columns, part, scope, in_condition);
+      if (const Syntax* time = time_taken_by(part)) note_taken_as_time(*time, scope);
       if (!takes_amounts(part)) return;
       for (const Syntax& arg : part.args) {
         if (!is_alias(arg)) note(outline_.amounts, arg, scope, in_condition);
       }
     });
+  }
+
+  /// A column of numbers has a unit to infer, even if it is not the clock.
+  void note_taken_as_time(const Syntax& time, const Scope& scope) {
+    const Syntax* name = &time;
+    bool is_cast = false;
+    for (; time_passed_by(*name) != nullptr; name = time_passed_by(*name))
+      is_cast |= name->kind == Syntax::Kind::cast;
+    std::optional<std::string>& column = is_cast ? cast_to_time_ : taken_as_time_;
+    if (column || name->kind != Syntax::Kind::name) return;
+    for (const Descent& source : lineage_.sources_of(name->text, scope.select, scope.stream)) {
+      if (is_chosen(*source.input)) column = source.column;
+    }
   }
 
   void add_window(const DataWindowSyntax& window, const Scope& scope) {
@@ -264,6 +306,8 @@ class Outliner {
   Lineage lineage_;
   std::set<const Query*> visited_;
   Evidence evidence_ = Evidence::none;
+  std::optional<std::string> taken_as_time_;
+  std::optional<std::string> cast_to_time_;
   QueryOutline outline_;
 };
 

@@ -20,6 +20,9 @@ set_tests_properties(query_duckdb PROPERTIES TIMEOUT 1200 LABELS slow)
 add_test(NAME query_text COMMAND ${PROJECT_SOURCE_DIR}/build/venv/bin/python -B ${CMAKE_CURRENT_SOURCE_DIR}/text_test.py)
 set_tests_properties(query_text PROPERTIES
   TIMEOUT 600 ENVIRONMENT "WEIR=$<TARGET_FILE:weir_cli>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools")
+add_test(NAME query_times COMMAND ${PROJECT_SOURCE_DIR}/build/venv/bin/python -B ${CMAKE_CURRENT_SOURCE_DIR}/times_test.py)
+set_tests_properties(query_times PROPERTIES
+  TIMEOUT 600 ENVIRONMENT "WEIR=$<TARGET_FILE:weir_cli>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools")
 
 weir_test(expression_test SOURCES expression_test.cpp LIBRARIES weir_planner)
 

@@ -63,6 +63,7 @@ struct SourceOptions {
   std::optional<std::string> time_column;  ///< The clock.
   /// A column that holds times but is not the clock; it gives `time_unit` when the clock does not.
   std::optional<std::string> time_hint;
+  bool hint_keeps_type = false;    ///< Otherwise its text is read as times.
   bool guess_time_column = false;  ///< Without `time_column`, take the first that surely holds times.
   TimeOptions time;
 

@@ -107,6 +107,7 @@ class Opener {
     if (needs_.knows_amounts) options.amounts = query.amounts;
     if (!planned.is_lookup) {
       options.time_hint = query.timestamp_hint;
+      options.hint_keeps_type = query.hint_is_cast;
       options.guess_time_column = needs_.guess_time_column && !settings.system_time;
       choose_clock(options, settings, query);
     }
