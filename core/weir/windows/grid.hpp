@@ -34,28 +34,28 @@ struct Grid {
 
   /// Of the slice that holds `time`.
   [[nodiscard]] Int128 slice_end(Int128 time) const noexcept {
-    return calendar ? calendar->slice_at(time - offset).end + offset : align_down(time, step, offset) + step;
+    if (calendar) return calendar_slice_end(time);
+    const auto narrow = static_cast<std::uint64_t>(time - offset);  // Wide division is a call.
+    if (narrow != time - offset) return align_down(time, step, offset) + step;
+    return time + (step - static_cast<Time>(narrow % static_cast<std::uint64_t>(step)));
   }
 
   // These three take the end of a slice.
 
-  [[nodiscard]] Int128 next_end(Int128 end) const noexcept { return calendar ? slice_end(end) : end + step; }
-
-  [[nodiscard]] Int128 slice_start(Int128 end) const noexcept {
-    return calendar ? calendar->slice_at(end - 1 - offset).start + offset : end - step;
+  [[nodiscard]] Int128 next_end(Int128 end) const noexcept {
+    return calendar ? calendar_slice_end(end) : end + step;
   }
-
+  [[nodiscard]] Int128 slice_start(Int128 end) const noexcept {
+    return calendar ? calendar_slice_start(end) : end - step;
+  }
   [[nodiscard]] Int128 window_start(Int128 end) const noexcept {
-    if (calendar) return calendar->window_start(end - offset) + offset;
-    return hops ? end - size : align_down(end - 1, size, offset);
+    if (calendar) return calendar_window_start(end);
+    return hops || step == size ? end - size : align_down(end - 1, size, offset);
   }
 
   /// An empty window with this start gives a row for a key whose last window with an event ended after that.
-  [[nodiscard]] Int128 fills_after(Int128 start) const noexcept {
-    if (fill_for == 0 || fill_for == kNever) return fill_for == 0 ? kNever : kDawn;
-    if (!calendar) return start - fill_for;
-    return calendar->before(start - offset, fills_months ? Interval{fill_for, 0} : Interval{0, fill_for}) +
-           offset;
+  [[nodiscard]] Time fills_after(Int128 start) const noexcept {
+    return fill_for == 0 ? kNever : fill_reach(start);
   }
 
   /// Calls `visit(start, end, is_last)` for each window that holds `time`, earliest end first.
@@ -63,13 +63,20 @@ struct Grid {
   void for_each_window(Time time, Visit visit) const {
     Int128 end = slice_end(time);
     for (Int128 start = window_start(end); start <= time;) {
-      const Int128 next = next_end(end);
-      const Int128 next_start = window_start(next);
-      visit(saturate(start), saturate(end), next_start > time);
-      start = next_start;
-      end = next;
+      const Time from = saturate(start);
+      const Time until = saturate(end);
+      end = next_end(end);
+      start = window_start(end);
+      visit(from, until, start > time);
     }
   }
+
+ private:
+  // Out of line, so that other grids pay only for the test.
+  [[nodiscard, gnu::cold, gnu::pure]] Int128 calendar_slice_end(Int128 time) const noexcept;
+  [[nodiscard, gnu::cold, gnu::pure]] Int128 calendar_slice_start(Int128 end) const noexcept;
+  [[nodiscard, gnu::cold, gnu::pure]] Int128 calendar_window_start(Int128 end) const noexcept;
+  [[nodiscard, gnu::pure]] Time fill_reach(Int128 start) const noexcept;
 };
 
 }  // namespace weir::detail
