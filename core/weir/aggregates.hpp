@@ -32,7 +32,7 @@ struct AsDouble {
   template <class Event>
     requires Number<ValueOf<Get, Event>> || ExactAmount<ValueOf<Get, Event>>
   double operator()(const Event& event) const {
-    return static_cast<double>(std::invoke(get, event));
+    return static_cast<double>(detail::value_of(get, event));
   }
   /// Only where equal getters are sure to give equal values.
   friend bool operator==(const AsDouble& a, const AsDouble& b) noexcept
@@ -63,7 +63,7 @@ struct AsRanked {
   template <class Event>
     requires Pickable<ValueOf<Get, Event>> && Ordered<ValueOf<GetBy, Event>>
   Ranked<ValueOf<Get, Event>, ValueOf<GetBy, Event>> operator()(const Event& event) const {
-    return {std::invoke(get, event), std::invoke(by, event)};
+    return {detail::value_of(get, event), detail::value_of(by, event)};
   }
 
   Get get;

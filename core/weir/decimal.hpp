@@ -2,10 +2,10 @@
 #pragma once
 
 #include <compare>
-#include <functional>
 #include <type_traits>
 
 #include "weir/base/units.hpp"
+#include "weir/typed/getter.hpp"
 
 namespace weir {
 
@@ -37,12 +37,12 @@ concept Integer128 = std::is_same_v<T, Int128>;
 
 template <int kScale, class Get>
 struct AsDecimal {
-  template <class Event, class Given = std::remove_cvref_t<std::invoke_result_t<const Get&, const Event&>>>
+  template <class Event, class Given = ValueOf<Get, Event>>
     requires std::is_integral_v<Given> || Integer128<Given>
   auto operator()(const Event& event) const {
     constexpr bool kFits = sizeof(Given) < 8 || (sizeof(Given) == 8 && std::is_signed_v<Given>);
     using Units = std::conditional_t<kFits && kScale <= kNarrowDigits, std::int64_t, Int128>;
-    return Decimal<kScale, Units>{std::invoke(get, event)};
+    return Decimal<kScale, Units>{detail::value_of(get, event)};
   }
 
   Get get;

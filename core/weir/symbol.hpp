@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <compare>
+#include <concepts>
 #include <cstddef>
 #include <stdexcept>
 #include <string>
@@ -22,7 +23,13 @@ class BasicSymbol {
     if (text.size() > kCapacity) too_long(text);
     std::copy(text.begin(), text.end(), bytes_.begin());
   }
-  constexpr BasicSymbol(const char* text) : BasicSymbol(std::string_view(text)) {}
+  /// An array that the text fills needs no zero byte.
+  template <std::size_t kSize>
+  constexpr BasicSymbol(const char (&text)[kSize]) : BasicSymbol(std::string_view(text, kSize)) {}
+  template <std::convertible_to<const char*> Pointer>
+    requires(!std::is_bounded_array_v<Pointer>)
+  constexpr BasicSymbol(const Pointer& text)
+      : BasicSymbol(std::string_view(static_cast<const char*>(text))) {}
   BasicSymbol(const std::string& text) : BasicSymbol(std::string_view(text)) {}
 
   [[nodiscard]] constexpr std::string_view view() const noexcept {

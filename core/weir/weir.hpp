@@ -2,6 +2,9 @@
 // headers that this one includes.
 #pragma once
 
+#include "weir/base/needs_exceptions.hpp"
+#ifdef __cpp_exceptions
+
 // clang does not say when parts of -ffast-math are on, so base/real.hpp cannot refuse them.
 #if defined(__clang__) && defined(__x86_64__)
 #pragma float_control(precise, on, push)
@@ -33,3 +36,5 @@ template <class Event>
 }
 
 }  // namespace weir
+
+#endif  // __cpp_exceptions

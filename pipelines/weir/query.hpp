@@ -1,6 +1,9 @@
 // Queries given at run time, over the host's own struct, and captures of its events.
 #pragma once
 
+#include "weir/base/needs_exceptions.hpp"
+#ifdef __cpp_exceptions
+
 #include "weir/weir.hpp"
 
 #include "weir/query/builder.hpp"
@@ -30,3 +33,5 @@ template <detail::QueryArgument... Inputs>
 }
 
 }  // namespace weir
+
+#endif  // __cpp_exceptions

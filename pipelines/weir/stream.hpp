@@ -15,6 +15,7 @@
 #include <variant>
 #include <vector>
 
+#include "weir/base/needs_exceptions.hpp"
 #include "weir/options.hpp"
 #include "weir/query/error.hpp"
 #include "weir/time.hpp"

@@ -7,6 +7,7 @@
 
 #include "weir/engine.hpp"
 #include "weir/runtime/make_feed.hpp"
+#include "weir/typed/aggregate_arguments.hpp"
 #include "weir/typed/local_engine.hpp"
 #include "weir/typed/typed_job.hpp"
 #include "weir/windows/sliding.hpp"
@@ -59,7 +60,8 @@ class Builder {
   [[nodiscard]] auto key_by(First first, More... more) const {
     constexpr bool kFits = KeyGetter<decltype(join_keys(first, more...)), Event>;
     static_assert(kFits,
-                  "key_by: the key must come from the event, and be a number, an enum, a weir::Symbol, or a "
+                  "key_by: the key must come from the event, and be a number, an enum, a weir::Symbol, a "
+                  "char array, or a "
                   "tuple or struct of those");
     return with<kFits, StepKind::key>(join_keys(std::move(first), std::move(more)...));
   }
@@ -99,10 +101,10 @@ class Builder {
 
   template <class... Specs>
   [[nodiscard]] auto aggregate(Specs... specs) const {
-    constexpr bool kFits = sizeof...(Specs) > 0 && (AggregateFor<Specs, Event> && ...);
-    static_assert(kFits,
-                  "aggregate: each must be one of weir's, on a value of the event that suits it, or have "
-                  "lift, merge and result");
+    static_assert(sizeof...(Specs) > 0, "aggregate: needs at least one, such as weir::count()");
+    constexpr std::size_t kWrong = first_wrong_aggregate<Event, Specs...>();
+    constexpr bool kFits = sizeof...(Specs) > 0 && kWrong == 0;
+    refuse_aggregate<kWrong>();
     return with<kFits, StepKind::aggregates>(std::make_tuple(std::move(specs)...));
   }
 

@@ -9,6 +9,7 @@
 
 #include "weir/base/hash.hpp"
 #include "weir/state/arena.hpp"
+#include "weir/typed/getter.hpp"
 
 namespace weir::detail {
 
@@ -23,6 +24,21 @@ template <class T>
 concept BytewiseKey = std::is_empty_v<T> || (std::has_unique_object_representations_v<T> &&
                                              (std::is_scalar_v<T> || !StdHashable<T>));
 
+template <class Member, class Struct>
+concept PackedInto = !std::is_pointer_v<std::decay_t<Member>> && alignof(Member) > alignof(Struct);
+
+template <class Struct, class... Members>
+  requires(!PackedInto<Members, Struct> && ...)
+constexpr auto members_in(const Members&... members) {
+  return std::tie(members...);
+}
+/// No reference may be bound to those of a packed struct.
+template <class Struct, class... Members>
+  requires(PackedInto<Members, Struct> || ...)
+constexpr auto members_in(Members... members) {
+  return std::make_tuple(members...);
+}
+
 template <class T>
 constexpr auto members_of(const T& value) {
   if constexpr (TupleLike<T>) {
@@ -31,22 +47,22 @@ constexpr auto members_of(const T& value) {
     return std::monostate{};
   } else if constexpr (requires { T{{}, {}, {}, {}, {}, {}}; }) {
     const auto& [a, b, c, d, e, f] = value;
-    return std::tie(a, b, c, d, e, f);
+    return members_in<T>(a, b, c, d, e, f);
   } else if constexpr (requires { T{{}, {}, {}, {}, {}}; }) {
     const auto& [a, b, c, d, e] = value;
-    return std::tie(a, b, c, d, e);
+    return members_in<T>(a, b, c, d, e);
   } else if constexpr (requires { T{{}, {}, {}, {}}; }) {
     const auto& [a, b, c, d] = value;
-    return std::tie(a, b, c, d);
+    return members_in<T>(a, b, c, d);
   } else if constexpr (requires { T{{}, {}, {}}; }) {
     const auto& [a, b, c] = value;
-    return std::tie(a, b, c);
+    return members_in<T>(a, b, c);
   } else if constexpr (requires { T{{}, {}}; }) {
     const auto& [a, b] = value;
-    return std::tie(a, b);
+    return members_in<T>(a, b);
   } else {
     const auto& [a] = value;
-    return std::tie(a);
+    return members_in<T>(a);
   }
 }
 
@@ -106,10 +122,6 @@ WEIR_INLINE bool same_key(const T& a, const T& b) {
   }
 }
 
-/// What a member pointer or a callable gives for an event.
-template <class Get, class Event>
-using ValueOf = std::remove_cvref_t<std::invoke_result_t<const Get&, const Event&>>;
-
 /// The key of a pipeline with no `key_by`.
 struct NoKey {
   std::monostate operator()(const auto& /*event*/) const noexcept { return {}; }
@@ -121,7 +133,8 @@ struct KeyParts {
   template <class Event>
     requires(std::invocable<const Gets&, const Event&> && ...)
   auto operator()(const Event& event) const {
-    return std::apply([&](const Gets&... get) { return std::make_tuple(std::invoke(get, event)...); }, gets);
+    return std::apply([&](const Gets&... get) { return std::make_tuple(detail::value_of(get, event)...); },
+                      gets);
   }
 
   std::tuple<Gets...> gets;
@@ -140,7 +153,7 @@ template <class Event, class Get>
 struct TypedKeys {
   using Probe = ValueOf<Get, Event>;
 
-  WEIR_INLINE Probe probe(const Event& event) const { return std::invoke(get, event); }
+  WEIR_INLINE Probe probe(const Event& event) const { return detail::value_of(get, event); }
   static constexpr bool is_global() noexcept { return std::is_same_v<Get, NoKey>; }
   static Probe global() noexcept { return view(std::array<Byte, sizeof(Probe)>{}.data()); }
 

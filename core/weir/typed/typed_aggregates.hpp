@@ -32,7 +32,7 @@ BuiltIn(Get, KernelFor) -> BuiltIn<Get, KernelFor>;
 template <class Get>
 struct GetInput {
   WEIR_INLINE decltype(auto) operator()(const auto& event, Arena& /*arena*/) const {
-    return std::invoke(get, event);
+    return detail::value_of(get, event);
   }
 
   Get get;
@@ -51,7 +51,7 @@ struct OwnTime {
   static constexpr bool kEndless = kNoWindow;
 
   WEIR_INLINE Timed stamp(double value, const auto& event, Arena& /*arena*/) const {
-    return {value, within_time(to_time(std::invoke(get, event)))};
+    return {value, within_time(to_time(detail::value_of(get, event)))};
   }
 
   GetTime get;

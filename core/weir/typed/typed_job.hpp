@@ -114,7 +114,7 @@ struct TypedJob : NoCargo {
 
   [[nodiscard]] WEIR_INLINE Time time_of([[maybe_unused]] const Event& event) const {
     if constexpr (timing() == Timing::field) {
-      return to_time(std::invoke(get_time, event));
+      return to_time(detail::value_of(get_time, event));
     } else {
       return kDawn;
     }
@@ -124,7 +124,7 @@ struct TypedJob : NoCargo {
     if constexpr (std::is_same_v<Filter, Absent>) {
       return true;
     } else {
-      return static_cast<bool>(std::invoke(filter, event));
+      return static_cast<bool>(detail::value_of(filter, event));
     }
   }
 

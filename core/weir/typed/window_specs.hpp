@@ -132,7 +132,7 @@ concept KeyGetter = std::invocable<const Get&, const Event&> && is_key<ValueOf<G
 
 template <class Get>
 struct TimeOf {
-  WEIR_INLINE Time operator()(const auto& event) const { return to_time(std::invoke(get, event)); }
+  WEIR_INLINE Time operator()(const auto& event) const { return to_time(detail::value_of(get, event)); }
 
   Get get;
 };
@@ -147,8 +147,8 @@ struct OrderTerm {
   template <class Event>
     requires std::totally_ordered<ValueOf<Get, Event>>
   std::weak_ordering operator()(const Event& a, const Event& b) const {
-    const auto& left = std::invoke(get, a);
-    const auto& right = std::invoke(get, b);
+    const auto& left = detail::value_of(get, a);
+    const auto& right = detail::value_of(get, b);
     if (sorts_before(left, right)) return std::weak_ordering::less;
     return sorts_before(right, left) ? std::weak_ordering::greater : std::weak_ordering::equivalent;
   }
@@ -158,7 +158,7 @@ struct OrderTerm {
   template <class Event>
   [[nodiscard]] WEIR_INLINE Time mark([[maybe_unused]] const Event& event) const {
     if constexpr (kHasMark<Event>) {
-      return mark_of(std::invoke(get, event));
+      return mark_of(detail::value_of(get, event));
     } else {
       return 0;
     }

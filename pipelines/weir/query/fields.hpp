@@ -33,7 +33,7 @@ inline constexpr bool kIsItsOwnWord<Decimal<kScale>> = true;
 
 template <class Event, class Get>
 std::optional<PlainMember> plain_member([[maybe_unused]] Get get) {
-  using Given = ValueOf<Get, Event>;
+  using Given = FieldOf<Get, Event>;
   constexpr bool kInteger =
       std::is_integral_v<Given> && !std::is_same_v<Given, char> &&
       (sizeof(Given) < sizeof(Word) || (sizeof(Given) == sizeof(Word) && std::is_signed_v<Given>));
@@ -112,7 +112,7 @@ concept WritableMember = std::is_member_object_pointer_v<Get> &&
 
 template <class Event, class Get>
 HostField host_field(std::string name, Get get) {
-  using Given = ValueOf<Get, Event>;
+  using Given = FieldOf<Get, Event>;
   using Present = typename WithoutOptional<Given>::type;
   using Codec = FieldValue<Present>;
   constexpr bool kNullable = !std::is_same_v<Given, Present>;
@@ -126,7 +126,7 @@ HostField host_field(std::string name, Get get) {
     Word* row = rows;
 #pragma GCC unroll 4
     for (const Event* end = event + count; event != end; ++event, row += width) {
-      const auto& value = std::invoke(local, *event);
+      const auto& value = detail::field_of(local, *event);
       if constexpr (!kNullable) {
         row[slot] = Codec::encode(value, text);
       } else if (value) {
@@ -138,15 +138,16 @@ HostField host_field(std::string name, Get get) {
   };
   if constexpr (WritableMember<Get, Event> && Decodable<Present>) {
     field.write = [get](void* event, const Word* row, Slot slot) {
-      Given& member = static_cast<Event*>(event)->*get;
-      if constexpr (!kNullable) {
-        if (is_null(row, slot)) throw std::invalid_argument("a null does not fit in its field");
-        Codec::decode(row[slot], member);
-      } else if (is_null(row, slot)) {
-        member.reset();
-      } else {
-        Codec::decode(row[slot], member.emplace());
-      }
+      change_member(*static_cast<Event*>(event), get, [&](Given& member) {
+        if constexpr (!kNullable) {
+          if (is_null(row, slot)) throw std::invalid_argument("a null does not fit in its field");
+          Codec::decode(row[slot], member);
+        } else if (is_null(row, slot)) {
+          member.reset();
+        } else {
+          Codec::decode(row[slot], member.emplace());
+        }
+      });
     };
   }
   return field;
@@ -161,10 +162,11 @@ HostField host_field(std::string name, AsDecimal<kScale, Get> as) {
   }
   if constexpr (WritableMember<Get, Event>) {
     field.write = [as](void* event, const Word* row, Slot slot) {
-      const auto units = value_in<ValueOf<decltype(as), Event>>(row, slot).units;
-      auto& member = static_cast<Event*>(event)->*as.get;
-      member = static_cast<ValueOf<Get, Event>>(units);
-      if (Int128{member} != units) throw std::overflow_error("a decimal does not fit in its field");
+      const auto units = value_in<FieldOf<decltype(as), Event>>(row, slot).units;
+      change_member(*static_cast<Event*>(event), as.get, [&](auto& member) {
+        member = static_cast<FieldOf<Get, Event>>(units);
+        if (Int128{member} != units) throw std::overflow_error("a decimal does not fit in its field");
+      });
     };
   }
   return field;
@@ -185,7 +187,7 @@ class Fields {
   /// decimal; and an empty std::optional of any of them is null.
   template <class Get>
   [[nodiscard]] Fields add(std::string name, Get get) const {
-    constexpr bool kFits = requires { requires detail::FieldType<detail::ValueOf<Get, Event>>; };
+    constexpr bool kFits = requires { requires detail::FieldType<detail::FieldOf<Get, Event>>; };
     static_assert(kFits,
                   "add: a field must come from the event, and be a number, bool, enum, text, time or "
                   "std::optional of one");
@@ -200,7 +202,7 @@ class Fields {
   [[nodiscard]] Fields add(std::string name, Get get, Set set) const {
     Fields more = add(std::move(name), std::move(get));
     more.fields_.all.back().write = [set](void* event, const detail::Word* row, detail::Slot slot) {
-      std::invoke(set, *static_cast<Event*>(event), detail::value_in<detail::ValueOf<Get, Event>>(row, slot));
+      std::invoke(set, *static_cast<Event*>(event), detail::value_in<detail::FieldOf<Get, Event>>(row, slot));
     };
     return more;
   }
@@ -213,13 +215,14 @@ class Fields {
         kFits, "time: the time must come from the event, as integer nanoseconds or a std::chrono time point");
     Fields more = *this;
     if constexpr (kFits) {
-      using Given = detail::ValueOf<Get, Event>;
+      using Given = detail::FieldOf<Get, Event>;
       detail::HostField field = detail::host_field<Event>(std::move(name), detail::TimeOf<Get>{get});
       field.column.type = detail::Type::timestamp;
       if constexpr (sizeof(Given) == sizeof(detail::Word)) field.plain = detail::plain_member<Event>(get);
       if constexpr (detail::WritableMember<Get, Event>) {
         field.write = [get](void* event, const detail::Word* row, detail::Slot slot) {
-          static_cast<Event*>(event)->*get = detail::time_in<Given>(row, slot);
+          detail::change_member(*static_cast<Event*>(event), get,
+                                [&](Given& time) { time = detail::time_in<Given>(row, slot); });
         };
       }
       more.fields_.add(std::move(field), true);
@@ -232,7 +235,7 @@ class Fields {
   [[nodiscard]] Fields time(std::string name, Get get, Set set) const {
     Fields more = time(std::move(name), std::move(get));
     more.fields_.all.back().write = [set](void* event, const detail::Word* row, detail::Slot slot) {
-      std::invoke(set, *static_cast<Event*>(event), detail::time_in<detail::ValueOf<Get, Event>>(row, slot));
+      std::invoke(set, *static_cast<Event*>(event), detail::time_in<detail::FieldOf<Get, Event>>(row, slot));
     };
     return more;
   }

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+PIPELINES = Path(__file__).resolve().parents[3] / "pipelines"
 PROGRAM = """
 #include "{header}"
 using namespace std::chrono_literals;
@@ -37,7 +38,10 @@ MISTAKES = [
     ("trades().window(weir::unique(&Other::id))" + REST, "window: needs"),
     ("trades().window(weir::ext_timed(&Trade::px, 1s))" + REST, "window: needs"),
     ("trades().window(weir::sort(3, weir::desc(&Other::id)))" + REST, "window: needs"),
-    ("trades().aggregate(&Trade::px).sink(ignore)", "aggregate: each must"),
+    ("trades().aggregate().sink(ignore)", "aggregate: needs at least one"),
+    ("trades().aggregate(&Trade::px).sink(ignore)", "argument 1 is wrong"),
+    ("trades().aggregate(weir::count(), weir::max(&Trade::px), weir::avg(&Other::id), 4)", "argument 3 is wrong"),
+    ("trades().aggregate(" + "weir::count(), " * 12 + "13)", "argument kWrongArgument is wrong"),
     ("trades().aggregate(weir::sum(&Trade::note)).sink(ignore)", "aggregate: each must"),
     ("trades().aggregate(weir::vwap(&Trade::px, &Other::id)).sink(ignore)", "aggregate: each must"),
     ("trades().aggregate(weir::corr(&Trade::px, &Trade::note)).sink(ignore)", "aggregate: each must"),
@@ -54,13 +58,16 @@ MISTAKES = [
 ]
 
 
-def errors_of(compiler, header, chain):
-    source = PROGRAM.format(header=header, chain=chain)
+def errors_in(compiler, source):
     result = subprocess.run([*compiler, "-fsyntax-only", "-xc++", "-"], input=source, text=True,
                             capture_output=True, check=False)
     errors = re.findall(r"error: (.*)", result.stderr)
     assert bool(errors) == (result.returncode != 0), result.stderr
     return errors
+
+
+def errors_of(compiler, header, chain):
+    return errors_in(compiler, PROGRAM.format(header=header, chain=chain))
 
 
 def main():
@@ -81,6 +88,10 @@ def main():
                               input="#include <weir/weir.hpp>\n").stderr
         if "weir needs IEEE 754" not in said:
             failures.append((flag, "a refusal", [said]))
+    for name in "weir", "query", "stream":
+        errors = errors_in([*compiler, "-fno-exceptions", f"-I{PIPELINES}"], f"#include <weir/{name}.hpp>\n")
+        if len(errors) != 1 or "without -fno-exceptions" not in errors[0]:
+            failures.append((f"{name}.hpp with -fno-exceptions", "one refusal", errors))
     for chain, message, errors in failures:
         print(f"{chain}\n  wanted: {message}", *(f"  got: {error[:200]}" for error in errors), sep="\n")
     return 1 if failures else 0
