@@ -13,8 +13,8 @@ namespace detail {
 struct EngineAccess;
 }
 
-/// A running pipeline. One thread at a time, its owner, may use it; `producer` and `report` are for
-/// any thread. Its sinks may call only those two. An exception from a sink or from one of the host's
+/// A running pipeline. One thread at a time, its owner, may use it; `producer`, `report` and `error` are
+/// for any thread. Its sinks may call only those three. An exception from a sink or from one of the host's
 /// functions closes the engine, and `stop` rethrows it. An engine does not survive `fork`.
 template <class Event>
 class Engine {
@@ -87,12 +87,15 @@ class Engine {
   /// While the engine runs, each count is a moment old and `discarded` is yet to be known.
   [[nodiscard]] Report report() const {
     if (!feed_) return {};
-    Report report = feed_->report();
+    Report report = detail::report_with_error(*feed_);
     const std::uint64_t lost = intake_->lost();
     report.accepted += lost;
     report.discarded += lost;
     return report;
   }
+
+  /// What closed the engine, if it has failed.
+  [[nodiscard]] std::exception_ptr error() const noexcept { return feed_ ? feed_->error() : nullptr; }
 
  private:
   friend detail::EngineAccess;

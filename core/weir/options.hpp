@@ -68,6 +68,7 @@ struct Report {
   std::vector<WorkerReport> workers{};  ///< One for each worker; an inline engine has one.
   /// Only for a query of several stages, in their order. Then `filtered` and `discarded` above are sums.
   std::vector<StageReport> stages{};
+  std::string error{};  ///< The message of the failure that closed the engine; empty if there is none.
 };
 
 }  // namespace weir

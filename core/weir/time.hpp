@@ -44,6 +44,11 @@ constexpr Time plus(Time time, Time span) noexcept {
   return sum;
 }
 
+/// Whether an event at `time` would move `clock` by more than `most`. The first one never does.
+constexpr bool jumps_too_far(Time clock, Time time, Time most) noexcept {
+  return time > plus(clock, most) && clock != kDawn;
+}
+
 /// The last of `origin + k * period` that is not after `time`. Wide, since it may precede kDawn.
 constexpr Int128 align_down(Int128 time, Time period, Time origin) noexcept {
   const Int128 rest = (time - origin) % period;
@@ -82,6 +87,7 @@ template <class T>
 concept TimeLike = requires(T value) { to_time(value); };
 
 inline Time system_time() noexcept { return to_time(std::chrono::system_clock::now()); }
+inline Time steady_time() noexcept { return to_time(std::chrono::steady_clock::now()); }
 
 /// A place in the one order that events, timers and rows share: clock time, then arrival number.
 struct Stamp {

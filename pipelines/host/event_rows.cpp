@@ -96,6 +96,21 @@ void EventRows::read(std::size_t reads, const Byte* events, std::size_t count) {
   }
 }
 
+Time EventRows::time_of(const Byte& event) const {
+  const auto read_time = [](const EventFields& fields, const void* from) {
+    const HostField& field = fields.all[*fields.time];
+    if (field.plain && field.plain->bytes == sizeof(Time))
+      return load<Time>(static_cast<const Byte*>(from) + field.plain->offset);
+    std::array<Word, 2> row{};
+    TextBuffer unused;
+    field.read(from, {row.data(), row.size(), 1, 1}, unused);
+    return integer_of(row[1]);
+  };
+  if (inputs_.empty()) return read_time(fields_, &event);
+  const auto tagged = load<TaggedEvent>(&event);
+  return read_time(fields_.inputs[tagged.input].fields, tagged.event);
+}
+
 Word* EventRows::convert(const Byte* events, std::size_t count) {
   WEIR_ASSERT(count <= kBatch);
   read(reads_.size(), events, count);

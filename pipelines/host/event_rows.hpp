@@ -73,10 +73,14 @@ class EventRows {
   EventRows& operator=(const EventRows&) = delete;
 
   [[nodiscard]] std::size_t event_bytes() const noexcept { return fields_.event_bytes; }
+  [[nodiscard]] bool has_time() const noexcept { return fields_.time.has_value(); }
   [[nodiscard]] const InputLayout& layout() const noexcept { return layout_; }
 
   /// At most kBatch events. The rows are valid until the next call. Throws what a field's getter throws.
   Word* convert(const Byte* events, std::size_t count);
+
+  /// Reads only the time field, which there must be. Throws what its getter throws.
+  [[nodiscard]] Time time_of(const Byte& event) const;
 
   WEIR_INLINE Word* convert(const Byte& event) {
     Word* row = rows_.data();
@@ -122,6 +126,19 @@ class FallibleFeed : public FeedOver<Byte, Inner> {
   }
 
  protected:
+  /// While an exception is being handled.
+  WEIR_COLD void fail() noexcept {
+    error_ = std::current_exception();
+    this->failure().note(error_);
+  }
+
+  /// Once the feed under it has stopped with no error of its own.
+  void rethrow_error() {
+    if (!error_) return;
+    this->failure().replace(error_);
+    std::rethrow_exception(error_);
+  }
+
   std::exception_ptr error_;
 };
 

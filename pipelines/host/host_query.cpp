@@ -39,7 +39,7 @@ class QueryFeed final : public FallibleFeed<RowRef> {
         pusher_.push(*inner_, rows, count, accepted);
       } catch (...) {
         // The events before the one whose getter threw are good, and going one by one finds them.
-        if (rows != nullptr || count == 1) error_ = std::current_exception();
+        if (rows != nullptr || count == 1) fail();
         most = 1;
       }
     }
@@ -48,7 +48,19 @@ class QueryFeed final : public FallibleFeed<RowRef> {
 
   void stop(Incomplete incomplete) override {
     error_ ? inner_->abandon() : inner_->stop(incomplete);
-    if (error_) std::rethrow_exception(error_);
+    rethrow_error();
+  }
+
+  // The events have times even if the query keeps no clock.
+  [[nodiscard]] Timing timing() const noexcept override {
+    return rows_.has_time() ? Timing::field : inner_->timing();
+  }
+  [[nodiscard]] Time peek_time(const Byte& event) const noexcept override {
+    try {
+      return rows_.has_time() ? within_time(rows_.time_of(event)) : kDawn;
+    } catch (...) {
+      return kDawn;
+    }
   }
 
  private:
@@ -58,7 +70,7 @@ class QueryFeed final : public FallibleFeed<RowRef> {
     try {
       return pusher_.prepared(rows_.convert(event));
     } catch (...) {
-      error_ = std::current_exception();
+      fail();
       return {};
     }
   }

@@ -52,21 +52,28 @@ class RecordingFeed final : public FallibleFeed<Byte> {
   }
 
   void stop(Incomplete incomplete) override {
-    const bool sound = inner_->is_open();
-    if (!std::exchange(finished_, true) && !error_) {
-      writing([&] { recording_->writer.finish(sound ? incomplete : Incomplete::discard); });
-    }
+    finish(inner_->is_open() ? incomplete : Incomplete::discard);
     inner_->stop(incomplete);
-    if (error_) std::rethrow_exception(error_);
+    rethrow_error();
   }
+  void abandon() override {
+    finish(Incomplete::discard);
+    inner_->abandon();
+  }
+
+  [[nodiscard]] Time peek_time(const Byte& event) const noexcept override { return inner_->peek_time(event); }
 
  private:
   void writing(const auto& write) noexcept {
     try {
       write();
     } catch (...) {
-      error_ = std::current_exception();
+      fail();
     }
+  }
+
+  void finish(Incomplete incomplete) noexcept {
+    if (!std::exchange(finished_, true) && !error_) writing([&] { recording_->writer.finish(incomplete); });
   }
 
   Push noted(Push result, const Byte& event) {

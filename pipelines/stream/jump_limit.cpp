@@ -19,7 +19,7 @@ class JumpLimit final : public Adapter {
     std::size_t good = 0;
     for (; good < batch.count; ++good) {
       const Time time = time_at(batch, good);
-      if (clock_ != kDawn && time > plus(clock_, max_jump_)) break;
+      if (jumps_too_far(clock_, time, max_jump_)) break;
       clock_ = std::max(clock_, time);
     }
     if (good > 0) return take(good);

@@ -37,11 +37,25 @@ class Patience {
   std::uint64_t tries_ = 0;
 };
 
+/// A waker's view of a Doorbell, for code that is not written against a Sync policy.
+class AnyBell {
+ public:
+  AnyBell() = default;
+  AnyBell(const AnyBell&) = delete;
+  AnyBell& operator=(const AnyBell&) = delete;
+
+  /// After making work.
+  virtual void ring() noexcept = 0;
+
+ protected:
+  ~AnyBell() = default;
+};
+
 /// The sleeper says that it sleeps, then looks for work; the waker makes work, then looks for a
 /// sleeper. With a full fence between the two steps on each side, at least one sees the other:
 /// whoever's fence comes second sees all that the other wrote before its own.
 template <class Sync>
-class alignas(kApart) Doorbell {
+class alignas(kApart) Doorbell final : public AnyBell {
  public:
   Doorbell() noexcept { asleep_.store(0, std::memory_order::relaxed); }
 
@@ -49,11 +63,23 @@ class alignas(kApart) Doorbell {
   WEIR_INLINE void wait_until(Wait wait, Ready ready) {
     for (Patience<Sync> patience(wait); !ready();) {
       if (patience.linger()) continue;
-      asleep_.store(1, std::memory_order::relaxed);
-      Sync::full_fence();  // Pairs with the waker's.
-      if (!ready()) Sync::sleep_while(asleep_, 1);
-      asleep_.store(0, std::memory_order::relaxed);
+      doze([&] {
+        if (!ready()) Sync::sleep_while(asleep_, 1);
+      });
     }
+  }
+
+  /// Sleeps until a ring, or for `nanoseconds()`, which is the last look for work.
+  template <class Nanoseconds>
+  void sleep_for(Nanoseconds nanoseconds) {
+    doze([&] {
+      if (const std::int64_t span = nanoseconds(); span > 0) Sync::sleep_while(asleep_, 1, span);
+    });
+  }
+
+  void ring() noexcept override {
+    Sync::full_fence();  // Pairs with the one in doze().
+    if (is_asleep()) wake();
   }
 
   /// The waker calls `Sync::full_fence()` first; one fence serves any number of bells.
@@ -65,6 +91,14 @@ class alignas(kApart) Doorbell {
   }
 
  private:
+  template <class LookAndSleep>
+  WEIR_INLINE void doze(LookAndSleep look_and_sleep) {
+    asleep_.store(1, std::memory_order::relaxed);
+    Sync::full_fence();  // Pairs with the waker's.
+    look_and_sleep();
+    asleep_.store(0, std::memory_order::relaxed);
+  }
+
   typename Sync::template Atomic<std::uint32_t> asleep_;
 };
 

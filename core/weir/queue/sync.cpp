@@ -20,6 +20,13 @@ void RealSync::sleep_while(Atomic<std::uint32_t>& word, std::uint32_t value) noe
   syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, nullptr, nullptr, 0);
 }
 
+void RealSync::sleep_while(Atomic<std::uint32_t>& word, std::uint32_t value,
+                           std::int64_t most_nanoseconds) noexcept {
+  constexpr std::int64_t kSecond = 1'000'000'000;
+  const timespec span{most_nanoseconds / kSecond, most_nanoseconds % kSecond};
+  syscall(SYS_futex, &word, FUTEX_WAIT_PRIVATE, value, &span, nullptr, 0);
+}
+
 void RealSync::wake(Atomic<std::uint32_t>& word) noexcept {
   syscall(SYS_futex, &word, FUTEX_WAKE_PRIVATE, 1, nullptr, nullptr, 0);
 }

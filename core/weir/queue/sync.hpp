@@ -37,6 +37,8 @@ struct RealSync {
 
   /// Sleeps if `word` still holds `value`. May return for no reason.
   static void sleep_while(Atomic<std::uint32_t>& word, std::uint32_t value) noexcept;
+  static void sleep_while(Atomic<std::uint32_t>& word, std::uint32_t value,
+                          std::int64_t most_nanoseconds) noexcept;
   static void wake(Atomic<std::uint32_t>& word) noexcept;
 
   /// The engine whose worker this thread is, if any.

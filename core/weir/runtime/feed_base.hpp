@@ -28,7 +28,7 @@ class FeedBase : public Feed<typename Job::Event> {
   }
 
   void poll() final {
-    guarded(0, [&] { self().move_clock(job_.timing() == Timing::system ? system_time() : clock_); });
+    guarded(0, [&] { self().move_clock(job_.timing() == Timing::system ? system_now() : clock_); });
   }
 
   void drain() final {
@@ -54,6 +54,7 @@ class FeedBase : public Feed<typename Job::Event> {
     if (phase_ != Phase::stopped) {
       phase_ = Phase::busy;
       if (std::exception_ptr error = self().finish(open ? incomplete : Incomplete::discard)) error_ = error;
+      if (error_) failure_.replace(error_);
       WEIR_ASSERT(filtered_.get() + self().settled() <= accepted_.get());
       discarded_.set(accepted_.get() - filtered_.get() - self().settled());
       phase_ = Phase::stopped;
@@ -74,6 +75,21 @@ class FeedBase : public Feed<typename Job::Event> {
   }
 
   [[nodiscard]] Time clock() const noexcept final { return clock_; }
+
+  [[nodiscard]] Failure& failure() noexcept final { return failure_; }
+  [[nodiscard]] std::exception_ptr error() const noexcept final {
+    return failure_.is_set() || self().has_failed() ? failure_.get() : nullptr;
+  }
+
+  [[nodiscard]] Timing timing() const noexcept final { return job_.timing(); }
+  void hold_system_clock(Time time) noexcept final { held_time_ = time; }
+  [[nodiscard]] Time peek_time(const typename Job::Event& event) const noexcept final {
+    try {
+      return job_.timing() == Timing::field ? within_time(job_.time_of(event)) : kDawn;
+    } catch (...) {
+      return kDawn;
+    }
+  }
 
   [[nodiscard]] Report report() const final {
     Report report;
@@ -117,6 +133,7 @@ class FeedBase : public Feed<typename Job::Event> {
   /// While an exception is being handled.
   WEIR_COLD void fail() noexcept {
     error_ = std::current_exception();
+    failure_.note(error_);
     phase_ = Phase::failed;
   }
 
@@ -131,7 +148,7 @@ class FeedBase : public Feed<typename Job::Event> {
     if (job_.timing() == Timing::field) [[likely]] {
       return job_.time_of(event);
     }
-    return job_.timing() == Timing::system ? std::max(clock_, system_time()) : clock_;
+    return job_.timing() == Timing::system ? std::max(clock_, system_now()) : clock_;
   }
   [[nodiscard]] WEIR_INLINE Time bounded(Time time) const noexcept {
     if (!is_end_of_time(time)) [[likely]] {
@@ -209,12 +226,16 @@ class FeedBase : public Feed<typename Job::Event> {
     }
   }
 
+  [[nodiscard]] Time system_now() const noexcept { return held_time_ == kDawn ? system_time() : held_time_; }
+
   Derived& self() noexcept { return static_cast<Derived&>(*this); }
   [[nodiscard]] const Derived& self() const noexcept { return static_cast<const Derived&>(*this); }
 
   Phase phase_ = Phase::open;
   Counter discarded_;
   std::exception_ptr error_;
+  Time held_time_ = kDawn;
+  Failure failure_;
 };
 
 }  // namespace weir::detail

@@ -68,6 +68,8 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
     return std::min(this->clock_, clock_for_next(out_.order().time, out_.by_timer()));
   }
   [[nodiscard]] Time next_due() const noexcept override { return partition_.op.next_due(); }
+  [[nodiscard]] Time next_work() noexcept override { return next_due(); }
+  [[nodiscard]] std::uint64_t delivered() noexcept override { return out_.delivered(); }
 
  private:
   /// The host's own functions are not called ahead of the sink, since it may change what they see.

@@ -48,14 +48,23 @@ struct Result {
 /// What the feeding thread shares with every worker.
 template <class Sync>
 struct Control {
-  explicit Control(Wait given) noexcept : wait(given) {
+  Control(Wait given, Failure& its_failure) noexcept : wait(given), failure(its_failure) {
     failed.store(false, std::memory_order::relaxed);
     dropping.store(false, std::memory_order::relaxed);
     clock.store(kDawn, std::memory_order::relaxed);
   }
 
+  void fail(const std::exception_ptr& error) noexcept {
+    failure.note(error);
+    failed.store(true, std::memory_order::relaxed);
+  }
+
   const Wait wait;
-  /// Only a hint to stop feeding. The error itself comes by the result ring, or with the join.
+  Failure& failure;
+  /// Null until the feeder first sleeps. It is set while every worker is idle, and a worker reads it only
+  /// before it reports a piece of work as done.
+  AnyBell* feeder_bell = nullptr;
+  /// Only a hint to stop feeding. The error's place among the rows comes by the result ring.
   typename Sync::template Atomic<bool> failed;
   /// Only a hint to stop working: the merge has met a failure, and delivers no more rows.
   typename Sync::template Atomic<bool> dropping;

@@ -27,12 +27,19 @@ class Merge {
 
   void add(Lane<Job, Sync>& lane) { sources_.push_back({&lane, std::nullopt, false}); }
 
-  /// Delivers every row that is sure to be next. True if there was any.
-  WEIR_INLINE bool deliver() noexcept {
+  /// Delivers rows that are sure to be next, and takes them off `allowed`. True if there was any.
+  WEIR_INLINE bool deliver(std::size_t& allowed) noexcept {
     for (Source& source : sources_) {
-      if (source.lane->results.front() != nullptr) return deliver_ready();
+      if (source.lane->results.front() != nullptr) return deliver_ready(allowed);
     }
     return false;
+  }
+
+  /// Whether there is a row that is sure to be next.
+  [[nodiscard]] bool is_ready() noexcept {
+    Position limit;
+    const Result<Job>* result = furthest_behind(limit).lane->results.front();
+    return result != nullptr && result->position() <= limit;
   }
 
   /// No row is still to come that a later stage would meet with an earlier clock than this.
@@ -72,25 +79,22 @@ class Merge {
     return {horizon == Position{}.stamp, horizon};
   }
 
-  [[gnu::noinline]] bool deliver_ready() noexcept {
-    while (deliver_run()) {
+  [[gnu::noinline]] bool deliver_ready(std::size_t& allowed) noexcept {
+    while (deliver_run(allowed)) {
     }
     bool any = false;
     for (Source& source : sources_) {
       if (!std::exchange(source.popped, false)) continue;
       any = true;
       source.lane->results.free_popped();
-      if (control_.wait == Wait::spin) continue;
-      Sync::full_fence();  // Pairs with the one in Doorbell::wait_until().
-      if (source.lane->room.is_asleep()) source.lane->room.wake();
+      if (control_.wait == Wait::sleep) source.lane->room.ring();
     }
     return any;
   }
 
-  /// Delivers rows of the worker that is furthest behind, up to where the next one stands.
-  bool deliver_run() noexcept {
+  /// Lowers `limit` to where the next one stands.
+  WEIR_INLINE Source& furthest_behind(Position& limit) noexcept {
     Source* first = &sources_.front();
-    Position limit;
     if (sources_.size() > 1) {
       Position least = next_position(*first->lane);
       for (Source* source = first + 1; source != sources_.data() + sources_.size(); ++source) {
@@ -102,14 +106,23 @@ class Merge {
         }
       }
     }
-    bool any = false;
-    auto& results = first->lane->results;
-    for (const Result<Job>* result; (result = results.front()) != nullptr && result->position() <= limit;) {
-      deliver_one(*first, *result);
+    return *first;
+  }
+
+  /// Delivers rows of the worker that is furthest behind, up to where the next one stands.
+  bool deliver_run(std::size_t& allowed) noexcept {
+    Position limit;
+    Source& first = furthest_behind(limit);
+    auto& results = first.lane->results;
+    std::size_t left = allowed;
+    for (; left != 0; --left) {
+      const Result<Job>* result = results.front();
+      if (result == nullptr || result->position() > limit) break;
+      deliver_one(first, *result);
       results.pop();
-      any = true;
     }
-    first->popped |= any;
+    const bool any = std::exchange(allowed, left) != left;
+    first.popped |= any;
     return any;
   }
 
@@ -125,7 +138,7 @@ class Merge {
         error_ = std::current_exception();
       }
       failed_at_ = clock_for_next(result.order.time, result.by_timer);
-      control_.failed.store(true, std::memory_order::relaxed);
+      control_.fail(error_);
       control_.dropping.store(true, std::memory_order::relaxed);
     }
     if (!source.settled) source.settled = result.settled_before;

@@ -18,11 +18,10 @@
 #include <memory>
 
 #include "weir/operators/operator.hpp"
+#include "weir/runtime/feed.hpp"
 #include "weir/runtime/setup.hpp"
 
 namespace weir::detail {
-
-enum class Timing : std::uint8_t { none, field, system };
 
 /// For a Job whose events and rows always fit in their slots.
 struct NoCargo {
@@ -80,6 +79,8 @@ class SinkOutput final : public Output<typename Job::Event, typename Job::Row> {
   /// Nothing is merged after this output, so it has no use for the order.
   static void at(Stamp /*order*/) noexcept {}
   static void at_timer(Stamp /*due*/) noexcept {}
+
+  [[nodiscard]] std::uint64_t delivered() const noexcept { return rows_.get() + late_.get(); }
 
   void add_to(Report& report) const noexcept {
     report.rows += rows_.get();

@@ -66,14 +66,19 @@ class RingOutput final : public Output<typename Job::Event, typename Job::Row> {
     if (++unpublished_ == kBatch) publish_batch();
   }
 
+  void publish_midway() noexcept {
+    publish();
+    if (control_.feeder_bell != nullptr) control_.feeder_bell->ring();
+  }
+
   // One move of the clock can owe rows without end, and nobody would wait for them.
   void publish_batch() {
-    publish();
+    publish_midway();
     if (control_.dropping.load(std::memory_order::relaxed)) throw Abandoned{};
   }
 
   [[gnu::noinline]] Result<Job>* wait_for_room(std::size_t cargo) {
-    publish();
+    publish_midway();
     lane_.room.wait_until(control_.wait, [&] { return lane_.results.claim(cargo) != nullptr; });
     return lane_.results.claim(cargo);
   }

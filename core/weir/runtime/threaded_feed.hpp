@@ -23,7 +23,7 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
   ThreadedFeed(Job job, Sinks sinks, const Options& options)
       : Base(std::move(job), options),
         lease_(options),
-        control_(lease_.wait()),
+        control_(lease_.wait(), this->failure()),
         out_(std::move(sinks)),
         merge_(this->job_, control_, out_) {
     try {
@@ -48,7 +48,10 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
     bool staged = true;
     const auto work = [&] {
       staged = stage(event, false);
+      const std::size_t withheld = allowed_ - std::min(allowed_, kRowsPerTry);
+      allowed_ -= withheld;
       hand_over();
+      allowed_ += withheld;
     };
     return !this->guarded(1, work) ? Push::closed : staged ? Push::accepted : Push::full;
   }
@@ -71,6 +74,29 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
   }
 
   [[nodiscard]] Time progress() noexcept override { return std::min(this->clock_, merge_.progress()); }
+
+  void allow_rows(std::size_t most) noexcept override { allowed_ = most; }
+  [[nodiscard]] std::uint64_t delivered() noexcept override { return out_.delivered(); }
+
+  [[nodiscard]] Time next_work() noexcept override {
+    if (has_failed() || (kOrdered && merge_.is_ready())) return kDawn;
+    Time first = kNever;
+    for (const auto& hand : hands_) {
+      // A timer that the clock has passed is its worker's affair.
+      const Time due = hand->lane.next_due.load(std::memory_order::relaxed);
+      if (due > this->clock_) first = std::min(first, due);
+    }
+    return first;
+  }
+
+  [[nodiscard]] bool ring_on_work(AnyBell& bell) noexcept override {
+    if (control_.feeder_bell == &bell) return true;
+    for (const auto& hand : hands_) {
+      if (!is_at_rest(*hand)) return false;
+    }
+    control_.feeder_bell = &bell;
+    return true;
+  }
 
  private:
   using WorkerOutput = std::conditional_t<kOrdered, RingOutput<Job, Sync>, SinkOutput<Job, Sinks>>;
@@ -151,7 +177,7 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
 
   WEIR_INLINE void hand_over() noexcept {
     publish_all();
-    if constexpr (kOrdered) merge_.deliver();
+    if constexpr (kOrdered) merge_.deliver(allowed_);
   }
 
   /// Messages first, then the clock: see Worker::has_work().
@@ -170,7 +196,7 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
   }
 
   void wake_the_needed() noexcept {
-    Sync::full_fence();  // Pairs with the one in Doorbell::wait_until().
+    Sync::full_fence();  // Pairs with the one in Doorbell::doze().
     for (const auto& hand : hands_) {
       auto& lane = hand->lane;
       if (!lane.work.is_asleep()) continue;
@@ -183,7 +209,7 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
   void wait_until(Done done) noexcept {
     publish_all();
     for (Patience<Sync> patience(control_.wait); !done();) {
-      if (kOrdered && merge_.deliver()) {
+      if (std::size_t allowed = kUnbounded; kOrdered && merge_.deliver(allowed)) {
         patience.reset();
       } else {
         patience.linger_or_nap();
@@ -207,9 +233,11 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
     hand_over();
   }
 
+  [[nodiscard]] bool is_at_rest(Hand& hand) noexcept { return horizon_of(hand.lane).time > this->clock_; }
+
   /// Afterwards the workers are idle until the next message or clock, and their state can be read.
   void catch_up() noexcept {
-    for (const auto& hand : hands_) wait_until([&] { return horizon_of(hand->lane).time > this->clock_; });
+    for (const auto& hand : hands_) wait_until([&] { return is_at_rest(*hand); });
     hand_over();
   }
 
@@ -261,6 +289,7 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
   CpuLease lease_;
   Control<Sync> control_;
   alignas(kApart) Time published_clock_ = kDawn;
+  std::size_t allowed_ = kUnbounded;  // Rows that it may yet deliver without having to.
   SinkOutput<Job, Sinks> out_;
   Merge<Job, Sinks, Sync> merge_;
   std::vector<std::unique_ptr<Hand>> hands_;

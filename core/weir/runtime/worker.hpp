@@ -20,14 +20,17 @@ class Worker {
       lane_.error = std::current_exception();
     }
     lane_.phase.store(lane_.running, std::memory_order::release);  // To the acquire in await_phase().
+    AnyBell* bell = nullptr;
     try {
       if (lane_.partition != nullptr) serve(lane_.partition->op);
     } catch (...) {
       lane_.error = std::current_exception();
-      control_.failed.store(true, std::memory_order::relaxed);
+      control_.fail(lane_.error);
+      bell = control_.feeder_bell;
       if constexpr (kOrdered) out_.fail();
     }
     publish(kNever);
+    if (bell != nullptr) bell->ring();
     skip_to_barrier();
     lane_.phase.store(lane_.finished, std::memory_order::release);  // To the acquire in await_phase().
   }
@@ -49,7 +52,9 @@ class Worker {
       } else if (const Message<Job>* barrier = take_batch(op)) {
         return finish(op, *barrier);
       }
+      AnyBell* const bell = control_.feeder_bell;
       publish(op.next_due());
+      if (bell != nullptr) bell->ring();
     }
   }
 

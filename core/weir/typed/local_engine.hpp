@@ -45,7 +45,8 @@ class LocalEngine {
     feed_->stop(incomplete);
     return report();
   }
-  [[nodiscard]] Report report() const { return feed_->report(); }
+  [[nodiscard]] Report report() const { return report_with_error(*feed_); }
+  [[nodiscard]] std::exception_ptr error() const noexcept { return feed_->error(); }
 
  private:
   std::unique_ptr<InlineFeed<Job, Sinks>> feed_;

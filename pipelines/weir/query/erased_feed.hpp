@@ -4,34 +4,12 @@
 #include <memory>
 
 #include "weir/base/bytes.hpp"
-#include "weir/runtime/feed.hpp"
+#include "weir/runtime/feed_over.hpp"
 
 namespace weir::detail {
 
 /// An event is given as its first byte, and a span of events as all their bytes.
 using ByteFeed = Feed<Byte>;
-
-/// Passes everything but the pushes on to another feed.
-template <class Event, class Inner>
-class FeedOver : public Feed<Event> {
- public:
-  explicit FeedOver(std::unique_ptr<Feed<Inner>> inner) noexcept : inner_(std::move(inner)) {
-    this->lateness = inner_->lateness;
-  }
-
-  void advance_to(Time time) override { inner_->advance_to(time); }
-  void poll() override { inner_->poll(); }
-  void drain() override { inner_->drain(); }
-  void snapshot() override { inner_->snapshot(); }
-  void stop(Incomplete incomplete) override { inner_->stop(incomplete); }
-  [[nodiscard]] bool is_open() const override { return inner_->is_open(); }
-  [[nodiscard]] Time clock() const noexcept override { return inner_->clock(); }
-  [[nodiscard]] Report report() const override { return inner_->report(); }
-  [[nodiscard]] const void* identity() const noexcept override { return inner_->identity(); }
-
- protected:
-  std::unique_ptr<Feed<Inner>> inner_;
-};
 
 template <class Event>
 class TypedOverBytes final : public FeedOver<Event, Byte> {
@@ -44,6 +22,9 @@ class TypedOverBytes final : public FeedOver<Event, Byte> {
   }
   std::size_t push_many(std::span<const Event> events) override {
     return this->inner_->push_many(std::as_bytes(events));
+  }
+  [[nodiscard]] Time peek_time(const Event& event) const noexcept override {
+    return this->inner_->peek_time(reinterpret_cast<const Byte&>(event));
   }
 };
 
@@ -59,6 +40,9 @@ class BytesOverTyped final : public FeedOver<Byte, Event> {
   std::size_t push_many(std::span<const Byte> events) override {
     return this->inner_->push_many(
         {reinterpret_cast<const Event*>(events.data()), events.size() / sizeof(Event)});
+  }
+  [[nodiscard]] Time peek_time(const Byte& event) const noexcept override {
+    return this->inner_->peek_time(reinterpret_cast<const Event&>(event));
   }
 };
 

@@ -80,6 +80,10 @@ class TaggingFeed final : public FeedOver<Event, Byte> {
     }
     return accepted;
   }
+  [[nodiscard]] Time peek_time(const Event& event) const noexcept override {
+    const TaggedEvent one = tagged(event);
+    return this->inner_->peek_time(reinterpret_cast<const Byte&>(one));
+  }
 
  private:
   static TaggedEvent tagged(const Event& event) {

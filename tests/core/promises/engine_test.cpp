@@ -51,6 +51,32 @@ TEST_P(Engines, MovingCarriesOnAndAssigningStops) {
   EXPECT_EQ(moved.stop().accepted, 0U);
 }
 
+TEST_P(Engines, AFailureShowsBeforeTheStop) {
+  Rig rig(with_length(2), options_);
+  rig.engine.push({.qty = INT64_MAX});
+  rig.engine.drain();
+  EXPECT_FALSE(rig.engine.error());
+  EXPECT_EQ(rig.engine.report().error, "");
+
+  rig.engine.push({.qty = 1});
+  rig.engine.drain();
+  const std::exception_ptr error = rig.engine.error();
+  ASSERT_TRUE(error);
+  const std::string message = rig.engine.report().error;
+  EXPECT_EQ(message_of<std::overflow_error>([&] { std::rethrow_exception(error); }), message);
+  EXPECT_EQ(message_of<std::overflow_error>([&] { rig.engine.stop(); }), message);
+  EXPECT_EQ(rig.engine.error(), error);
+}
+
+TEST_P(Engines, AFailureInTheStopIsReportedWhateverWasThrown) {
+  Rig rig(with_length_batch(3), options_);
+  rig.before_row = [](const Bar& /*row*/) { throw 42; };
+  rig.engine.push(Tick{});
+  EXPECT_THROW(rig.engine.stop(), int);
+  EXPECT_THROW(std::rethrow_exception(rig.engine.error()), int);
+  EXPECT_EQ(rig.engine.report().error, "an exception that is not a std::exception");
+}
+
 TEST_P(Engines, TheDestructorEmitsAndSwallowsErrors) {
   int calls = 0;
   const Hooks hooks{.sink = [&](const Bar& /*row*/) { throw ++calls; }};

@@ -13,6 +13,7 @@ class GraphFeed final : public Feed<RowRef> {
   GraphFeed(const std::shared_ptr<const Program>& program, const Options& options, const PassingText& text,
             RowSinks sinks, bool system_clock, MakeStageFeed make)
       : text_(text),
+        time_(program->input.time),
         is_direct_(program->is_direct),
         stamps_(system_clock && program->input.time != kNoSlot),
         sinks_on_workers_(sinks.on_workers && options.workers > 0),
@@ -23,11 +24,20 @@ class GraphFeed final : public Feed<RowRef> {
 
   Push push(const RowRef& row) override { return push_one(row, true); }
   /// Only the first stage can refuse a row. Once that has taken it, it may have to wait for the others.
-  Push try_push(const RowRef& row) override { return push_one(row, false); }
+  Push try_push(const RowRef& row) override {
+    if (!is_open()) return Push::closed;
+    if (is_rationed_) return push_one(row, false);
+    allow_rows(kRowsPerTry);
+    const Push result = push_one(row, false);
+    allow_rows(kUnbounded);
+    return result;
+  }
 
   std::size_t push_many(std::span<const RowRef> rows) override {
     const std::uint64_t before = circuit_.accepted();
-    guarded([&] { is_direct_ ? circuit_.push_direct(rows) : circuit_.push(rows, stamps_); });
+    guarded([&] {
+      is_direct_ ? circuit_.push_direct(rows) : circuit_.push(rows, stamps_ && !stamp_if_held(rows));
+    });
     return circuit_.accepted() - before;
   }
 
@@ -35,7 +45,9 @@ class GraphFeed final : public Feed<RowRef> {
     guarded([&] { circuit_.advance_to(within_time(time)); });
   }
   void poll() override {
-    guarded([&] { circuit_.advance_to(stamps_ ? system_time() : circuit_.clock()); });
+    guarded([&] {
+      circuit_.advance_to(!stamps_ ? circuit_.clock() : held_time_ == kDawn ? system_time() : held_time_);
+    });
   }
   void drain() override {
     if (is_open() || (phase_ == Phase::open && is_satisfied())) attempt([&] { circuit_.drain(); });
@@ -66,6 +78,53 @@ class GraphFeed final : public Feed<RowRef> {
   [[nodiscard]] Time clock() const noexcept override { return circuit_.clock(); }
   [[nodiscard]] const void* identity() const noexcept override { return identity_; }
 
+  [[nodiscard]] Failure& failure() noexcept override { return failure_; }
+  [[nodiscard]] std::exception_ptr error() const noexcept override {
+    return failure_.is_set() ? failure_.get() : nullptr;
+  }
+
+  [[nodiscard]] Timing timing() const noexcept override {
+    return time_ == kNoSlot ? Timing::none : stamps_ ? Timing::system : Timing::field;
+  }
+  void hold_system_clock(Time time) noexcept override { held_time_ = time; }
+  [[nodiscard]] Time peek_time(const RowRef& row) const noexcept override {
+    return timing() == Timing::field ? within_time(integer_of(row.words[time_])) : kDawn;
+  }
+
+  void allow_rows(std::size_t most) noexcept override {
+    is_rationed_ = most != kUnbounded;
+    for (Circuit::Node& node : circuit_.nodes()) {
+      if (node.has_workers) node.feed->allow_rows(most);
+    }
+  }
+  [[nodiscard]] std::uint64_t delivered() noexcept override {
+    return circuit_.nodes().empty() ? 0 : circuit_.nodes().back().feed->delivered();
+  }
+
+  [[nodiscard]] Time next_work() noexcept override {
+    Time first = kNever;
+    Time reach = kDawn;  // How far the workers just before the segment have come.
+    for (Circuit::Segment& segment : circuit_.segments()) {
+      if (reach > segment.now) return kDawn;
+      const auto look_at = [&](Circuit::Node& node) {
+        const Time due = node.feed->next_work();
+        // A timer that the clock has passed waits for the workers before it.
+        if (due == kDawn || due > circuit_.clock()) first = std::min(first, due);
+      };
+      for (Circuit::Node* node : segment.inner) look_at(*node);
+      if (segment.last == nullptr) break;
+      look_at(*segment.last);
+      reach = segment.last->has_workers ? segment.last->feed->progress() : kDawn;
+    }
+    return first;
+  }
+
+  [[nodiscard]] bool ring_on_work(AnyBell& bell) noexcept override {
+    bool all = true;
+    for (Circuit::Node& node : circuit_.nodes()) all &= node.feed->ring_on_work(bell);
+    return all;
+  }
+
   [[nodiscard]] Report report() const override {
     Report report = circuit_.report();
     report.grown += text_.grown();
@@ -79,9 +138,18 @@ class GraphFeed final : public Feed<RowRef> {
     const std::uint64_t before = circuit_.accepted();
     Push result = Push::closed;
     guarded([&]() WEIR_INLINE_LAMBDA {
-      is_direct_ ? void(result = circuit_.push_direct(row, may_wait)) : circuit_.push(row, stamps_);
+      is_direct_ ? void(result = circuit_.push_direct(row, may_wait))
+                 : circuit_.push(row, stamps_ && !stamp_if_held({&row, 1}));
     });
     return circuit_.accepted() != before ? Push::accepted : result;
+  }
+
+  [[nodiscard]] bool stamp_if_held(std::span<const RowRef> rows) const noexcept {
+    if (held_time_ == kDawn) return false;
+    // A row's spare slots are the engine's to write.
+    for (const RowRef row : rows)
+      const_cast<Word*>(row.words)[time_] = word_of(std::max(held_time_, clock()));
+    return true;
   }
 
   template <class Work>
@@ -96,12 +164,20 @@ class GraphFeed final : public Feed<RowRef> {
     try {
       work();
     } catch (const Halted&) {
+      note_stages_error();
       after = Phase::failed;
     } catch (...) {
       if (!error_) error_ = std::current_exception();
+      failure_.note(error_);
       after = Phase::failed;
     }
     phase_ = after;
+  }
+
+  // A stage that fails halts those before it, so the last one's error is the real one.
+  WEIR_COLD void note_stages_error() noexcept {
+    const auto& nodes = circuit_.nodes();
+    for (auto node = nodes.rbegin(); node != nodes.rend(); ++node) failure_.note(node->feed->error());
   }
 
   // After a failure each stage still gives what was due before it, so the rows do not depend on the workers.
@@ -113,6 +189,7 @@ class GraphFeed final : public Feed<RowRef> {
       stop_stage(*segment.last, incomplete);
       if (phase_ == Phase::failed) attempt([&] { circuit_.hand_on(segment); });
     }
+    if (phase_ == Phase::failed && (error_ || circuit_.is_satisfied())) failure_.replace(error_);
     phase_ = Phase::stopped;
   }
 
@@ -139,11 +216,15 @@ class GraphFeed final : public Feed<RowRef> {
   }
 
   PassingText text_;
+  Slot time_;
   bool is_direct_;
   bool stamps_;
   bool sinks_on_workers_;
   Phase phase_ = Phase::open;
   std::exception_ptr error_;
+  Failure failure_;
+  Time held_time_ = kDawn;
+  bool is_rationed_ = false;
   Circuit circuit_;
   const void* identity_;
 };
