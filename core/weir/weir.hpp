@@ -29,7 +29,7 @@ template <class Event>
   constexpr bool kFits = std::is_trivially_copyable_v<Event>;
   static_assert(kFits, "pipeline: the event must be trivially copyable; use weir::Symbol for text");
   if constexpr (kFits) {
-    return detail::Builder<Event>();
+    return detail::Builder(detail::Steps<Event>());
   } else {
     return detail::Mistaken<Event>{};
   }

@@ -9,29 +9,9 @@
 #include "weir/runtime/make_feed.hpp"
 #include "weir/typed/aggregate_arguments.hpp"
 #include "weir/typed/local_engine.hpp"
-#include "weir/typed/typed_job.hpp"
-#include "weir/windows/sliding.hpp"
+#include "weir/typed/make_job.hpp"
 
 namespace weir::detail {
-
-enum class StepKind : std::uint8_t {
-  key,
-  time,
-  filter,
-  lateness,
-  window,
-  aggregates,
-  sink,
-  on_workers,
-  late,
-  snapshot
-};
-
-template <StepKind kGiven, class T>
-struct BuilderStep {
-  static constexpr StepKind kKind = kGiven;
-  T value;
-};
 
 /// What a step returns after its static_assert has failed.
 template <class Event>
@@ -50,10 +30,12 @@ struct Mistaken {
   Engine<Event> local(const Options& = {}) const;
 };
 
-template <class Event, class... Steps>
+template <class Given>
 class Builder {
+  using Event = typename Given::Event;
+
  public:
-  explicit Builder(Steps... steps) : steps_(std::move(steps)...) {}
+  explicit Builder(Given steps) : steps_(std::move(steps)) {}
 
   /// Several getters make a composite key, which rows show as a tuple.
   template <class First, class... More>
@@ -145,7 +127,7 @@ class Builder {
     if constexpr (kOneSink) {
       return assemble([&](auto job, auto sinks) {
         return EngineAccess::make(make_feed<kHas<StepKind::sink>>(std::move(job), std::move(sinks), options),
-                                  options, lateness_given());
+                                  options, lateness_in(steps_));
       });
     } else {
       return {};
@@ -161,53 +143,24 @@ class Builder {
  private:
   friend struct BuilderAccess;
 
-  template <StepKind kKind>
-  static constexpr bool kHas = ((Steps::kKind == kKind) || ...);
-
-  /// A builder can be used again, unless a step can only be moved.
-  template <class T>
-  static T copy_or_move(T& value) {
-    if constexpr (std::is_copy_constructible_v<T>) {
-      return value;
-    } else {
-      return std::move(value);
-    }
-  }
+  template <StepKind... kKinds>
+  static constexpr bool kHas = Given::template has<kKinds...>();
 
   template <bool kFits, StepKind kKind, class T>
   [[nodiscard]] auto with(T value) const {
     static_assert(!kHas<kKind>, "each step of a pipeline may be given only once");
     if constexpr (kFits && !kHas<kKind>) {
-      return Builder<Event, Steps..., BuilderStep<kKind, T>>(copy_or_move(std::get<Steps>(steps_))...,
-                                                             {std::move(value)});
+      return detail::Builder(steps_.template plus<kKind>(std::move(value)));
     } else {
       return Mistaken<Event>{};
     }
   }
 
-  template <StepKind kKind, std::size_t kAt = 0, class Otherwise = Absent>
-  [[nodiscard]] auto step([[maybe_unused]] Otherwise otherwise = {}) const {
-    if constexpr (kAt == sizeof...(Steps)) {
-      return otherwise;
-    } else if constexpr (std::tuple_element_t<kAt, std::tuple<Steps...>>::kKind == kKind) {
-      return copy_or_move(std::get<kAt>(steps_).value);
-    } else {
-      return step<kKind, kAt + 1>(std::move(otherwise));
-    }
-  }
-
   /// Calls `make(job, sinks)` if the steps fit together.
   [[nodiscard]] auto assemble(const auto& make) const {
-    constexpr bool kFunction = WindowFunction<decltype(window_spec())>;
-    constexpr bool kSessionsFit =
-        !std::is_same_v<decltype(window_spec()), SessionSpec> || kHas<StepKind::aggregates>;
-    static_assert(kSessionsFit, "start: a session window needs aggregate()");
-    constexpr bool kSnapshotFits = !kFunction || !kHas<StepKind::snapshot>;
-    static_assert(kSnapshotFits,
-                  "on_snapshot: tumble, hop, cumulate and session hold aggregates, not events");
-    if constexpr (kSessionsFit && kSnapshotFits) {
-      auto job = make_job();
-      auto sinks = make_sinks();
+    if constexpr (check_window_steps<Given>()) {
+      auto job = make_job(steps_, lateness_in(steps_));
+      auto sinks = make_sinks(steps_);
       constexpr bool kSinkFits = std::invocable<decltype(sinks.sink)&, const typename decltype(job)::Row&>;
       static_assert(kSinkFits, "sink: needs a callable that takes a row, such as [](const auto& row) {}");
       if constexpr (kSinkFits) {
@@ -220,54 +173,15 @@ class Builder {
     }
   }
 
-  [[nodiscard]] auto window_spec() const {
-    return step<StepKind::window>(DataWindowSpec{"(none)", [](auto, auto) { return NoWindow{}; }});
-  }
-
-  [[nodiscard]] Time lateness_given() const {
-    return Span(step<StepKind::lateness>(std::chrono::seconds(0))).nanoseconds;
-  }
-
-  [[nodiscard]] auto times() const {
-    if constexpr (WindowFunction<decltype(window_spec())>) {
-      return GivenTime{};
-    } else if constexpr (!kHas<StepKind::time>) {
-      return NoTime{};
-    } else if constexpr (std::is_copy_constructible_v<decltype(step<StepKind::time>())>) {
-      return OwnTime<decltype(step<StepKind::time>()), !kHas<StepKind::window>>{step<StepKind::time>()};
-    } else {
-      return NoTime{};
-    }
-  }
-
-  [[nodiscard]] auto make_job() const {
-    const auto spec = window_spec();
-    auto window = check_window<Event>(spec, lateness_given(), times());
-    auto key = step<StepKind::key>(NoKey{});
-    auto aggregates = bind_aggregates<Event>(step<StepKind::aggregates>(std::tuple<>{}), times());
-    using Shape =
-        TypedShape<Event, decltype(key), decltype(aggregates), WindowFunction<decltype(window_spec())>>;
-    const typename Shape::Keys keys{key};
-    const Shape shape{keys, keys, aggregates};
-    return TypedJob<Shape, decltype(window), decltype(step<StepKind::time>()),
-                    decltype(step<StepKind::filter>()), kHas<StepKind::snapshot>>{
-        {}, shape, window, step<StepKind::time>(), step<StepKind::filter>(), spec.name};
-  }
-
-  [[nodiscard]] auto make_sinks() const {
-    auto sink = step<StepKind::sink>(step<StepKind::on_workers>([](const auto& /*row*/) {}));
-    return TypedSinks<Event, decltype(sink), decltype(step<StepKind::late>()),
-                      decltype(step<StepKind::snapshot>())>{std::move(sink), step<StepKind::late>(),
-                                                            step<StepKind::snapshot>()};
-  }
-
-  mutable std::tuple<Steps...> steps_;
+  Given steps_;
 };
 
-/// For running a pipeline under another Sync policy.
 struct BuilderAccess {
-  static auto job(const auto& builder) { return builder.make_job(); }
-  static auto sinks(const auto& builder) { return builder.make_sinks(); }
+  static const auto& steps(const auto& builder) noexcept { return builder.steps_; }
+
+  /// For running a pipeline under another Sync policy.
+  static auto job(const auto& builder) { return make_job(builder.steps_, lateness_in(builder.steps_)); }
+  static auto sinks(const auto& builder) { return make_sinks(builder.steps_); }
 };
 
 }  // namespace weir::detail

@@ -8,13 +8,11 @@
 #include "weir/operators/keyed/session_body.hpp"
 #include "weir/runtime/partition.hpp"
 #include "weir/stores/linked/linked_member.hpp"
+#include "weir/typed/steps.hpp"
 #include "weir/typed/typed_shape.hpp"
 #include "weir/typed/window_specs.hpp"
 
 namespace weir::detail {
-
-/// A step that the pipeline was not given.
-struct Absent {};
 
 template <class Spec>
 concept GridWindow = requires(const Spec spec) { spec.grid(); };
