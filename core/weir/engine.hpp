@@ -21,7 +21,9 @@ class Engine {
  public:
   /// A closed engine, to be assigned to.
   Engine() noexcept = default;
-  Engine(Engine&&) noexcept = default;
+  Engine(Engine&& other) noexcept : feed_(std::move(other.feed_)), intake_(std::move(other.intake_)) {
+    if (intake_) intake_->note_owner();
+  }
   /// Stops the engine that was here, as the destructor does.
   Engine& operator=(Engine&& other) noexcept {
     Engine incoming(std::move(other));
@@ -35,7 +37,8 @@ class Engine {
   /// `accepted` or `closed`. Waits while the ring is full.
   Push push(const Event& event) { return feed_ ? feed_->push(event) : Push::closed; }
 
-  /// `accepted`, `full` or `closed`. A refused event leaves no trace.
+  /// `accepted`, `full` or `closed`. A refused event leaves no trace. It delivers at most 16 of the workers'
+  /// rows.
   Push try_push(const Event& event) { return feed_ ? feed_->try_push(event) : Push::closed; }
 
   /// `closed` if the engine closed before it had taken them all; the report says how many it took.
@@ -50,36 +53,42 @@ class Engine {
   }
 
   /// Takes in the producers' events, reads the system clock if that is the pipeline's, and delivers
-  /// the rows that are ready.
-  void poll() {
-    if (!feed_) return;
-    intake_->pour_into(*feed_, false);
-    feed_->poll();
+  /// the rows that are ready: at `most` so many events, and so many of the workers' rows.
+  /// True if there was any event or row.
+  bool poll(std::size_t most = detail::kUnbounded) { return feed_ && intake_->poll(*feed_, {most}); }
+
+  /// The same, but first sleeps until there is an event or a row. Meanwhile timers on the system clock fire.
+  /// False if `timeout` passed, or the engine is closed.
+  template <class Rep, class Period>
+  bool poll(std::chrono::duration<Rep, Period> timeout, std::size_t most = detail::kUnbounded) {
+    return feed_ && intake_->poll(*feed_, {most}, detail::to_time(timeout));
   }
 
   /// As `poll`, then waits until every row that the events and the clock so far call for is delivered.
   void drain() {
-    poll();
-    if (feed_) feed_->drain();
+    if (!feed_) return;
+    intake_->poll(*feed_, detail::kEverything);
+    feed_->drain();
   }
 
   /// As `drain`, then gives the `on_snapshot` function each event that the windows hold, oldest first.
   void snapshot() {
-    poll();
-    if (feed_) feed_->snapshot();
+    if (!feed_) return;
+    intake_->poll(*feed_, detail::kEverything);
+    feed_->snapshot();
   }
 
   /// A handle for one more feeding thread. Throws if `Options::producers` handles exist already.
   Producer<Event> producer() {
-    auto queue = feed_ ? intake_->queue() : nullptr;
-    return queue ? Producer<Event>(std::move(queue), feed_->identity(), intake_->wait()) : Producer<Event>();
+    auto queue = feed_ ? intake_->queue(*feed_) : nullptr;
+    return queue ? Producer<Event>(std::move(queue)) : Producer<Event>();
   }
 
   /// Closes the input, lets every accepted event reach its window, then emits or discards what is
   /// incomplete. A second call gives the same report, or throws the same error.
   Report stop(Incomplete incomplete = Incomplete::emit) {
     if (!feed_) return {};
-    intake_->pour_into(*feed_, true);
+    intake_->finish(*feed_);
     feed_->stop(incomplete);
     return report();
   }
@@ -101,7 +110,7 @@ class Engine {
   friend detail::EngineAccess;
 
   std::unique_ptr<detail::Feed<Event>> feed_;
-  std::unique_ptr<detail::Intake<Event>> intake_;
+  std::unique_ptr<detail::Intake> intake_;
 };
 
 namespace detail {
@@ -111,15 +120,16 @@ struct EngineAccess {
   static Engine<Event> make(std::unique_ptr<Feed<Event>> feed, const Options& options, Time lateness) {
     feed->lateness = lateness;
     Engine<Event> engine;
-    engine.intake_ = std::make_unique<Intake<Event>>(options);
+    engine.intake_ = std::make_unique<Intake>(options);
     engine.feed_ = std::move(feed);
     return engine;
   }
 
-  /// For a layer that wraps the feed, such as a recorder.
+  /// For a layer that wraps the feed, such as a recorder. It sees only what the guards let through.
   template <class Event>
   static std::unique_ptr<Feed<Event>>& feed_of(Engine<Event>& engine) noexcept {
-    return engine.feed_;
+    auto* const guarded = engine.feed_ ? engine.feed_->behind_guards() : nullptr;
+    return guarded != nullptr ? *guarded : engine.feed_;
   }
 };
 

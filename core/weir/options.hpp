@@ -31,6 +31,8 @@ struct Options {
   int producers = 8;
   /// Bytes of window state, over all workers, past which the engine fails. 0 is no limit.
   std::size_t memory_limit = 0;
+  /// How many events each `Producer` can be ahead of `poll`, at the least.
+  std::size_t producer_capacity = 4096;
 };
 
 enum class Push : std::uint8_t { accepted, full, closed };

@@ -31,36 +31,45 @@ class Producer {
     return queue_ ? queue_->try_push(*channel_, event) : Push::closed;
   }
 
-  /// `accepted` or `closed`. Waits while the owner has yet to take in some 4,000 earlier events.
-  /// A thread that has polled the engine, or a worker, would wait for itself, and gets std::logic_error.
+  /// `accepted` or `closed`. Waits while the owner has yet to take in `Options::producer_capacity` events.
+  /// A worker would wait for itself, and gets std::logic_error. So does the thread that last started,
+  /// moved or polled the engine, unless another takes over within two seconds.
   Push push(const Event& event) {
-    for (detail::Patience<detail::RealSync> patience(wait_);; patience.linger_or_nap()) {
-      const Push result = try_push(event);
-      if (result != Push::full) return result;
-      if (queue_->is_poured_by_this_thread() || detail::RealSync::employer() == feed_) {
-        throw std::logic_error("a producer on one of the engine's own threads would wait for ever");
-      }
-    }
+    const Push result = try_push(event);
+    return result == Push::full ? push_when_there_is_room(event) : result;
   }
 
  private:
   friend Engine<Event>;
   using Queue = detail::ProducerQueue<Event>;
 
-  Producer(std::shared_ptr<Queue> queue, const void* feed, Wait wait)
-      : queue_(std::move(queue)), channel_(&queue_->take_channel()), feed_(feed), wait_(wait) {}
+  explicit Producer(std::shared_ptr<Queue> queue)
+      : queue_(std::move(queue)), channel_(&queue_->take_channel()) {}
+
+  [[gnu::noinline]] Push push_when_there_is_room(const Event& event) {
+    // Nothing tells an owner that waits for itself from one that has just handed the engine on, but time.
+    constexpr std::chrono::seconds kTakeover{2};
+    const detail::Owner& owner = queue_->owner();
+    const detail::Time deadline = detail::steady_time() + detail::to_time(kTakeover);
+    for (detail::Patience<detail::RealSync> patience(owner.wait);; patience.linger_or_nap()) {
+      if (const Push result = try_push(event); result != Push::full) return result;
+      if (queue_->is_on_worker())
+        throw std::logic_error("a producer on one of the engine's own threads would wait for ever");
+      if (detail::steady_time() > deadline && owner.was_this_thread()) {
+        throw std::logic_error(
+            "a producer on the owner's thread would wait for ever: it is full, and no other thread has "
+            "polled the engine");
+      }
+    }
+  }
 
   void swap(Producer& other) noexcept {
     std::swap(queue_, other.queue_);
     std::swap(channel_, other.channel_);
-    std::swap(feed_, other.feed_);
-    std::swap(wait_, other.wait_);
   }
 
   std::shared_ptr<Queue> queue_;
   typename Queue::Channel* channel_ = nullptr;
-  const void* feed_ = nullptr;
-  Wait wait_ = Wait::sleep;
 };
 
 }  // namespace weir

@@ -12,14 +12,22 @@ class Gate {
 
   /// If true, `leave` must follow.
   [[nodiscard]] bool enter() noexcept {
-    std::uint32_t open = 0;
-    return state_.compare_exchange_strong(open, kInside, std::memory_order::relaxed,
-                                          std::memory_order::relaxed);
+    for (std::uint32_t state = state_.load(std::memory_order::relaxed); (state & kClosed) == 0;) {
+      if (state_.compare_exchange_strong(state, state | kInside, std::memory_order::relaxed,
+                                         std::memory_order::relaxed))
+        return true;
+    }
+    return false;
   }
 
-  void leave() noexcept {
-    state_.fetch_sub(kInside, std::memory_order::release);  // Publishes the push to close().
+  /// True if the owner watches, and so has to be woken.
+  bool leave() noexcept {
+    // Publishes the push to close(), and to the fence that follows watch().
+    return (state_.fetch_sub(kInside, std::memory_order::release) & kWatched) != 0;
   }
+
+  /// Before the owner first sleeps. A push either learns of this, or is seen after the sleeper's fence.
+  void watch() noexcept { state_.fetch_or(kWatched, std::memory_order::relaxed); }
 
   /// Returns once every push that got in is complete, and visible.
   void close() noexcept {
@@ -31,6 +39,7 @@ class Gate {
  private:
   static constexpr std::uint32_t kInside = 1;
   static constexpr std::uint32_t kClosed = 2;
+  static constexpr std::uint32_t kWatched = 4;
 
   typename Sync::template Atomic<std::uint32_t> state_;
 };

@@ -19,11 +19,9 @@ WEIR_END_FENCES
 
 namespace weir::detail {
 
-/// A token keeps every block it has used. Without a cap one producer could take them all.
-template <std::size_t kPerProducer>
-struct BoundedTraits : moodycamel::ConcurrentQueueDefaultTraits {
-  static constexpr std::size_t MAX_SUBQUEUE_SIZE = kPerProducer;
-  static constexpr std::size_t EXPLICIT_INITIAL_INDEX_SIZE = 2 * kPerProducer / BLOCK_SIZE;
+struct TokenOnlyTraits : moodycamel::ConcurrentQueueDefaultTraits {
+  static constexpr std::size_t kBlock = BLOCK_SIZE;
+  static constexpr std::size_t INITIAL_IMPLICIT_PRODUCER_HASH_SIZE = 0;
 };
 
 }  // namespace weir::detail

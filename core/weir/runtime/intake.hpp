@@ -1,5 +1,5 @@
-// The engine's side of its producers. Their queue is made with the first handle, so an engine that
-// has none pays nothing.
+// The owner's side of `poll`: it takes in the producers' events, and sleeps until there is work. The
+// producers' queue is made with the first handle, so an engine that has none pays nothing.
 #pragma once
 
 #include <memory>
@@ -10,51 +10,49 @@
 
 namespace weir::detail {
 
-template <class Event>
 class Intake {
  public:
-  explicit Intake(const Options& options) noexcept : producers_(options.producers), wait_(options.wait) {}
+  explicit Intake(const Options& options);
 
-  [[nodiscard]] Wait wait() const noexcept { return wait_; }
   /// Events that a producer accepted and the failed engine could not take.
   [[nodiscard]] std::uint64_t lost() const noexcept { return lost_.get(); }
 
   /// Any thread. Null once closed.
-  std::shared_ptr<ProducerQueue<Event>> queue() {
+  template <class Event>
+  std::shared_ptr<ProducerQueue<Event>> queue(const Feed<Event>& feed) {
     const std::lock_guard lock(making_);
     if (closed_) return nullptr;
-    if (!owned_) {
-      owned_ = std::make_shared<ProducerQueue<Event>>(static_cast<std::size_t>(producers_));
-      source_.store(owned_.get(), std::memory_order::release);  // To the acquire in pour_into().
-    }
+    if (!owned_) adopt(std::make_shared<ProducerQueue<Event>>(feed, owner_, producers_, capacity_));
     return std::static_pointer_cast<ProducerQueue<Event>>(owned_);
   }
 
-  /// Closes the producers if this is the `last` time, or once the feed has failed.
-  void pour_into(Feed<Event>& feed, bool last) {
-    if (!feed.is_open() || last) close();
-    // Pairs with the release in queue().
-    if (ProducerSource<Event>* source = source_.load(std::memory_order::acquire)) {
-      lost_.add(source->pour_into(feed));
-      if (!feed.is_open()) close();
-    }
-  }
+  void note_owner() noexcept { owner_->note_this_thread(); }
+
+  /// Takes in the producers' events, and polls the feed. True if there was work.
+  bool poll(AnyFeed& feed, Ration ration);
+  /// The same, again and again, until there is work or `timeout` has passed.
+  bool poll(AnyFeed& feed, Ration ration, Time timeout);
+  /// Closes the producers, and takes in what they have left.
+  void finish(AnyFeed& feed);
 
  private:
-  void close() {
-    if (closed_) return;  // The owner is its only writer.
-    const std::lock_guard lock(making_);
-    closed_ = true;
-    if (owned_) owned_->close();
-  }
+  void adopt(std::shared_ptr<ProducerSource> source);
+  [[nodiscard]] ProducerSource* source() const noexcept;
+  Poured pour(ProducerSource& source, AnyFeed& feed, Ration ration);
+  bool await_work(AnyFeed& feed, Time deadline);
+  [[nodiscard]] Time time_to_work(AnyFeed& feed) const noexcept;
+  void watch_producers();
+  void close();
 
-  std::atomic<ProducerSource<Event>*> source_{nullptr};
+  std::shared_ptr<Owner> owner_;
+  std::atomic<ProducerSource*> source_{nullptr};
   Counter lost_;
-  std::mutex making_;  // Taken only to make a handle and to close.
-  std::shared_ptr<ProducerSource<Event>> owned_;
+  std::mutex making_;  // Taken only to make a handle, before the first sleep, and to close.
+  std::shared_ptr<ProducerSource> owned_;
+  bool watched_ = false;
   bool closed_ = false;
-  int producers_;
-  Wait wait_;
+  std::size_t producers_;
+  std::size_t capacity_;
 };
 
 }  // namespace weir::detail

@@ -1,23 +1,30 @@
-// Where other threads leave events for the owner. Bounded, and allocation-free once made.
+// Where other threads leave events for the owner, who takes them in order of time.
 #pragma once
 
-#include <array>
-#include <bit>
 #include <deque>
+#include <memory>
 #include <stdexcept>
 #include <string>
-#include <thread>
 
-#include "weir/base/bytes.hpp"
-#include "weir/queue/gate.hpp"
-#include "weir/queue/moodycamel.hpp"
-#include "weir/queue/tsan.hpp"
-#include "weir/runtime/feed.hpp"
+#include "weir/runtime/owner.hpp"
+#include "weir/runtime/producer_channel.hpp"
 
 namespace weir::detail {
 
+/// How much one poll may do.
+struct Ration {
+  std::size_t most = kUnbounded;  ///< Events, and likewise rows. With a bound it never waits for room.
+  bool leaves_none = false;       ///< Not even those that a producer with a full queue may yet undercut.
+};
+inline constexpr Ration kEverything{kUnbounded, true};
+
+struct Poured {
+  bool found_any = false;
+  std::size_t refused = 0;  ///< By a feed that has closed.
+  Time earliest_left = kNever;
+};
+
 /// The owner's side. It is an interface so that only hosts that use producers compile the queue.
-template <class Event>
 class ProducerSource {
  public:
   ProducerSource() = default;
@@ -25,45 +32,24 @@ class ProducerSource {
   ProducerSource& operator=(const ProducerSource&) = delete;
   virtual ~ProducerSource() = default;
 
-  /// Feeds a bounded share of what each producer has left, which is all of it once they are quiet.
-  /// Returns how many of those events the feed refused.
-  virtual std::size_t pour_into(Feed<Event>& feed) = 0;
+  /// Feeds no more than was there at the call. It may leave the feed's system clock held.
+  virtual Poured pour_into(AnyFeed& feed, Ration ration) = 0;
+  [[nodiscard]] virtual bool has_events() const noexcept = 0;
+  /// From now on, each push rings the owner's bell.
+  virtual void watch() noexcept = 0;
   virtual void close() noexcept = 0;
 };
 
 template <class Event>
-class ProducerQueue final : public ProducerSource<Event> {
-  static constexpr std::size_t kPerProducer = 4096;
-  static constexpr std::size_t kTurn = 64;
-
-  struct Bytes {
-    std::array<Byte, sizeof(Event)> bytes;
-  };
-  // The queue orders the reuse of a slot with fences, so a sanitizer must be told of that order.
-  struct Slot : Bytes {
-    explicit Slot(const Event& event) noexcept : Bytes(std::bit_cast<Bytes>(event)) {}
-    Slot(const Slot& other) noexcept {
-      tsan_acquire(this);  // Pairs with the release by the last Slot that was here.
-      this->bytes = other.bytes;
-    }
-    Slot& operator=(const Slot&) = delete;
-    ~Slot() { tsan_release(this); }
-  };
-  using Queue = moodycamel::ConcurrentQueue<Slot, BoundedTraits<kPerProducer>>;
-
+class ProducerQueue final : public ProducerSource {
  public:
-  struct alignas(kApart) Channel {
-    explicit Channel(Queue& queue) : token(queue) {}
+  using Channel = ProducerChannel<Event>;
 
-    moodycamel::ProducerToken token;
-    Gate<> gate;
-    std::atomic<bool> taken{false};
-  };
-
-  explicit ProducerQueue(std::size_t producers) : queue_(kPerProducer, producers, 0), batch_(kTurn) {
-    while (channels_.size() < producers) {
-      if (!channels_.emplace_back(queue_).token.valid()) throw std::bad_alloc();
-    }
+  ProducerQueue(const Feed<Event>& feed, std::shared_ptr<Owner> owner, std::size_t producers,
+                std::size_t capacity)
+      : owner_(std::move(owner)), engine_(feed.identity()), timing_(feed.timing()), batch_(kTurn) {
+    while (channels_.size() < producers) channels_.emplace_back(capacity);
+    busy_.reserve(producers);
   }
 
   Channel& take_channel() {
@@ -78,41 +64,110 @@ class ProducerQueue final : public ProducerSource<Event> {
 
   Push try_push(Channel& channel, const Event& event) noexcept {
     if (!channel.gate.enter()) return Push::closed;
-    const bool fitted = queue_.try_enqueue(channel.token, Slot(event));
-    channel.gate.leave();
+    const bool fitted = channel.try_push(timing_ == Timing::system ? system_time() : 0, event);
+    if (channel.gate.leave() && fitted) owner_->bell.ring();
     return fitted ? Push::accepted : Push::full;
   }
 
-  [[nodiscard]] bool is_poured_by_this_thread() const noexcept {
-    return owner_.load(std::memory_order::relaxed) == std::this_thread::get_id();
-  }
+  [[nodiscard]] const Owner& owner() const noexcept { return *owner_; }
+  [[nodiscard]] bool is_on_worker() const noexcept { return RealSync::employer() == engine_; }
 
-  // Goes round the tokens, since the queue's own dequeue can pass over a producer for ever.
-  std::size_t pour_into(Feed<Event>& feed) override {
-    if (!is_poured_by_this_thread()) owner_.store(std::this_thread::get_id(), std::memory_order::relaxed);
-    std::size_t refused = 0;
-    bool more = true;
-    for (std::size_t round = 0; more && round <= kPerProducer / kTurn; ++round) {
-      more = false;
-      for (Channel& channel : channels_) {
-        const std::size_t count = queue_.try_dequeue_bulk_from_producer(
-            channel.token, reinterpret_cast<Bytes*>(batch_.data()), kTurn);
-        if (count != 0) refused += count - feed.push_many({&batch_.front().value, count});
-        more |= count == kTurn;
-      }
+  Poured pour_into(AnyFeed& any, Ration ration) override {
+    auto& feed = static_cast<Feed<Event>&>(any);
+    busy_.clear();
+    for (Channel& channel : channels_) {
+      if (channel.begin_round()) busy_.push_back(&channel);
     }
-    return refused;
+    Round round{feed, ration, timing_ == Timing::field && busy_.size() > 1 ? &feed : nullptr};
+    round.poured.found_any = !busy_.empty();
+    for (Channel* channel : busy_) channel->fetch(round.timer);
+    while (!busy_.empty() && take_turn(round)) {
+    }
+    push_batch(round);
+    for (const Channel* channel : busy_)
+      round.poured.earliest_left = std::min(round.poured.earliest_left, channel->front().time);
+    return round.poured;
   }
 
+  [[nodiscard]] bool has_events() const noexcept override {
+    return std::ranges::any_of(channels_, &Channel::has_events);
+  }
+  void watch() noexcept override {
+    for (Channel& channel : channels_) channel.gate.watch();
+  }
   void close() noexcept override {
     for (Channel& channel : channels_) channel.gate.close();
   }
 
  private:
-  Queue queue_;
+  static constexpr std::size_t kTurn = 64;
+
+  struct Round {
+    Feed<Event>& feed;
+    Ration ration;
+    const Feed<Event>* timer;  // Null if the events' own times decide nothing.
+    Time horizon = kNever;     // Later events are left for the next round.
+    std::size_t batched = 0;
+    Poured poured{};
+  };
+
+  /// Takes from the producer whose next event is earliest, up to where another's stands. Equals take
+  /// turns, so that none starves. False if the round is over.
+  bool take_turn(Round& round) {
+    if (turn_ >= busy_.size()) turn_ = 0;
+    std::size_t first = turn_;
+    Time limit = round.horizon;
+    for (std::size_t step = 1; step < busy_.size(); ++step) {
+      const std::size_t other = turn_ + step - (turn_ + step < busy_.size() ? 0 : busy_.size());
+      const Time time = busy_[other]->front().time;
+      const Time least = busy_[first]->front().time;
+      limit = std::min(limit, std::max(time, least));
+      if (time < least) first = other;
+    }
+    Channel& channel = *busy_[first];
+    if (channel.front().time > limit) return false;
+    for (std::size_t taken = 0; taken < kTurn && channel.front().time <= limit; ++taken) {
+      const Time time = channel.front().time;
+      if (!give(round, channel.front())) return false;
+      if (channel.pop(round.timer)) continue;
+      if (round.timer != nullptr && channel.was_full() && !round.ration.leaves_none)
+        round.horizon = std::min(round.horizon, time);
+      busy_.erase(busy_.begin() + static_cast<std::ptrdiff_t>(first));
+      turn_ = first;
+      return true;
+    }
+    turn_ = first + 1;
+    return true;
+  }
+
+  /// False if the event has to wait for another round.
+  bool give(Round& round, const typename Channel::Waiting& one) {
+    const bool is_bounded = round.ration.most != kUnbounded;
+    if (!is_bounded && timing_ != Timing::system) {
+      batch_[round.batched++].assign(one.event.value);
+      if (round.batched == kTurn) push_batch(round);
+      return true;
+    }
+    if (is_bounded && round.ration.most-- == 0) return false;
+    if (timing_ == Timing::system) round.feed.hold_system_clock(one.time);
+    const Push result = is_bounded ? round.feed.try_push(one.event.value) : round.feed.push(one.event.value);
+    if (result == Push::closed) ++round.poured.refused;
+    return result != Push::full;
+  }
+
+  void push_batch(Round& round) {
+    const std::size_t count = std::exchange(round.batched, 0);
+    if (count != 0) round.poured.refused += count - round.feed.push_many({&batch_.front().value, count});
+  }
+
+  std::shared_ptr<Owner> owner_;
+  const void* engine_;
+  Timing timing_;
   std::deque<Channel> channels_;
+
+  alignas(kApart) std::vector<Channel*> busy_;  // Those that have events left in this round.
+  std::size_t turn_ = 0;                        // Which of them goes first among equals.
   std::vector<Uninitialized<Event>> batch_;
-  std::atomic<std::thread::id> owner_;
 };
 
 }  // namespace weir::detail

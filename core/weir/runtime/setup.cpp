@@ -37,6 +37,8 @@ void check_options(const Options& options) {
   require(options.reserve_keys <= kLargestReserve, "reserve_keys", "at most 2^30", options.reserve_keys);
   require(options.reserve_events <= kLargestReserve, "reserve_events", "at most 2^30",
           options.reserve_events);
+  require(options.producer_capacity >= 1 && options.producer_capacity <= kLargestRing, "producer_capacity",
+          "from 1 to 2^24", options.producer_capacity);
 }
 
 Capacity capacity_per_worker(const Options& options) noexcept {

@@ -92,6 +92,29 @@ struct APushIsWhollyBeforeTheCloseOrRefused : rl::test_suite<APushIsWhollyBefore
   int seen = 0;
 };
 
+struct APushIsSeenOrWakesTheOwner : rl::test_suite<APushIsSeenOrWakesTheOwner, 2> {
+  static constexpr int kPushes = 2;
+
+  void before() { pushed.store(0, std::memory_order::relaxed); }
+
+  void thread(unsigned index) {
+    if (index == 0) {
+      gate.watch();
+      bell.wait_until(Wait::sleep, [&] { return pushed.load(std::memory_order::relaxed) == kPushes; });
+      return;
+    }
+    for (int push = 1; push <= kPushes; ++push) {
+      RL_ASSERT(gate.enter());
+      pushed.store(push, std::memory_order::relaxed);
+      if (gate.leave()) bell.ring();
+    }
+  }
+
+  detail::Gate<RelacySync> gate;
+  detail::Doorbell<RelacySync> bell;
+  RelacySync::Atomic<int> pushed;
+};
+
 using Feed = detail::ThreadedFeed<EchoJob, EchoSinks, true, RelacySync>;
 
 void barrier_releases_every_event_in_order(Feed& feed, const Ids& ids) {
@@ -131,6 +154,30 @@ void the_clock_alone_wakes_a_worker(Feed& feed, const Ids& ids) {
   feed.advance_to(15);
   feed.drain();
   RL_ASSERT((ids == Ids{1, 2, -1, -2}));
+}
+
+/// As `poll(timeout)` does.
+void sleep_until(Feed& feed, detail::Doorbell<RelacySync>& bell, const auto& done) {
+  for (feed.poll(); !done(); feed.poll()) {
+    if (feed.ring_on_work(bell)) {
+      bell.sleep_for([&] { return feed.next_work() == detail::kDawn ? 0 : 1; });
+    } else {
+      RelacySync::yield();
+    }
+  }
+}
+
+void rows_and_failures_wake_the_feeder(Feed& feed, const Ids& ids) {
+  detail::Doorbell<RelacySync> bell;
+  for (const int id : {1, 2}) feed.push({0, id});
+  sleep_until(feed, bell, [&] { return ids.size() == 2; });
+  for (const int id : {3, 5}) feed.push({0, id});
+  feed.advance_to(10);  // More rows than the ring holds.
+  sleep_until(feed, bell, [&] { return ids.size() == 8; });
+  RL_ASSERT((ids == Ids{1, 2, 3, 5, -1, -2, -3, -5}));
+  feed.push({10, EchoJob::kPoison});
+  sleep_until(feed, bell, [&] { return !feed.is_open(); });
+  detail::stop_quietly(feed);
 }
 
 void a_snapshot_sees_workers_at_rest(Feed& feed, const Ids& ids) {
@@ -186,10 +233,12 @@ void check_all(rl::iteration_t schedules) {
   check<RingKeepsOrderOverLapsAndBatches>("ring", schedules);
   check<NoWakeUpIsLost>("doorbell", schedules);
   check<APushIsWhollyBeforeTheCloseOrRefused>("gate", schedules);
+  check<APushIsSeenOrWakesTheOwner>("watched gate", schedules);
   for (const auto& [name, scenario] : {std::pair{"barrier", &barrier_releases_every_event_in_order},
                                        {"timers", &timers_never_overtake_events},
                                        {"clock", &the_clock_never_overtakes_an_event},
                                        {"wake-up", &the_clock_alone_wakes_a_worker},
+                                       {"sleeping feeder", &rows_and_failures_wake_the_feeder},
                                        {"snapshot", &a_snapshot_sees_workers_at_rest},
                                        {"failure", &a_failure_keeps_its_place_among_the_rows}}) {
     OnAnEngine::scenario = scenario;

@@ -120,6 +120,11 @@ struct RelacySync {
     rl::ctx().sched();
     if (word.value_.debug_value() == value) word.value_.wait(rl::ctx(), false, false, place);
   }
+  // Likewise, no timeout ever passes.
+  static void sleep_while(Atomic<std::uint32_t>& word, std::uint32_t value, std::int64_t /*nanoseconds*/,
+                          rl::debug_info place = here()) {
+    sleep_while(word, value, place);
+  }
   static void wake(Atomic<std::uint32_t>& word, rl::debug_info place = here()) {
     rl::ctx().sched();
     word.value_.wake(rl::ctx(), 1, place);

@@ -7,8 +7,8 @@ import sys
 
 CORE = pathlib.Path(__file__).resolve().parents[3] / "core"
 ORDER = re.compile(r"memory_order(?:::|_)(acquire|release|acq_rel|seq_cst|consume)|Sync::(full_fence)\(")
-# The real Sync policy, and the two files round moodycamel's queue, which takes no policy.
-OUTSIDE_THE_MODEL = {"weir/queue/sync.hpp", "weir/runtime/intake.hpp", "weir/runtime/producer_queue.hpp"}
+# The real Sync policy, and the files round moodycamel's queue, which takes no policy.
+OUTSIDE_THE_MODEL = {"weir/queue/sync.hpp", "weir/runtime/intake.cpp", "weir/runtime/producer_queue.hpp"}
 
 
 def orders():

@@ -128,6 +128,7 @@ TEST(Options, ABadOneIsRefusedByName) {
   EXPECT_EQ(refusal({.reserve_keys = 1U << 31U}), "reserve_keys must be at most 2^30, not 2147483648");
   EXPECT_EQ(refusal({.reserve_events = 1U << 31U}), "reserve_events must be at most 2^30, not 2147483648");
   EXPECT_EQ(refusal({.producers = 2000}), "producers must be from 0 to 1024, not 2000");
+  EXPECT_EQ(refusal({.producer_capacity = 0}), "producer_capacity must be from 1 to 2^24, not 0");
 }
 
 }  // namespace

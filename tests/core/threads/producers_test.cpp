@@ -11,6 +11,8 @@
 namespace weir::test {
 namespace {
 
+using namespace std::chrono_literals;
+
 std::uint64_t fill(Producer<Tick>& producer, std::uint64_t key = 0) {
   std::uint64_t accepted = 0;
   while (producer.try_push({0, key}) == Push::accepted) ++accepted;
@@ -114,11 +116,105 @@ TEST(Producers, AHandleMayOutliveItsEngine) {
 }
 
 TEST(Producers, TheOwnerCannotWaitForItself) {
+  const auto fill_own = [](Engine<Tick>& engine) {
+    Producer<Tick> producer = engine.producer();
+    const std::uint64_t accepted = fill(producer);
+    EXPECT_THROW(producer.push({}), std::logic_error);
+    engine.poll();
+    EXPECT_EQ(producer.push({}), Push::accepted);
+    EXPECT_EQ(engine.stop().rows, accepted + 1);
+  };
+  // Side by side, since each waits for another thread to take over.
+  Rig started(with_length(1));
+  Rig polled(with_length(1));
+  Rig moved(with_length(1));
+  const std::jthread poller([&] {
+    polled.engine.poll();
+    fill_own(polled.engine);
+  });
+  const std::jthread mover([&] {
+    Engine<Tick> engine = std::move(moved.engine);
+    fill_own(engine);
+  });
+  fill_own(started.engine);
+}
+
+TEST(Producers, AnOldOwnerWaitsForTheNewOne) {
   Rig rig(with_length(1));
   Producer<Tick> producer = rig.engine.producer();
   rig.engine.poll();
-  fill(producer);
-  EXPECT_THROW(producer.push({}), std::logic_error);
+  const std::uint64_t accepted = fill(producer);
+  std::jthread heir([&rig, accepted, engine = std::move(rig.engine)]() mutable {
+    std::this_thread::sleep_for(50ms);
+    while (rig.rows.size() <= accepted) engine.poll(1h);
+  });
+  EXPECT_EQ(producer.push({}), Push::accepted);
+  heir.join();
+  EXPECT_EQ(rig.rows.size(), accepted + 1);
+}
+
+TEST(Producers, EachHasTheCapacityThatWasAskedFor) {
+  for (const std::size_t capacity : {1U, 100U, 20'000U}) {
+    Rig rig(with_length_batch(1000), {.producers = 1, .producer_capacity = capacity});
+    Producer<Tick> producer = rig.engine.producer();
+    for (int lap = 0; lap < 3; ++lap) {
+      const std::uint64_t accepted = fill(producer);
+      EXPECT_GE(accepted, capacity);
+      EXPECT_LT(accepted, capacity + 64);
+      rig.engine.poll();
+      producer.push({});  // So that the next lap starts elsewhere in a block.
+      rig.engine.poll();
+    }
+  }
+}
+
+TEST(Producers, ABacklogIsMergedByTime) {
+  constexpr std::array<std::int64_t, 3> kSteps{3, 21, 150};  // With the offsets, no two times are equal.
+  for (const auto& [workers, most] :
+       {std::pair<int, std::size_t>{0, SIZE_MAX}, {0, 7}, {2, SIZE_MAX}, {2, 7}}) {
+    Rig rig(with_tumble(10), {.workers = workers, .ring_size = 4});
+    std::array<Producer<Tick>, kSteps.size()> producers;
+    std::vector<Tick> ticks;
+    for (std::size_t key = 0; key < kSteps.size(); ++key) {
+      producers[key] = rig.engine.producer();
+      for (auto time = static_cast<std::int64_t>(key); time < 1500; time += kSteps[key])
+        producers[key].push(ticks.emplace_back(Tick{time, key}));
+    }
+    while (rig.engine.poll(most)) continue;
+    EXPECT_EQ(rig.engine.report().accepted, ticks.size());
+    EXPECT_EQ(rig.engine.stop().late, 0U);
+    std::ranges::sort(ticks, {}, &Tick::ts);
+    EXPECT_EQ(rig.rows, rows_of(with_tumble(10), ticks));
+  }
+}
+
+TEST(Producers, NoneRunsAheadOfOneThatWasFull) {
+  Rig rig(with_tumble(10), {.producer_capacity = 64});
+  Producer<Tick> dense = rig.engine.producer();
+  Producer<Tick> sparse = rig.engine.producer();
+  for (std::int64_t time = 0; time < 1000; time += 50) sparse.push({time, 1});
+  for (std::int64_t time = 0; time < 1000; rig.engine.poll()) {
+    while (time < 1000 && dense.try_push({time}) == Push::accepted) ++time;
+  }
+  const Report report = rig.engine.stop();
+  EXPECT_EQ(report.accepted, 1020U);
+  EXPECT_EQ(report.late, 0U);
+}
+
+TEST(Producers, WhatIsHeldBackComesWithTheNextPollOrADrain) {
+  for (const bool drains : {false, true}) {
+    Rig rig(with_tumble(10));
+    Producer<Tick> full = rig.engine.producer();
+    Producer<Tick> ahead = rig.engine.producer();
+    const std::uint64_t accepted = fill(full);
+    ahead.push({5});
+    if (!drains) {
+      rig.engine.poll();
+      EXPECT_EQ(rig.engine.report().accepted, accepted);
+    }
+    drains ? rig.engine.drain() : void(rig.engine.poll());
+    EXPECT_EQ(rig.engine.report().accepted, accepted + 1);
+  }
 }
 
 }  // namespace
