@@ -6,6 +6,7 @@
 
 #include "host/column_source.hpp"
 #include "host/result_columns.hpp"
+#include "io/source/element_source.hpp"
 #include "query/parse/diagnostics.hpp"
 #include "stream/adapter.hpp"
 #include "stream/row_stream.hpp"
@@ -40,14 +41,37 @@ std::optional<std::size_t> find_clock(const std::vector<Column>& columns, const 
   return found;
 }
 
-std::unique_ptr<ColumnSource> open_columns(std::string_view query, std::string_view schema,
-                                           const StreamOptions& options) {
+struct OpenedColumns {
+  ColumnSource* lent;  ///< Within `source`.
+  std::unique_ptr<Source> source;
+};
+
+OpenedColumns open_columns(std::string_view query, std::string_view schema, const StreamOptions& options) {
   const QueryOutline outline = outline_query(query);
   check_lateness(outline, options.lateness.count());
   if (options.max_jump && options.max_jump->count() < 0)
     throw std::invalid_argument("max_jump: it may not be negative");
-  const std::vector<Column> columns = parse_schema(schema, "schema");
-  return std::make_unique<ColumnSource>(columns, find_clock(columns, outline, options));
+  SourceOptions reading;
+  reading.schema = parse_schema(schema, "schema");
+  reading.time_column = options.time.empty() ? clock_of(outline) : options.time;
+  reading.time.unit = 1;
+  reading.amounts = outline.amounts;
+  ask_for_columns(outline, reading);
+
+  const auto is_of_elements = [&](const std::string& name) {
+    return owner_of(name, outline.unnestings) != nullptr;
+  };
+  std::vector<Column> columns = reading.schema;
+  std::erase_if(columns, [&](const Column& column) { return is_of_elements(column.name); });
+  const bool has_element_clock = reading.time_column && is_of_elements(*reading.time_column);
+  auto lent = std::make_unique<ColumnSource>(
+      columns, has_element_clock ? std::nullopt : find_clock(columns, outline, options));
+  ColumnSource* const within = lent.get();
+  try {
+    return {within, with_declared_elements(std::move(lent), reading)};
+  } catch (const OptionError& error) {
+    throw std::invalid_argument(error.what());
+  }
 }
 
 std::unique_ptr<Source> guarded(std::unique_ptr<Source> source, const StreamOptions& options) {
@@ -65,9 +89,9 @@ StreamRules rules_of(const StreamOptions& options) {
 
 class Stream::Impl {
  public:
-  Impl(std::string_view query, std::unique_ptr<ColumnSource> columns, StreamOptions options)
-      : columns_(*columns),
-        source_(guarded(std::move(columns), options)),
+  Impl(std::string_view query, OpenedColumns columns, StreamOptions options)
+      : columns_(*columns.lent),
+        source_(guarded(std::move(columns.source), options)),
         binding_(bind_source(*source_, query, rules_of(options))),
         results_(binding_.query.output),
         rows(*source_, binding_, options.engine, sinks(std::move(options.on_reject))) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "rows/layout.hpp"
+#include "rows/unnest.hpp"
 #include "weir/query/error.hpp"
 
 namespace weir::detail {
@@ -17,9 +18,11 @@ struct QueryOutline {
   std::optional<std::string> descriptor;  ///< The time column of a window function.
   /// A column in the timestamp of ext_timed and its kin, or else one that a function takes as a time.
   std::optional<std::string> timestamp_hint;
-  bool hint_is_cast = false;         ///< The query converts it itself, so text should stay text.
-  std::vector<std::string> columns;  ///< Every name used as a column, as it was spelled.
-  std::vector<std::string> amounts;  ///< Those of them that are calculated with, or sorted by.
+  bool hint_is_cast = false;          ///< The query converts it itself, so text should stay text.
+  std::vector<std::string> columns;   ///< Every name used as a column, as it was spelled.
+  std::vector<std::string> amounts;   ///< Those of them that are calculated with, or sorted by.
+  std::vector<std::string> texts;     ///< Those that are given to a function on text.
+  std::vector<Unnesting> unnestings;  ///< Each way in which it reads the input, if any of them has UNNEST.
   /// A column that a bucket, OVER or a join uses as time. It is the clock, unless the user names another.
   std::optional<std::string> used_as_time;
   std::vector<std::string> streams;  ///< The names of the inputs that it reads, as they were spelled.

@@ -8,6 +8,7 @@
 #include "query/compile.hpp"
 #include "query/expression/scalars.hpp"
 #include "query/parse/lineage.hpp"
+#include "query/parse/unnests.hpp"
 #include "query/plan/expansion.hpp"
 #include "query/plan/member_planner.hpp"
 #include "query/plan/select_planner.hpp"
@@ -95,6 +96,7 @@ class Outliner {
       outline_.timestamp_hint = taken_as_time_ ? taken_as_time_ : cast_to_time_;
       outline_.hint_is_cast = !taken_as_time_ && cast_to_time_;
     }
+    if (std::ranges::all_of(outline_.unnestings, &Unnesting::empty)) outline_.unnestings.clear();
     return std::move(outline_);
   }
 
@@ -111,6 +113,8 @@ class Outliner {
     if (!visited_.insert(&query).second) return;
     for (const Statement& select : query.selects) {
       add_stream(select, select);
+      note_reading(select, unnesting_of(select));
+      for (const UnnestSyntax& unnest : select.unnests) add_names(unnest.array, {select, &select});
       for (const JoinSyntax& join : select.joins) add_join(join, select);
       add_clauses(select, query);
     }
@@ -124,7 +128,7 @@ class Outliner {
     // In a query that needs none of the newer forms, a key that a pipe may yet bring wins over an alias.
     const bool hides_aliases =
         &query != &whole_ || !query.with.empty() || query.limit || !query.order_by.empty() || select.emit ||
-        select.subquery || !select.joins.empty() ||
+        select.subquery || !select.joins.empty() || !select.unnests.empty() ||
         has_part(select, [](const Syntax& part) { return has_over(part) || is_bucket_call(part); });
     for (const SelectItem& item : select.items) add_names(item.value, select, hides_aliases);
     for (const Syntax& key : select.group_by) {
@@ -162,8 +166,15 @@ class Outliner {
     if (!outline_.descriptor) outline_.descriptor = column_of(time, scope, false);
   }
 
+  void note_reading(const StreamSyntax& stream, Unnesting unnesting) {
+    if (scopes_.query_of(stream) == nullptr && is_chosen(stream))
+      outline_.unnestings.push_back(std::move(unnesting));
+  }
+
   void add_join(const JoinSyntax& join, const Statement& select) {
     add_stream(join.right, select);
+    note_reading(join.right, {});
+    for (const UnnestSyntax& unnest : join.unnests) add_names(unnest.array, select, false);
     if (join.on) add_names(*join.on, select, false);
     for (const Syntax& name : join.shared) add_names(name, {select, &join.right});
     if (select.unidirectional || lineage_.is_lookup(join.right)) return;
@@ -228,6 +239,10 @@ class Outliner {
     expression.walk([&](const Syntax& part) {
       if (!is_alias(part)) note(outline_.columns, part, scope, in_condition);
       if (const Syntax* time = time_taken_by(part)) note_taken_as_time(*time, scope);
+      const expr::Scalar* scalar = scalar_of(part);
+      for (std::size_t i = 0; scalar != nullptr && i < part.args.size(); ++i) {
+        if (scalar->signature.takes_at(i) == expr::Takes::text) note_text(part.args[i], scope);
+      }
       if (!takes_amounts(part)) return;
       for (const Syntax& arg : part.args) {
         if (!is_alias(arg)) note(outline_.amounts, arg, scope, in_condition);
@@ -245,6 +260,16 @@ class Outliner {
     if (column || name->kind != Syntax::Kind::name) return;
     for (const Descent& source : lineage_.sources_of(name->text, scope.select, scope.stream)) {
       if (is_chosen(*source.input)) column = source.column;
+    }
+  }
+
+  void note_text(const Syntax& text, const Scope& scope) {
+    if (text.kind == Syntax::Kind::call && (text.text == "coalesce" || text.text == "ifnull")) {
+      for (const Syntax& choice : text.args) note_text(choice, scope);
+    }
+    if (text.kind != Syntax::Kind::name) return;
+    for (const Descent& source : lineage_.sources_of(text.text, scope.select, scope.stream)) {
+      if (is_chosen(*source.input) && source.is_copy) outline_.texts.push_back(source.column);
     }
   }
 

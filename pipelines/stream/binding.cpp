@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 #include <stdexcept>
+#include <utility>
 
 namespace weir::detail {
 namespace {
@@ -20,6 +21,18 @@ std::optional<Time> time_unit_of(const SourceInfo& info, const QueryOutline& out
 }
 
 }  // namespace
+
+void ask_for_columns(const QueryOutline& query, SourceOptions& options) {
+  options.named = query.columns;
+  options.texts = query.texts;
+  options.unnestings = query.unnestings;
+  if (options.time_column)
+    options.time_column = columns_meant_by(*options.time_column, query.unnestings).front();
+  for (const Column& column : std::exchange(options.schema, {})) {
+    for (std::string& name : columns_meant_by(column.name, query.unnestings))
+      options.schema.push_back({std::move(name), column.type});
+  }
+}
 
 InputChoice choice_among(const std::vector<NamedInput>& inputs) {
   InputChoice choice;

@@ -38,6 +38,10 @@ inline const std::optional<std::string>& clock_of(const QueryOutline& query) {
   return query.descriptor ? query.descriptor : query.used_as_time;
 }
 
+/// Has the source look for the query's columns and unnest its arrays. The schema and the time column that
+/// `options` has may call an element by its alias.
+void ask_for_columns(const QueryOutline& query, SourceOptions& options);
+
 /// For the outline of the first stream among `inputs`.
 InputChoice choice_among(const std::vector<NamedInput>& inputs);
 

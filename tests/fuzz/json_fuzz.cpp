@@ -1,7 +1,7 @@
 // Any bytes as JSON, in lines or in an array.
 #include "fuzz/reader_checks.hpp"
 #include "io/bytes/limits.hpp"
-#include "io/json/json_walker.hpp"
+#include "io/table/json_walker.hpp"
 
 namespace weir::detail {
 namespace {

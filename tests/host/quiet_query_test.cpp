@@ -51,6 +51,8 @@ TEST(QuietQuery, LongTextAndWideRowsInlineAndOnAWorker) {
       "select text || host, count(*) from T(text like 'x%')#groupwin(text)#length(5) group by text",
       "select host, max(text) || '!', count(distinct text) from T#time(50 msec) group by host",
       "select irstream text from T#unique(host)",
+      "select upper(text), replace(text, 'x', 'yz'), substr(text, 3), len(text) from T where text ilike 'X%'",
+      R"(select d.key, d['key'] || d[1] from T, unnest('[{"key": "' || text || '"}, [7]]') as d)",
       "select text from T#expr(current_count < 5 and text || host <> '')",
       ("SELECT host, LAST_VALUE(text), MEDIAN(size) FROM TABLE(TUMBLE(TABLE T, DESCRIPTOR(ts), "
        "INTERVAL '1' SECOND)) WHERE size > 2 GROUP BY window_start, window_end, host")};

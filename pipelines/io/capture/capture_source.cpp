@@ -8,6 +8,7 @@
 #include "io/capture/spelled_survey.hpp"
 #include "io/capture/typed_source.hpp"
 #include "io/source/content.hpp"
+#include "io/source/element_source.hpp"
 #include "io/source/stored_input.hpp"
 
 namespace weir::detail {
@@ -92,8 +93,10 @@ class SpelledCaptures {
   std::vector<std::unique_ptr<Source>> open() && {
     const std::shared_ptr<InputTable> table = is_recorded_run() ? recorded_table() : inferred_table();
     std::vector<std::unique_ptr<Source>> sources(captures_.size());
-    for (std::size_t i = 0; i < captures_.size(); ++i)
-      sources[i] = std::make_unique<SpelledSource>(captures_[i]->reader(options_), table, i, keeps_clock_);
+    for (std::size_t i = 0; i < captures_.size(); ++i) {
+      sources[i] = with_elements(
+          std::make_unique<SpelledSource>(captures_[i]->reader(options_), table, i, keeps_clock_), table, i);
+    }
     return sources;
   }
 
@@ -102,7 +105,9 @@ class SpelledCaptures {
     for (std::size_t i = 0; i < header.columns.size(); ++i) {
       const Column& column = header.columns[i];
       const bool is_overridden = std::ranges::count(options_.schema, column.name, &Column::name) > 0;
-      if (header.spelling->readings[i].is_declared && !is_overridden)
+      const bool is_unread =
+          header.is_of_elements(i) && owner_of(column.name, options_.unnestings) == nullptr;
+      if (header.spelling->readings[i].is_declared && !is_overridden && !is_unread)
         options_.schema.insert(options_.schema.begin() + recalled_++, column);
     }
     // That column holds the times themselves, and not how they were spelled.
@@ -133,6 +138,10 @@ class SpelledCaptures {
     if (header_.time_column) options_.time.format = header_.spelling->time_format;
     info_.has_clock = header_.has_clock;
     options_.time_column = clock_name(header_);
+    // To a query that does not unnest them, a record has the time of its first element.
+    if (header_.time_column && header_.is_of_elements(*header_.time_column) &&
+        owner_of(*options_.time_column, options_.unnestings) == nullptr)
+      options_.time_column.reset();
     if (header_.has_clock) options_.guess_time_column = false;
     if (options_.guess_time_column) keeps_clock_ = false;
   }

@@ -1,6 +1,7 @@
 // What a capture says about its events, in its first block.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <map>
@@ -13,10 +14,18 @@
 #include "io/capture/bytes.hpp"
 #include "io/table/spelling.hpp"
 #include "rows/layout.hpp"
+#include "rows/unnest.hpp"
 
 namespace weir::detail {
 
 struct CaptureHeader {
+  /// Whether a column of the recorded run came from UNNEST, and so has no values of its own.
+  [[nodiscard]] bool is_of_elements(std::size_t column) const {
+    const std::string& called = columns[column].name;
+    return spelling && called.find(kElementMark) != std::string::npos &&
+           std::ranges::count(spelling->columns, called, &SpelledColumn::name) == 0;
+  }
+
   using Settings = std::map<std::string, std::string, std::less<>>;
 
   std::vector<Column> columns{};  ///< As the recorded run had them.

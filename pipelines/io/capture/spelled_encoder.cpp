@@ -17,7 +17,8 @@ SpelledEncoder::SpelledEncoder(const CaptureHeader& header) {
     by_name_.emplace(column.name, columns_.size());
     columns_.push_back({column.is_object});
   }
-  if (header.time_column && header.columns[*header.time_column].type == Type::timestamp)
+  if (header.time_column && header.columns[*header.time_column].type == Type::timestamp &&
+      !header.is_of_elements(*header.time_column))
     clock_column_ = column_named(header.columns[*header.time_column].name, false);
 }
 

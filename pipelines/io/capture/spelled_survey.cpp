@@ -54,8 +54,9 @@ class Surveyor {
     }
   }
 
-  /// A header leaves out JSON objects, and the column that the system clock filled.
+  /// A header leaves out JSON objects, the elements of arrays, and the column that the system clock filled.
   [[nodiscard]] bool lacks_name() const {
+    if (!options_.unnestings.empty()) return true;
     const CaptureHeader& header = reader_.header();
     if (header.time_column &&
         block_.find_column(header.columns[*header.time_column].name) == SpelledBlock::kNone)
@@ -81,9 +82,9 @@ class Surveyor {
       for (const SpelledValues& values : block_.values()) {
         const bool is_counted = spelling_.is_complete && values.column < spelling_.columns.size();
         if (!fields_[values.column]) count_objects(values);
-        if (!fields_[values.column] || is_counted) continue;
+        if (!fields_[values.column] || (is_counted && options_.unnestings.empty())) continue;
         if (is_sample || wants_all_ || survey_.is_wanted(block_.columns()[values.column].name))
-          add_values(values);
+          add_values(values, is_counted);
       }
       if (!live_ && is_interrupted(options_.interrupt_fd)) return;
     }
@@ -96,8 +97,8 @@ class Surveyor {
     });
   }
 
-  /// One value stands for all of its sort.
-  void add_values(const SpelledValues& values) {
+  /// One value stands for all of its sort. If they are counted in the header, only their elements are new.
+  void add_values(const SpelledValues& values, bool is_counted) {
     const std::size_t events = reader_.block_events();
     forms_.resize(events);
     places_.resize(2 * kTextSorts);
@@ -113,8 +114,9 @@ class Surveyor {
     });
     for (const auto& [value, count] : sorts_) {
       const ValueStyle style = value.form.style();
-      survey_.add_values(*fields_[values.column], style.cell(values.text_of(value, scratch_)), style.decimals,
-                         count);
+      const Cell cell = style.cell(values.text_of(value, scratch_));
+      if (!is_counted) survey_.add_values(*fields_[values.column], cell, style.decimals, count);
+      survey_.add_elements(*fields_[values.column], cell, count);
       places_[sort_of(value)] = 0;
     }
     sorts_.clear();

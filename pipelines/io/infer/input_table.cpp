@@ -10,6 +10,15 @@
 namespace weir::detail {
 namespace {
 
+/// Two that differ only in their aliases read the same rows.
+std::vector<Unnesting> distinct(const std::vector<Unnesting>& unnestings) {
+  std::vector<Unnesting> kept;
+  for (const Unnesting& unnesting : unnestings) {
+    if (std::ranges::count(kept, gate_of(unnesting), gate_of) == 0) kept.push_back(unnesting);
+  }
+  return kept;
+}
+
 std::string list_of(std::span<const Column> columns) {
   constexpr std::size_t kMost = 12;
   std::string list;
@@ -22,11 +31,16 @@ std::string list_of(std::span<const Column> columns) {
 }  // namespace
 
 InputTable::InputTable(SourceInfo info, std::span<const SurveyedInput> inputs, const SourceOptions& options)
-    : info_(std::move(info)), time_(options.time), wants_every_key_(options.every_column) {
+    : info_(std::move(info)),
+      unnestings_(distinct(options.unnestings)),
+      time_(options.time),
+      wants_every_key_(options.every_column) {
   for (const SurveyedInput& input : inputs) add_input(input.survey);
   add_expected_columns(inputs, options);
+  add_element_columns(inputs, options);
   choose_types(options);
   choose_clock(options);
+  check_element_clock();
   choose_time_unit(inputs, options);
   check_coverage(inputs);
   if (options.keeps_spelling) describe_spelling(inputs, options);
@@ -68,7 +82,7 @@ void InputTable::add_expected_columns(std::span<const SurveyedInput> inputs, con
   });
 
   for (const Column& column : options.schema) {
-    if (find_column(info_.columns, column.name)) continue;
+    if (find_column(info_.columns, column.name) || owner_of(column.name, unnestings_) != nullptr) continue;
     if (options.shares_schema && !is_empty && !(may_show_more && info_.live)) continue;
     if (!is_open_ended && !is_empty) {
       throw OptionError("--schema: there is no column " + cite(column.name) + "; the input has " +
@@ -82,7 +96,7 @@ void InputTable::add_expected_columns(std::span<const SurveyedInput> inputs, con
   if (!is_empty && !may_show_more) return;
   for (const std::string_view name : wanted_names(options)) {
     const auto is_alike = [&](const Column& column) { return same_but_for_case(column.name, name); };
-    if (std::ranges::any_of(info_.columns, is_alike)) continue;
+    if (std::ranges::any_of(info_.columns, is_alike) || owner_of(name, unnestings_) != nullptr) continue;
     add_column(name);
     if (!is_empty) info_.notes.push_back("no row so far has " + cite(name) + "; it is null until one does");
   }
@@ -109,6 +123,12 @@ void InputTable::choose_types(const SourceOptions& options) {
     const bool assume_amount = !options.amounts && column.evidence.values == 0;
     column.types = plausible_types(column.evidence, {column.is_amount || assume_amount, quotes_numbers});
   }
+  for (const std::string& name : options.texts) {
+    // As text, an amount would sort wrongly in silence.
+    const auto column = find_column(info_.columns, name);
+    if (column && !columns_[*column].is_amount) columns_[*column].prefer(Type::text);
+  }
+  choose_element_types();
 
   const auto fix_type = [&](std::string_view name, Type type, bool is_given) {
     if (const auto column = find_column(info_.columns, name)) {
@@ -194,7 +214,7 @@ void InputTable::check_coverage(std::span<const SurveyedInput> inputs) {
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (inputs_[i].is_open_ended || inputs[i].survey.records() == 0) continue;
     for (std::size_t column = 0; column < columns_.size(); ++column) {
-      if (inputs_[i].field_of(column) != kAbsent) continue;
+      if (inputs_[i].field_of(column) != kAbsent || columns_[column].filler != Filler::record) continue;
       const std::string lack = inputs[i].name + " has no column " + cite(info_.columns[column].name);
       if (column == info_.time_column) throw InputError(lack + " to take its times from");
       if (columns_[column].is_named) info_.notes.push_back(lack + "; it is null there");
@@ -219,7 +239,7 @@ void InputTable::describe_spelling(std::span<const SurveyedInput> inputs, const 
       const std::size_t field = inputs_[input].field_of(i);
       is_seen = is_seen || (field != kAbsent && !inputs[input].survey.fields()[field].is_object);
     }
-    if (!is_seen) continue;
+    if (!is_seen || columns_[i].filler != Filler::record) continue;
     columns_[i].spelled_column = static_cast<std::uint32_t>(spelling.columns.size());
     spelling.columns.push_back({info_.columns[i].name});
     for (const auto& [sort, specimen] : columns_[i].evidence.specimens)
@@ -290,7 +310,8 @@ bool InputTable::try_types(std::span<const std::size_t> doubtful, std::size_t ch
   return false;
 }
 
-InputConversion InputTable::conversion(std::size_t input, const InputLayout& layout) const {
+InputConversion InputTable::conversion(std::size_t input, const InputLayout& layout,
+                                       std::string_view element) const {
   const InputFacts& facts = inputs_[input];
   InputConversion plan{
       .fields = facts.fields,
@@ -309,6 +330,9 @@ InputConversion InputTable::conversion(std::size_t input, const InputLayout& lay
     const Column& column = info_.columns[i];
     if (plan.keeps_spelling && facts.field_of(i) != kAbsent)
       plan.spelled_columns[facts.field_of(i)] = columns_[i].spelled_column;
+    const Unnest* owner = owner_of(column.name, unnestings_);
+    if (columns_[i].filler == Filler::gate || (owner == nullptr ? !element.empty() : owner->name != element))
+      continue;
     const bool is_clock = i == info_.time_column && layout.time != kNoSlot;
     Slot slot = i < layout.columns.size() ? layout.columns[i] : kNoSlot;
     const bool is_only_clock = is_clock && slot == kNoSlot;
@@ -316,7 +340,7 @@ InputConversion InputTable::conversion(std::size_t input, const InputLayout& lay
     if (slot == kNoSlot) continue;
 
     std::size_t field = facts.field_of(i);
-    if (field == kAbsent && facts.is_open_ended) {
+    if (field == kAbsent && (facts.is_open_ended || owner != nullptr)) {
       field = plan.fields.size();
       plan.fields.push_back(column.name);
     }

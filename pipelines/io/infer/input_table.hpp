@@ -26,12 +26,23 @@ class InputTable {
   void settle(const Source::Suits& suits);
   /// In place of `settle`: takes what it found in an earlier run with the same columns.
   void settle_as(std::span<const ColumnReading> readings);
-  [[nodiscard]] InputConversion conversion(std::size_t input, const InputLayout& layout) const;
+  /// For the columns of the records, or else for those of the `Unnest` with the name `element`.
+  [[nodiscard]] InputConversion conversion(std::size_t input, const InputLayout& layout,
+                                           std::string_view element = {}) const;
+  [[nodiscard]] const std::vector<Unnesting>& unnestings() const noexcept { return unnestings_; }
 
  private:
   static constexpr std::size_t kAbsent = ~std::size_t{0};
 
+  enum class Filler : std::uint8_t { record, element, gate };
+
   struct ColumnFacts {
+    void prefer(Type type) {
+      std::erase(types, type);
+      types.insert(types.begin(), type);
+    }
+
+    Filler filler = Filler::record;
     Evidence evidence;
     std::vector<Type> types;  // The plausible ones, likeliest first.
     bool is_given = false;
@@ -55,8 +66,11 @@ class InputTable {
   std::size_t add_column(std::string_view name);
   void add_input(const Survey& survey);
   void add_expected_columns(std::span<const SurveyedInput> inputs, const SourceOptions& options);
+  void add_element_columns(std::span<const SurveyedInput> inputs, const SourceOptions& options);
   void choose_types(const SourceOptions& options);
+  void choose_element_types();
   void choose_clock(const SourceOptions& options);
+  void check_element_clock() const;
   void choose_time_unit(std::span<const SurveyedInput> inputs, const SourceOptions& options);
   void check_coverage(std::span<const SurveyedInput> inputs);
   void describe_spelling(std::span<const SurveyedInput> inputs, const SourceOptions& options);
@@ -67,6 +81,7 @@ class InputTable {
   SourceInfo info_;
   std::vector<ColumnFacts> columns_;
   std::vector<InputFacts> inputs_;
+  std::vector<Unnesting> unnestings_;
   TimeOptions time_;
   bool wants_every_key_;
   bool is_settled_ = false;

@@ -147,7 +147,8 @@ bool Survey::lacks(std::string_view name) const {
   if (const auto exact = find_field(std::string(name))) return fields_[*exact].evidence.values == 0;
   const auto alike = std::ranges::find_if(
       fields_, [&](const SurveyedField& field) { return same_but_for_case(field.name, name); });
-  return alike == fields_.end() ? open_ended_ : alike->evidence.values == 0;
+  if (alike != fields_.end()) return alike->evidence.values == 0;
+  return open_ended_ || owner_of(name, options_->unnestings) != nullptr;
 }
 
 bool Survey::lacks_time() const {

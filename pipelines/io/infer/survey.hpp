@@ -70,9 +70,14 @@ class Survey {
   /// For a key that has no field, where to count its objects. They are values of the field if it gets one.
   std::uint64_t& objects_under(const std::string& name);
   [[nodiscard]] std::optional<std::size_t> find_field(const std::string& name) const;
-  void add_value(std::size_t field, Cell cell) { add_values(field, cell, decimals_, 1); }
+  void add_value(std::size_t field, Cell cell) {
+    add_values(field, cell, decimals_, 1);
+    if (!options_->unnestings.empty()) add_elements(field, cell, 1);
+  }
   /// As if the cell came `count` times, from an input with these `decimals`.
   void add_values(std::size_t field, Cell cell, Decimals decimals, std::uint64_t count);
+  /// If the query unnests the field, shows the cell's elements to their own fields.
+  void add_elements(std::size_t field, Cell cell, std::uint64_t count);
   void add_record() noexcept { ++records_; }
 
   /// From now on, looks only at fields that have shown no value.
@@ -96,6 +101,8 @@ class Survey {
   void require_every_key(const std::string& name) const;
 
  private:
+  void add_elements_of(const Unnest& unnest, Cell cell, std::uint64_t count);
+  void add_part(const std::string& name, Cell cell, bool is_object, std::uint64_t count);
   [[nodiscard]] bool lacks(std::string_view name) const;
   [[nodiscard]] Evidence::Kind classify(std::string_view text, NumberKind number) const;
 

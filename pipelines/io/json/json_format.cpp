@@ -3,7 +3,7 @@
 #include <unordered_map>
 
 #include "io/bytes/limits.hpp"
-#include "io/json/json_walker.hpp"
+#include "io/table/json_walker.hpp"
 #include "io/table/row_builder.hpp"
 
 namespace weir::detail {

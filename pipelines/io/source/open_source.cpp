@@ -5,6 +5,7 @@
 
 #include "io/bytes/pipe_set.hpp"
 #include "io/source/combined_source.hpp"
+#include "io/source/element_source.hpp"
 #include "io/source/stored_input.hpp"
 #include "io/source/text_source.hpp"
 
@@ -53,7 +54,8 @@ class SourceBuilder {
     const unsigned threads = options_.parse_threads.value_or(are_many ? 0 : ParsePool::spare_threads());
     std::vector<std::unique_ptr<Source>> sources(texts_.size());
     for (std::size_t i = 0; i < texts_.size(); ++i) {
-      sources[i] = std::make_unique<TextSource>(std::move(texts_[i]), table, i, threads);
+      sources[i] =
+          with_elements(std::make_unique<TextSource>(std::move(texts_[i]), table, i, threads), table, i);
     }
     return combine_sources(std::move(sources), options_.merge);
   }

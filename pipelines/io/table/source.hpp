@@ -21,6 +21,7 @@
 #include "io/table/spelling.hpp"
 #include "io/time/time_options.hpp"
 #include "rows/layout.hpp"
+#include "rows/unnest.hpp"
 
 namespace weir::detail {
 
@@ -74,6 +75,11 @@ struct SourceOptions {
   /// Digits in a JSON string are then a number, and a stray word is a bad row, not a sign of text.
   /// Absent if that is not known.
   std::optional<std::vector<std::string>> amounts;
+  std::vector<std::string>
+      texts;  ///< Those that are used as text. Digits are then text, unless they are amounts.
+  /// Each way in which the query reads the input, if any of them has UNNEST. Captures with fixed types ignore
+  /// it.
+  std::vector<Unnesting> unnestings;
   /// Finds every JSON key and every column's final type first, where the input can be read twice.
   bool scan_whole = false;
   bool every_column = false;    ///< The query selects them all, so JSON is scanned whole for its keys.
@@ -189,6 +195,7 @@ class Source {
   [[nodiscard]] virtual Origin origin(std::size_t index) const = 0;
   [[nodiscard]] virtual std::string raw(std::size_t index) const = 0;  ///< UTF-8, with no line end.
   /// With `SourceInfo::spelling`, all its values, bound or not. Absent for a bad row that has no cells.
+  /// Of the rows that UNNEST makes of one record, only the first that is asked has them.
   [[nodiscard]] virtual std::optional<std::string_view> spelled(std::size_t /*index*/) const { return {}; }
   /// Its input's place in `SourceInfo::inputs`.
   [[nodiscard]] virtual std::size_t input_of(std::size_t /*index*/) const { return 0; }

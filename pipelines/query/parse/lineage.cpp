@@ -4,6 +4,7 @@
 #include <set>
 
 #include "io/bytes/ascii.hpp"
+#include "query/parse/unnests.hpp"
 
 namespace weir::detail {
 namespace {
@@ -12,12 +13,6 @@ std::vector<const StreamSyntax*> streams_of(const Statement& select) {
   std::vector<const StreamSyntax*> streams{&select};
   for (const JoinSyntax& join : select.joins) streams.push_back(&join.right);
   return streams;
-}
-
-std::optional<std::string> after_label(const std::string& name, const std::string& label) {
-  const bool fits = name.size() > label.size() && name[label.size()] == '.' &&
-                    same_but_for_case(name.substr(0, label.size()), label);
-  return fits ? std::optional(name.substr(label.size() + 1)) : std::nullopt;
 }
 
 bool is_named(const SelectItem& item, const Statement& select, const std::string& name) {
@@ -38,6 +33,12 @@ void add_new(std::vector<Descent>& sources, const std::vector<Descent>& more) {
 
 }  // namespace
 
+std::optional<std::string> after_label(const std::string& name, const std::string& label) {
+  const bool fits = name.size() > label.size() && name[label.size()] == '.' &&
+                    same_but_for_case(name.substr(0, label.size()), label);
+  return fits ? std::optional(name.substr(label.size() + 1)) : std::nullopt;
+}
+
 bool is_bucket_call(const Syntax& syntax) noexcept {
   return syntax.kind == Syntax::Kind::call && (syntax.text == "time_bucket" || syntax.text == "date_trunc");
 }
@@ -49,8 +50,20 @@ const Syntax* time_within(const Syntax& syntax) noexcept {
   return syntax.is("+") && syntax.args[0].kind == Syntax::Kind::duration ? &syntax.args[1] : nullptr;
 }
 
+bool Lineage::is_unnested_later(const std::string& name, const Statement& select) const {
+  const auto has_it = [&](const UnnestSyntax& unnest) {
+    return is_part_of(name, unnest.name) ||
+           is_part_of(after_label(name, select.label()).value_or(""), unnest.name);
+  };
+  const std::size_t by_reader = scopes_.query_of(select) == nullptr ? unnesting_of(select).size() : 0;
+  return std::ranges::any_of(std::span(select.unnests).subspan(by_reader), has_it) ||
+         std::ranges::any_of(
+             select.joins, [&](const JoinSyntax& join) { return std::ranges::any_of(join.unnests, has_it); });
+}
+
 std::vector<Descent> Lineage::sources_of(const std::string& name, const Statement& select,
                                          const StreamSyntax* stream) const {
+  if (is_unnested_later(name, select)) return {};
   const std::vector<const StreamSyntax*> streams =
       stream != nullptr ? std::vector{stream} : streams_of(select);
   for (const StreamSyntax* one : streams) {
@@ -92,8 +105,12 @@ std::vector<Descent> Lineage::column_in(const Query& query, const std::string& n
       add_new(sources, item_in(select, select.items[place].value));
     } else if (star != select.items.end()) {
       const std::string& label = star->value.text;
-      const std::string prefix = label.empty() || select.joins.empty() ? "" : label + ".";
-      add_new(sources, sources_of(prefix + name, select, nullptr));
+      std::string column = (label.empty() || select.joins.empty() ? "" : label + ".") + name;
+      for (const UnnestSyntax& unnest : select.unnests) {
+        if (unnest.star && same_but_for_case(label, unnest.alias)) column = unnest.name + "." + name;
+        if (label.empty() && name == unnest.alias) column = unnest.name;
+      }
+      add_new(sources, sources_of(column, select, nullptr));
     } else if (const auto own = std::ranges::find_if(
                    select.items, [&](const SelectItem& one) { return is_named(one, select, name); });
                own != select.items.end()) {

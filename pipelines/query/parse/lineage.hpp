@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -34,6 +35,8 @@ class Lineage {
   [[nodiscard]] bool is_lookup(const StreamSyntax& stream) const;
 
  private:
+  /// Whether it is a value of an element that is unnested after the input has been read.
+  [[nodiscard]] bool is_unnested_later(const std::string& name, const Statement& select) const;
   [[nodiscard]] std::vector<Descent> column_in(const StreamSyntax& stream, const std::string& name) const;
   [[nodiscard]] std::vector<Descent> column_in(const Query& query, const std::string& name) const;
   [[nodiscard]] std::vector<Descent> item_in(const Statement& select, const Syntax& item) const;
@@ -43,6 +46,9 @@ class Lineage {
   // A stage may be read twice by one that is read twice, and so on.
   mutable std::map<std::pair<const Query*, std::string>, std::vector<Descent>> known_;
 };
+
+/// What follows `label` and a dot, if `name` starts with those.
+std::optional<std::string> after_label(const std::string& name, const std::string& label);
 
 /// What is shifted, or put in buckets, by `syntax`. Null if it does neither.
 const Syntax* time_within(const Syntax& syntax) noexcept;

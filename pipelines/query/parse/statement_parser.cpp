@@ -2,6 +2,7 @@
 #include <utility>
 
 #include "query/parse/function_parser.hpp"
+#include "query/parse/unnests.hpp"
 
 namespace weir::detail {
 namespace {
@@ -58,6 +59,9 @@ class StatementParser {
     if (tokens_.take("order")) query.order_by = expressions_.order();
     if (tokens_.take("limit")) query.limit = expressions_.expression();
     if (!query.selects.back().emit) emit_clause(query.selects.back());
+    std::vector<Syntax> no_order;
+    for (Statement& select : query.selects)
+      name_elements(select, query.selects.size() == 1 ? query.order_by : no_order);
     return query;
   }
 
@@ -95,7 +99,8 @@ class StatementParser {
     select_clause(select);
     if (!tokens_.take("from")) tokens_.unexpected("',' or 'from'");
     from_item(select, false);
-    while (const auto join = join_clause()) select.joins.push_back(*join);
+    unnest_clauses(select.unnests);
+    while (const auto join = join_clause()) unnest_clauses(select.joins.emplace_back(*join).unnests);
     if (tokens_.take("where")) select.where = expressions_.expression();
     select.group_by_place = tokens_.peek().place;
     if (tokens_.take("group")) group_by_clause(select);
@@ -151,10 +156,50 @@ class StatementParser {
            (at("qualify", 0) && !ends_stream(ahead + 1));
   }
 
-  void from_item(StreamSyntax& stream, bool in_join) {
+  void count_stream() {
     if (++streams_ > kMostStreams)
       tokens_.peek().place.fail("FROM and JOIN may name at most " + std::to_string(kMostStreams) +
                                 " streams in all");
+  }
+
+  [[nodiscard]] bool at_unnest(std::size_t ahead) const {
+    if (tokens_.at("lateral", ahead)) ++ahead;
+    return tokens_.at("unnest", ahead) && tokens_.at("(", ahead + 1);
+  }
+
+  void unnest_clauses(std::vector<UnnestSyntax>& unnests) {
+    while ((tokens_.at(",") && at_unnest(1)) ||
+           (tokens_.at("cross") && tokens_.at("join", 1) && at_unnest(2))) {
+      if (tokens_.next().key == "cross") tokens_.next();
+      count_stream();
+      tokens_.take("lateral");
+      const Excerpt first = tokens_.next().place;
+      tokens_.expect("(");
+      UnnestSyntax unnest{first, expressions_.expression(), "unnest"};
+      tokens_.expect(")");
+      if (tokens_.at("with"))
+        unsupported(tokens_.peek().place, "WITH ORDINALITY; number the rows with ROW_NUMBER");
+      if (tokens_.take("as") || (tokens_.peek().is_name() && !ends_stream(0) && !starts_clause(0, false))) {
+        unnest.alias = tokens_.expect_name("a name for the element").value;
+        if (tokens_.take("(")) {
+          unnest.table = std::exchange(unnest.alias, tokens_.expect_name("a name for the element").value);
+          tokens_.expect(")");
+        }
+      }
+      unnest.place = tokens_.since(first);
+      unnests.push_back(std::move(unnest));
+    }
+  }
+
+  void from_item(StreamSyntax& stream, bool in_join) {
+    count_stream();
+    if (in_join && at_unnest(0)) {
+      unsupported(tokens_.peek().place,
+                  "JOIN UNNEST with a condition; write FROM T, UNNEST(data) AS d, and test in WHERE. For the "
+                  "rows with no element, add a select with UNION ALL");
+    }
+    if (at_unnest(0))
+      tokens_.peek().place.fail("UNNEST needs a stream before it, as in FROM T, UNNEST(data) AS d");
     if (tokens_.at("pattern") && tokens_.at("[", 1)) tokens_.unexpected("");
     const bool wrapped = tokens_.at("(", 1) && tokens_.take("table");
     if (wrapped) tokens_.next();

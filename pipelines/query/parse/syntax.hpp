@@ -64,7 +64,8 @@ struct Syntax {
   bool descending = false;  ///< A term of an order, like the next.
   bool nulls_first = false;
   bool ignores_nulls = false;
-  bool tries = false;  ///< A cast that gives null where another would fail.
+  bool tries = false;          ///< A cast that gives null where another would fail.
+  bool implies_alias = false;  ///< The parser has named its item, and that name yields to any other.
   std::size_t height = 1;
   std::vector<Syntax> order{};  ///< The ORDER BY inside a call's brackets, if it has one.
   std::vector<Over> over{};     ///< Likewise, its OVER.
@@ -153,6 +154,18 @@ struct StreamSyntax {
   std::optional<WindowFunctionSyntax> function{};
 };
 
+struct UnnestSyntax {
+  Excerpt place;
+  Syntax array;
+  std::string alias;
+  std::string table{};  ///< The t of `AS t(d)`.
+
+  // From `name_elements`:
+  std::string name{};             ///< Of the column that is the element.
+  std::vector<Syntax> parts{};    ///< The first use of that, and of each column that is part of it.
+  std::optional<Excerpt> star{};  ///< If `alias.*` is selected.
+};
+
 struct JoinSyntax {
   Excerpt place;
   bool as_of = false;
@@ -160,7 +173,8 @@ struct JoinSyntax {
   bool by_comma = false;  ///< Its condition is in WHERE.
   StreamSyntax right;
   std::optional<Syntax> on;
-  std::vector<Syntax> shared;  ///< The names in USING.
+  std::vector<Syntax> shared;         ///< The names in USING.
+  std::vector<UnnestSyntax> unnests;  ///< Of the joined rows.
 };
 
 struct FillSyntax {
@@ -188,6 +202,7 @@ struct Statement : StreamSyntax {
   Streams streams = Streams::insert;
   Excerpt streams_place;
   std::vector<SelectItem> items;
+  std::vector<UnnestSyntax> unnests;  ///< Of the first stream, before any join.
   std::vector<JoinSyntax> joins;
   std::optional<Syntax> where;
   std::vector<Syntax> group_by;

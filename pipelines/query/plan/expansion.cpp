@@ -78,6 +78,8 @@ class Expander {
     std::map<std::string, int> uses;
     for (const SelectItem& item : items) ++uses[item.alias.value_or(short_name(item.value))];
     for (SelectItem& item : items) {
+      if (item.alias && item.value.implies_alias && uses[*item.alias] > 1)
+        item.alias = item.value.place.text();
       if (item.alias) continue;
       const std::string name = short_name(item.value);
       item.alias = uses[name] == 1 ? name : own_name(item.value);

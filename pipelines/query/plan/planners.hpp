@@ -28,6 +28,14 @@ Relation plan_join(Draft& draft, const Statement& statement, const JoinSyntax& j
 Relation plan_union(Draft& draft, const std::vector<Statement>& selects, std::vector<Relation> branches,
                     const std::string& name);
 
+/// The rows of an input that the query may also unnest, as they are.
+Relation records_of(Relation input);
+/// Does `select.unnests`, where the first stream is an input.
+Relation plan_input_unnests(Draft& draft, const Statement& select, Relation input);
+/// For any other rows. `label` qualifies the new columns.
+Relation plan_unnests(Draft& draft, std::span<const UnnestSyntax> unnests, Relation rows,
+                      const std::string& label);
+
 /// The terms are names whose `column` is set. Hidden fields go no further.
 Relation plan_sort(Draft& draft, const std::vector<Syntax>& order, std::optional<std::uint64_t> limit,
                    const Relation& from, const std::string& name);

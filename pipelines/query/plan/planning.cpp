@@ -121,6 +121,13 @@ Expression Planning::as_time_if_clock(Expression value) const {
 
 TimeFacts Planning::require_time(const Syntax& syntax, const std::string& user) {
   if (const auto facts = from.time_of(syntax)) return *facts;
+  syntax.walk([&](const Syntax& part) {
+    if (part.kind != Syntax::Kind::name || part.text.find(kElementMark) == std::string::npos) return;
+    part.place.fail(
+        user + " needs a time, and " + part.place.brief() +
+        " is not the input's. It can be only with UNNEST in the select that reads the input, before "
+        "any join, and if no other column is given as the time");
+  });
   over_event(syntax, user);  // It may be wrong in a simpler way.
   not_a_time(syntax, user);
 }

@@ -86,15 +86,17 @@ class QueryPlanner {
     if (draft_.program.is_single && std::holds_alternative<DataWindowPlan>(draft_.program.stages[0].window))
       return;
     if (draft_.input.id_column && in_full_)
-      unsupported(place, "retractions (--id) with stages, joins, buckets or OVER");
+      unsupported(place, "retractions (--id) with stages, joins, UNNEST, buckets or OVER");
     if (draft_.input.snapshots && (!draft_.program.is_single || has_part(whole_.selects.front(), has_over)))
-      unsupported(place, "snapshots (--held) with stages, joins, OVER, EMIT FINAL, ORDER BY or LIMIT");
+      unsupported(place,
+                  "snapshots (--held) with stages, joins, UNNEST, OVER, EMIT FINAL, ORDER BY or LIMIT");
   }
 
  private:
   static bool is_staged(const Query& query) {
     const Statement& first = query.selects.front();
     return !query.with.empty() || query.selects.size() > 1 || first.subquery || !first.joins.empty() ||
+           !first.unnests.empty() ||
            has_part(first, [](const Syntax& part) { return has_over(part) || is_bucket_call(part); }) ||
            std::ranges::any_of(query.order_by, [](const Syntax& term) { return has_part(term, has_over); });
   }
@@ -186,16 +188,25 @@ class QueryPlanner {
                                        : rows.require(term);
   }
 
+  Relation input_of(const StreamSyntax& stream) {
+    return labelled(draft_.input_named(stream.stream, stream.stream_place, in_full_), stream.label());
+  }
+
   /// `stream` is part of the query as it was parsed.
   Relation rows_of(const StreamSyntax& stream) {
     const Query* query = scopes_.query_of(stream);
-    if (query == nullptr)
-      return labelled(draft_.input_named(stream.stream, stream.stream_place, in_full_), stream.label());
+    if (query == nullptr) return records_of(input_of(stream));
     if (!planned_.contains(query)) {
       const std::string name = !stream.subquery ? stream.stream : stream.alias.value_or("subquery");
       planned_.emplace(query, plan(*query, name));
     }
     return labelled(readable(planned_.at(query)), stream.label());
+  }
+
+  /// Those of the first stream, after its UNNESTs.
+  Relation first_rows(const Statement& parsed) {
+    if (scopes_.query_of(parsed) == nullptr) return plan_input_unnests(draft_, parsed, input_of(parsed));
+    return plan_unnests(draft_, parsed.unnests, rows_of(parsed), parsed.label());
   }
 
   Relation side_of_join(const StreamSyntax& stream, bool may_have_window) {
@@ -213,11 +224,12 @@ class QueryPlanner {
   }
 
   Relation plan_joins(const Statement& select, const std::string& name) {
-    Relation rows = side_of_join(select, false);
+    Relation rows = select.unnests.empty() ? side_of_join(select, false) : first_rows(select);
     for (const JoinSyntax& join : select.joins) {
       if (join.right.unidirectional) join.place.fail("the stream that is unidirectional must come first");
       const Relation right = side_of_join(join.right, select.unidirectional);
       rows = plan_join(draft_, select, join, rows, right, name + ".join");
+      rows = plan_unnests(draft_, join.unnests, std::move(rows), "");
     }
     return rows;
   }
@@ -227,13 +239,13 @@ class QueryPlanner {
     const bool has_joins = !select.joins.empty();
     if (select.unidirectional && !has_joins)
       select.stream_place.fail("unidirectional needs a second stream, as in `, Quotes#unique(sym) as q`");
-    Relation from = has_joins ? plan_joins(parsed, name) : rows_of(parsed);
+    Relation from = has_joins ? plan_joins(parsed, name) : first_rows(parsed);
     if (has_joins) {
       select.filters.clear();
       select.function.reset();
     }
     select = expanded(std::move(select), from, in_full_);
-    const bool sql = has_joins && !select.unidirectional;
+    const bool sql = (has_joins || !select.unnests.empty()) && !select.unidirectional;
     if (!has_part(select, has_over)) {
       if (select.qualify)
         select.qualify->place.fail("QUALIFY filters on OVER, and this select has none; use WHERE or HAVING");

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
 #include "query/expression/preparer.hpp"
+#include "weir/query/columns.hpp"
 #include "weir/windows/trail.hpp"
 
 namespace weir::detail {
@@ -20,6 +22,14 @@ struct SlotCopy {
 struct Guard {
   Slot time;
   Trail trail;
+};
+
+/// For UNNEST: where the array is on one bus, and where the values of each element go on the next.
+struct ElementSlots {
+  Slot array;
+  std::string name;      ///< As in Unnest.
+  std::string spelling;  ///< Of the array.
+  std::vector<OutputColumn> parts{};
 };
 
 struct Reader {
@@ -38,6 +48,7 @@ struct Reader {
   std::vector<SlotCopy> copies{};
   /// Makes an input row of a late one. Empty on the first bus, whose rows are such already.
   std::vector<SlotCopy> late_row{};
+  std::optional<ElementSlots> elements{};  ///< A bus then gets a row for each.
 };
 
 /// The rows of the input, of a stage or of a union, with room for all that their readers compute. A select

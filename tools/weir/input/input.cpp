@@ -107,6 +107,7 @@ std::size_t require_column(const SourceInfo& info, std::string_view name, std::s
   if (const auto found = find_column(columns, name)) return *found;
   std::vector<std::string> names(columns.size());
   std::ranges::transform(columns, names.begin(), &Column::name);
+  std::erase_if(names, [](const std::string& one) { return one.starts_with(kGatePrefix); });
   throw OptionError(std::string(option) + ": there is no column " + in_quotes(name) +
                     suggest(name, names, "columns"));
 }

@@ -103,7 +103,7 @@ class Opener {
     SourceOptions options = settings.source;
     options.shares_schema = needs_.is_among_others || !is_alone() || plan_.recorded_inputs > 0;
     options.shares_schema &= !planned.has_own_schema;
-    options.named = query.columns;
+    ask_for_columns(query, options);
     if (needs_.knows_amounts) options.amounts = query.amounts;
     if (!planned.is_lookup) {
       options.time_hint = query.timestamp_hint;
@@ -237,9 +237,11 @@ class Opener {
     return time != recorded_->end() && time->second == "system";
   }
 
-  /// On other clocks, or with other streams, the source would have been merged in another order.
+  /// On other clocks, or with other streams, the source would have been merged in another order. And the
+  /// order is that of records, which says nothing of their elements.
   [[nodiscard]] bool keeps_recorded_order() const {
     for (std::size_t i = 0; i < plan_.inputs.size(); ++i) {
+      if (!outline_for(plan_.inputs[i].name).unnestings.empty()) return false;
       if (plan_.inputs[i].is_lookup) continue;
       const CaptureHeader& then = plan_.inputs[i].recorded;
       const SourceInfo& now = input_.parts[i].source->info();
@@ -275,6 +277,11 @@ class Opener {
       const auto has_it = [&](const InputPart& part) {
         return find_column(part.source->info().columns, declared.name).has_value();
       };
+      const auto is_of_elements = [&](const InputPart& part) {
+        const std::vector<Unnesting> unnestings = outline_for(part.name).unnestings;
+        return owner_of(columns_meant_by(declared.name, unnestings).front(), unnestings) != nullptr;
+      };
+      if (std::ranges::any_of(input_.parts, is_of_elements)) continue;
       if (plan_.recorded_inputs == 0 && std::ranges::none_of(input_.parts, has_it) &&
           std::ranges::none_of(input_.parts, [](const InputPart& part) {
             return part.source->info().format == InputFormat::jsonl;

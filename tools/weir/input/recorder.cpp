@@ -29,7 +29,7 @@ void Recorder::add(const Batch& batch, std::size_t first, std::size_t count) {
     const std::size_t input = is_spelled_.size() == 1 ? 0 : source.input_of(i);
     const Word* const row = batch.rows + i * width_;
     if (is_spelled_[input]) {
-      writer_.append_spelled(source.spelled(i).value(), integer_of(row[time_slot_]), input);
+      add_spelled(i, integer_of(row[time_slot_]), input);
     } else {
       writer_.append(row, 1, input);
     }
@@ -41,10 +41,15 @@ void Recorder::add_bad_row() {
   const std::size_t input = source.input_of(0);
   // The limit on jumps has not judged a bad row's time.
   if (!is_spelled_[input] || input_.settings.max_jump) return;
-  const std::optional<std::string_view> row = source.spelled(0);
   const bool has_time = source.info().has_clock && !input_.parts[input].is_lookup;
   const std::optional<Time> time = has_time ? source.fault().time : 0;
-  if (row && time) writer_.append_spelled(*row, *time, input);
+  if (time) add_spelled(0, *time, input);
+}
+
+void Recorder::add_spelled(std::size_t index, Time time, std::size_t input) {
+  // A record whose elements are the clock has no time if it has none of those.
+  if (time != kDawn) last_time_ = time;
+  if (const auto row = input_.source->spelled(index)) writer_.append_spelled(*row, last_time_, input);
 }
 
 }  // namespace weir::cli

@@ -26,9 +26,12 @@ class Recorder {
   void finish(Incomplete incomplete) { writer_.finish(incomplete); }
 
  private:
+  void add_spelled(std::size_t index, Time time, std::size_t input);
+
   const Input& input_;
   std::size_t width_;
   Slot time_slot_;
+  Time last_time_ = kDawn + 1;
   std::vector<bool> is_spelled_;  // By input.
   CaptureWriter writer_;
 };

@@ -1,7 +1,7 @@
 #include "query/expression/kernels/json.hpp"
 
 #include "io/bytes/ascii.hpp"
-#include "io/json/json_items.hpp"
+#include "io/table/json_items.hpp"
 #include "query/expression/kernels/text.hpp"
 
 namespace weir::detail::expr::kernels {

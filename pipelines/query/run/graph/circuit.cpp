@@ -116,6 +116,10 @@ void Circuit::hand_out(Segment& segment, Line& line, Word* row, const OutputRow&
         break;
       }
       case Reader::Kind::bus:
+        if (outlet.unnester) {
+          put_elements_on(segment, outlet, row, facts);
+          break;
+        }
         outlet.copy(row, lines_[outlet.reader.target].row.data());
         put_on(segment, lines_[outlet.reader.target], facts);
         break;
@@ -158,6 +162,16 @@ void Circuit::put_on(Segment& segment, Line& line, const OutputRow& facts) {
   if (line.bus.limit_ends_input && line.bus.limit == line.rows.get()) {
     segment.is_frozen = true;
     limited_ = &segment;
+  }
+}
+
+[[gnu::noinline]] void Circuit::put_elements_on(Segment& segment, const Outlet& outlet, const Word* row,
+                                                const OutputRow& facts) {
+  Line& line = lines_[outlet.reader.target];
+  for (outlet.unnester->open(row); outlet.unnester->has_next() && !segment.is_frozen;) {
+    outlet.copy(row, line.row.data());
+    outlet.unnester->take_next(line.row.data());
+    put_on(segment, line, facts);
   }
 }
 

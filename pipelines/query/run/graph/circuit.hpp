@@ -12,6 +12,7 @@
 #include <span>
 
 #include "query/run/graph/row_copy.hpp"
+#include "query/run/graph/unnester.hpp"
 #include "query/run/stage_feed.hpp"
 #include "weir/base/counter.hpp"
 #include "weir/operators/drive.hpp"
@@ -96,6 +97,7 @@ class Circuit {
     bool to_first_bottleneck;
     RowCopy copy;
     RowCopy late_row;
+    std::unique_ptr<Unnester> unnester;
   };
   struct Gate {
     explicit Gate(Slot given) noexcept : slot(given) {}
@@ -136,6 +138,7 @@ class Circuit {
   WEIR_INLINE void note_due(Segment& segment, Node& node) noexcept;
   void take_from(Node& node, const OutputRow& row);
   void put_on(Segment& segment, Line& line, const OutputRow& facts);
+  void put_elements_on(Segment& segment, const Outlet& outlet, const Word* row, const OutputRow& facts);
   WEIR_INLINE void take_input(Word* row, bool stamps, bool gathers);
   WEIR_INLINE void hand_out(Segment& segment, Line& line, Word* row, const OutputRow& facts, bool gathers);
   WEIR_INLINE void give(Segment& segment, Node& node, const Word* row, bool gathers);

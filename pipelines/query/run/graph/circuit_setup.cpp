@@ -76,14 +76,16 @@ void Circuit::lay_lines(const PassingText& text) {
       const RowEvents target = node != nullptr
                                    ? node->stage.events
                                    : RowEvents{to_bus ? program_->buses[reader.target].width : 0, {}};
-      line.outlets.push_back({reader,
-                              reader.kind,
-                              reader.gate,
-                              reader.guard ? &*reader.guard : nullptr,
-                              node,
-                              node != nullptr && node == segments_.front().last,
-                              {reader.copies, target.width, target.text},
-                              {reader.late_row, late_row_.size()}});
+      line.outlets.push_back(
+          {reader,
+           reader.kind,
+           reader.gate,
+           reader.guard ? &*reader.guard : nullptr,
+           node,
+           node != nullptr && node == segments_.front().last,
+           {reader.copies, target.width, target.text},
+           {reader.late_row, late_row_.size()},
+           reader.elements ? std::make_unique<Unnester>(*reader.elements, text.reserve()) : nullptr});
     }
   }
   input_ = &lines_.front();

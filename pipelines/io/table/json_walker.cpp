@@ -1,4 +1,4 @@
-#include "io/json/json_walker.hpp"
+#include "io/table/json_walker.hpp"
 
 #include <array>
 #include <cstring>

@@ -1,0 +1,1 @@
+SELECT upper(trim(sym, 'A')), substring(sym, qty, -2), split_part(sym, ' ', -1), regexp_replace(d.k, '(a+)b?', '<\1>', 'gi'), len(d), e[1], d.xs[-1].y FROM T, UNNEST('[{"k": "a\u00e9", "xs": [[1], {"y": ' || qty::string || '}]}, null]') AS d CROSS JOIN UNNEST(d.xs) e WHERE sym ILIKE '%a%' OR regexp_matches(sym, '^$')
