@@ -1,5 +1,5 @@
 # The query language, through the command.
-foreach(topic arrays bags costs errors esper_faults floats planning recipes scalars stages)
+foreach(topic arrays bags calendar costs errors esper_faults floats planning recipes scalars stages)
   add_test(NAME query_${topic} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${topic}_test.py)
   set_tests_properties(query_${topic} PROPERTIES
     TIMEOUT 600 ENVIRONMENT "WEIR=$<TARGET_FILE:weir_cli>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools")

@@ -6,6 +6,7 @@
 #include "query/check/checker.hpp"
 #include "query/expression/kernels/times.hpp"
 #include "query/expression/scalars.hpp"
+#include "weir/query/error.hpp"
 
 namespace weir::detail {
 namespace {
@@ -14,9 +15,14 @@ constexpr Time kFirstMondayOf2000 = 946'857'600'000'000'000;
 constexpr Time kJanuaryOf2000 = 360;
 
 Interval width_of_unit(const Syntax& unit) {
+  constexpr const char* kRule = "expected a unit, such as 'minute', 'day', 'week' or 'month'";
   if (unit.kind != Syntax::Kind::text || unit.text.find_first_of("0123456789") != std::string::npos)
-    unit.place.fail("expected a unit, such as 'minute'");
-  return length_given({Syntax::Kind::text, "1 " + unit.text, unit.place});
+    unit.place.fail(kRule);
+  try {
+    return length_given({Syntax::Kind::text, "1 " + unit.text, unit.place});
+  } catch (const QueryError&) {
+    unit.place.fail(kRule);  // Its advice would be to write a number.
+  }
 }
 
 /// Text after the time is an offset if it starts as a duration does, and otherwise a zone.

@@ -303,7 +303,10 @@ const Syntax* bucket_among(const std::vector<Syntax>& keys, const Relation& from
   for (const Syntax& key : keys) {
     const std::optional<TimeFacts> facts = from.time_of(key);
     if (!facts || !facts->is_bound) continue;
-    if (best && best->step <= facts->step) continue;
+    // In a calendar, a window's end says when its start is complete more nearly than the other way round.
+    const bool is_its_end = best && facts->calendar && best->calendar && facts->family == best->family &&
+                            facts->step == best->step && facts->least > best->least;
+    if (best && best->step <= facts->step && !is_its_end) continue;
     finest = &key;
     best = facts;
   }

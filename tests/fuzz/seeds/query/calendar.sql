@@ -1,0 +1,1 @@
+SELECT time_bucket('1 month', window_start, 17 hours, 'Pacific/Apia') AS m, strftime(max(window_end) AT TIME ZONE 'Europe/London', '%-d %B'), extract(dow FROM max(window_end)::DATE) FROM (SELECT window_start, window_end FROM CUMULATE(TABLE T, DESCRIPTOR(ts), INTERVAL '6' HOUR, INTERVAL '1' DAY, TIME_ZONE => 'America/New_York')) w GROUP BY m
