@@ -24,7 +24,8 @@ add_test(NAME query_times COMMAND ${PROJECT_SOURCE_DIR}/build/venv/bin/python -B
 set_tests_properties(query_times PROPERTIES
   TIMEOUT 600 ENVIRONMENT "WEIR=$<TARGET_FILE:weir_cli>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools")
 
-weir_test(expression_test SOURCES expression_test.cpp LIBRARIES weir_planner)
+weir_test(expression_test SOURCES expression_test.cpp reference_test.cpp LIBRARIES weir_planner GTest::gmock)
+target_compile_definitions(expression_test PRIVATE WEIR_FUNCTIONS_PAGE="${PROJECT_SOURCE_DIR}/docs/functions.md")
 
 if(NOT WEIR_SANITIZE)
   weir_program_test(query_simulation simulation.cpp ../core/simulation/failing_memory.cpp ../core/simulation/fibers.cpp)

@@ -6,6 +6,7 @@
 
 #include "query/aggregates/functions.hpp"
 #include "query/check/buckets.hpp"
+#include "query/check/function_names.hpp"
 #include "query/expression/scalars.hpp"
 #include "query/parse/tokens.hpp"
 #include "weir/base/assert.hpp"
@@ -54,20 +55,19 @@ Word number_of(const Syntax& syntax, const char* limit) {
   return word_of(number);
 }
 
+/// Some operators have a name that no query shows.
+std::string_view spelling_of(std::string_view name) {
+  return name == "negate" ? "-" : name == "element" || name == "member" ? "[]" : name;
+}
+
 [[noreturn]] void unknown_function(const Syntax& call) {
   const Excerpt name{call.place.query, call.place.begin, call.place.begin + call.text.size()};
   for (const auto& [missing, feature] : kMissingFunctions) {
     if (missing == call.text) unsupported(name, feature);
   }
-  constexpr std::string_view kNeedOver[] = {"lag", "lead", "row_number", "rank", "dense_rank"};
   if (std::ranges::count(kNeedOver, call.text) != 0)
     call.place.fail(call.text + " needs OVER, as in OVER (PARTITION BY sym ORDER BY ts)");
-  std::vector<std::string> names{"time_bucket", "date_trunc"};
-  for (const auto& function : aggregate_functions()) names.emplace_back(function.name);
-  for (const std::string& function : expr::scalar_function_names()) {
-    if (std::ranges::count(names, function) == 0) names.push_back(function);
-  }
-  name.fail("unknown function " + in_quotes(call.text) + suggest(call.text, names, "functions"));
+  name.fail("unknown function " + in_quotes(call.text) + suggest(call.text, function_names(), "functions"));
 }
 
 }  // namespace
@@ -228,7 +228,7 @@ Expression ExpressionChecker::operation(const Syntax& syntax, Names& names) cons
   std::vector<Expression> args = check_all(syntax, names);
   if (name.starts_with("case")) return choice(syntax, std::move(args));
   if (const Scalar* scalar = find_operator(name))
-    return apply(*scalar, std::move(args), in_quotes(name == "negate" ? "-" : name), syntax.place);
+    return apply(*scalar, std::move(args), in_quotes(spelling_of(name)), syntax.place);
   Operands operands;
   for (Expression& arg : args) operands.push_back(&arg);
   unify(operands, Meeting::compared);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "query/check/function_names.hpp"
 #include "query/parse/tokens.hpp"
 #include "query/plan/expansion.hpp"
 #include "query/plan/planners.hpp"
@@ -91,7 +92,7 @@ Expression OverCalls::add_neighbour(const Syntax& call, PartitionPlan& partition
 
 Expression OverCalls::add_aggregate(const Syntax& call, Partition& partition) {
   if (find_aggregate(call.text) == nullptr) {
-    std::vector<std::string> names{"lag", "lead", "row_number", "rank", "dense_rank"};
+    std::vector<std::string> names(std::begin(kNeedOver), std::end(kNeedOver));
     for (const auto& function : aggregate_functions()) names.emplace_back(function.name);
     call.place.fail(in_quotes(call.text) + " is no function for OVER" +
                     suggest(call.text, names, "functions"));
