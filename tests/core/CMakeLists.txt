@@ -15,7 +15,7 @@ set_source_files_properties(${bag_sources} TARGET_DIRECTORY weir_core PROPERTIES
 weir_test(core_bags_test LIBRARIES weir::weir SOURCES state/bags_test.cpp state/sketch_test.cpp ${bag_sources})
 weir_test(core_aggregates_test LIBRARIES weir::weir SOURCES typed/aggregates_test.cpp ${bag_sources})
 target_compile_options(core_aggregates_test PRIVATE -O0)
-weir_test(core_typed_test LIBRARIES weir::weir GTest::gmock SOURCES typed/api_test.cpp typed/local_test.cpp
+weir_test(core_typed_test LIBRARIES weir::weir GTest::gmock SOURCES typed/api_test.cpp typed/get_test.cpp typed/local_test.cpp
   typed/wire_structs_test.cpp)
 target_compile_options(core_typed_test PRIVATE -O0)  # Many pipelines, and a few events for each.
 if(NOT WEIR_SANITIZE)

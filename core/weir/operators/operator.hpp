@@ -40,6 +40,9 @@ concept Operator = requires(O op, const O view, const Event event, Time time, St
   { view.keys() } -> std::same_as<std::uint64_t>;  // Any thread may ask.
 };
 
+// One that the typed API runs with aggregates also has `show(key, clock, out)`, which gives the row of what
+// the key holds, if anything, and changes no later row. Before that comes `catch_up()`, if it has one.
+
 /// Most events find their key, fire no timer and take no memory. An operator can offer that case by
 /// itself: unless `is_due` by the clock, `shortcut` gives an entry whose key is not null, and then
 /// `take_shortcut(entry, event, time, stamp, out)` does all that `event` would. That moves no entry and makes

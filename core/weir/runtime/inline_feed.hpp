@@ -71,6 +71,9 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
   [[nodiscard]] Time next_work() noexcept override { return next_due(); }
   [[nodiscard]] std::uint64_t delivered() noexcept override { return out_.delivered(); }
 
+  /// For a look, after `drain`.
+  Op& own_operator() noexcept { return partition_.op; }
+
  private:
   /// The host's own functions are not called ahead of the sink, since it may change what they see.
   static constexpr bool kStampsAhead = requires { requires Job::kStampsAhead; };
@@ -152,7 +155,9 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
 
   static bool on_worker() noexcept { return false; }
   static bool has_failed() noexcept { return false; }
-  static void catch_up() noexcept {}
+  void catch_up() {
+    if constexpr (requires { partition_.op.catch_up(); }) partition_.op.catch_up();
+  }
   [[nodiscard]] std::uint64_t settled() const noexcept { return out_.settled(); }
   void collect(std::vector<HeldEvent>& held) const { partition_.op.collect(held); }
   Sinks& own_sinks() noexcept { return out_.sinks; }

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "weir/runtime/inline_feed.hpp"
+#include "weir/typed/current_row.hpp"
 
 namespace weir::detail {
 
@@ -31,6 +32,7 @@ class LocalEngine {
   }
 
   WEIR_INLINE Push push(const Event& event) { return feed_->push_inlined(event); }
+  WEIR_INLINE Push try_push(const Event& event) { return push(event); }
   Push push(std::span<const Event> events) {
     return feed_->is_open() && feed_->push_many(events) == events.size() ? Push::accepted : Push::closed;
   }
@@ -39,6 +41,16 @@ class LocalEngine {
   void snapshot() {
     poll();
     feed_->snapshot();
+  }
+
+  /// The row of what the key holds as of the clock, if anything. If that is the system's, this polls first.
+  /// Throws what failed the engine.
+  [[nodiscard]] auto get(const typename KeyOfJob<Job>::type& key) const {
+    return current_row<Job>(*feed_, key);
+  }
+  [[nodiscard]] auto get() const {
+    static_assert(!Keyed<Job>, "get: the pipeline has key_by(), so it needs a key");
+    return get({});
   }
 
   Report stop(Incomplete incomplete = Incomplete::emit) {

@@ -98,6 +98,26 @@ TEST(Quiet, EveryStoreAndOperatorInlineAndOnWorkers) {
   }
 }
 
+TEST(Quiet, ReadingAKey) {
+  const auto totals =
+      pipeline<Tick>().key_by(&Tick::key).time_by(&Tick::ts).aggregate(sum(&Tick::qty), median(&Tick::px));
+  const auto listen_to_reads = [](const auto& steps) {
+    return test::listen_to([&] {
+      const std::vector<Tick> ticks = busy_stream(4000, kKeys);
+      auto engine = steps.local(spinning(0));
+      std::size_t found = 0;
+      begin_silence();
+      for (const Tick& tick : ticks) {
+        found += engine.get(tick.key).has_value();
+        engine.push(tick);
+      }
+      end_silence(found > ticks.size() / 2);
+    });
+  };
+  EXPECT_EQ(listen_to_reads(totals.window(time_window(6000ns))), "quiet");
+  EXPECT_EQ(listen_to_reads(totals.window(hop(500ns, 4000ns)).lateness(50ns)), "quiet");
+}
+
 TEST(Quiet, TheDetectorHearsAnyThread) {
   static std::unique_ptr<int> kept;
   const Hooks allocating{.sink = [](const Bar& /*row*/) { kept = std::make_unique<int>(); }};

@@ -17,7 +17,7 @@ struct Other {{ int id; }};
 struct Named {{ std::string name; }};
 constexpr auto ignore = [](const auto&) {{}};
 auto trades() {{ return weir::pipeline<Trade>(); }}
-int main() {{ weir::Engine engine = {chain}.start(); }}
+int main() {{ {statement}; }}
 """
 REST = ".aggregate(weir::count()).sink(ignore)"
 CORRECT = "trades().key_by(&Trade::sym).window(weir::length(2))" + REST
@@ -55,6 +55,9 @@ MISTAKES = [
     ("trades().sink_on_workers(ignore)" + REST, "start: the pipeline needs"),
     ("trades().aggregate(weir::count()).sink([](const Trade&) {})", "sink: needs"),
     ("trades().sink_on_workers([own = std::make_unique<int>()](const auto&) {})", "sink_on_workers: each"),
+    ("trades().local().get()", "get: needs a pipeline of one stage"),
+    ("trades().key_by(&Trade::sym).aggregate(weir::count()).local().get()", "get: the pipeline has key_by"),
+    ("trades().window(weir::length_batch(2)).on_snapshot(ignore)" + REST + ".local().get()", "get: expr_batch, and"),
 ]
 
 
@@ -67,7 +70,8 @@ def errors_in(compiler, source):
 
 
 def errors_of(compiler, header, chain):
-    return errors_in(compiler, PROGRAM.format(header=header, chain=chain))
+    statement = f"auto row = {chain}" if ".get(" in chain else f"weir::Engine engine = {chain}.start()"
+    return errors_in(compiler, PROGRAM.format(header=header, statement=statement))
 
 
 def main():

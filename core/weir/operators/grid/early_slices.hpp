@@ -37,6 +37,16 @@ class EarlySlices {
     fold_.add(found.value + sizeof(Link), event, time);
   }
 
+  /// Appends to `totals` what the key has in the slices from `start` on.
+  void join_slices_from(const typename Keys::Probe& key, Time start, auto& totals) const {
+    for_each_within(
+        root_, [&](const Slice& slice) { return slice.first >= start ? 0 : -1; },
+        [&](const Slice& slice) {
+          const Entry entry = table_.entry_of({key, static_cast<std::uint64_t>(slice.last)});
+          if (entry.key != nullptr) totals.append(fold_.summary(entry.value + sizeof(Link)));
+        });
+  }
+
   /// Empties the first slice through `take(key, arrival, totals)`, which must consume the totals.
   void take_first(const auto& take) {
     Slice* slice = first_of(root_);

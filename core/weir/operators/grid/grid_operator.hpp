@@ -8,6 +8,7 @@
 #include "weir/operators/grid/early_slices.hpp"
 #include "weir/operators/grid/panes.hpp"
 #include "weir/operators/operator.hpp"
+#include "weir/totals/joined_totals.hpp"
 #include "weir/windows/trail.hpp"
 
 namespace weir::detail {
@@ -67,12 +68,32 @@ class GridOperator {
 
   void flush(Time clock, auto& out) {
     apply_waiting();
+    flushed_ = true;
     fill_through_ = std::max(clock, saturate(trail_.watermark(clock)));
     while (!due_rows_.empty() || !early_.empty()) {
       // Only the order matters, and unlike the end itself this difference cannot saturate.
       emit_front(saturate(end_ - clock), {clock, true}, out);
       move_front(!due_rows_.empty() || early_.empty() ? grid_.next_end(end_) : early_.first_end());
     }
+  }
+
+  void catch_up() { apply_waiting(); }
+
+  /// Of the windows that hold the clock, the one that ends first. With lateness that may not be the front.
+  void show(const auto& key, Time clock, auto& out) {
+    WEIR_ASSERT(applied_ == enqueued_);
+    if (clock == kDawn || flushed_) return;
+    const Int128 end = grid_.slice_end(clock);
+    const Int128 start = end == end_ ? start_ : grid_.window_start(end);
+    JoinedTotals<Aggregates> totals(arena_, shape_.aggregates);
+    if (Entry entry = front_.entry_of(key); entry.key != nullptr && start < end_) {
+      if constexpr (Panes::kHops) panes_.join_slices_after(entry.value, saturate(start), totals);
+      totals.append(panes_.fold.summary(panes_.open(entry.value)));
+    }
+    early_.join_slices_from(key, saturate(start), totals);
+    if (totals.summary().size == 0) return;
+    shape_.emit_group(out, reinterpret_cast<const Byte*>(&key), totals.summary(),
+                      RowInfo{clock, false, saturate(start), saturate(end)});
   }
 
   static void collect(std::vector<HeldEvent>& /*held*/) noexcept {}
@@ -245,6 +266,7 @@ class GridOperator {
   std::uint64_t shortcut_span_ = 0;  // How many of them may take the shortcut.
   Array<DueRow> due_rows_;           // In the order of the events that listed them, unless `unsorted_`.
   bool unsorted_ = false;
+  bool flushed_ = false;
   Grid grid_;
   Trail trail_;
   Time fill_through_ = kNever;  // No empty window that starts after this gives a row.

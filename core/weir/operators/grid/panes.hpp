@@ -97,6 +97,17 @@ class HoppingPanes {
     header.unreleased = 0;
   }
 
+  /// Appends to `totals` the slices that end after `start`, but for the open one.
+  void join_slices_after(Byte* pane, Time start, auto& totals) const {
+    const auto& header = as<Header>(pane);
+    if (header.root == nullptr) return;
+    if (first_of(header.root)->order > start)
+      return totals.append({slices_.total(*header.root), nullptr, running(pane), header.size});
+    for_each_within(
+        header.root, [&](const MergeNode& slice) { return slice.order > start ? 0 : -1; },
+        [&](MergeNode& slice) { totals.append(fold.summary(slices_.payload(slice))); });
+  }
+
   /// Drops the slices that end by `start`. False if none is left.
   bool slide(Byte* pane, Time start) const {
     auto& header = as<Header>(pane);

@@ -72,6 +72,11 @@ class DelayOperator {
     }
   }
 
+  void show(const auto& key, Time clock, auto& out) {
+    Entry entry = table_.entry_of(key);
+    if (entry.key != nullptr && as<Header>(entry.value).size != 0) emit(entry, clock, nullptr, out);
+  }
+
   static void flush(Time /*clock*/, auto& /*out*/) noexcept {}
   static void collect(std::vector<HeldEvent>& /*held*/) noexcept {}
   [[nodiscard]] Time next_due() const noexcept { return next_due_; }

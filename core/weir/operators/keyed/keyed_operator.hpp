@@ -144,6 +144,10 @@ class KeyedOperator {
     }
   }
 
+  void show(const auto& key, Time clock, auto& out) {
+    if (Entry entry = table_.entry_of(key); entry.key != nullptr) body_.show({entry, {clock, 0}}, out);
+  }
+
   [[nodiscard]] Time next_due() const noexcept { return next_due_; }
   [[nodiscard]] std::uint64_t keys() const noexcept { return table_.size(); }
 

@@ -95,6 +95,11 @@ class LinkedBody {
     deliver(turn, out);
   }
 
+  void show(const Turn& turn, auto& out) {
+    const Summary summary = select_.summary_of(turn.entry);
+    if (summary.size != 0) shape.emit_group(out, turn.entry.key, summary, RowInfo{turn.now.time});
+  }
+
   void collect(const Entry& entry, std::vector<HeldEvent>& held) const {
     std::vector<Node*> nodes;
     holder_->list_nodes(entry.value, nodes);

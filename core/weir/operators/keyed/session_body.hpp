@@ -78,6 +78,14 @@ class SessionBody {
   }
   void flush(const Turn& turn, auto& out) { fire(turn, out); }
 
+  /// The newest, unless it has ended and only waits for stragglers.
+  void show(const Turn& turn, auto& out) {
+    Session* session = last_where(root(turn), [](const Session& /*any*/) { return true; });
+    if (session == nullptr || session->end <= turn.now.time) return;
+    shape.emit_group(out, turn.entry.key, fold_.summary(session->totals()),
+                     RowInfo{turn.now.time, false, session->start, session->end});
+  }
+
   Shape shape;
 
  private:

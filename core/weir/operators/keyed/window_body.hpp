@@ -72,6 +72,16 @@ class WindowBody {
     store.finish();
   }
 
+  void show(const Turn& turn, auto& out) {
+    auto store = view(turn, out, nullptr);
+    if (store.size() == 0) return;
+    if constexpr (requires { store.sums(); }) {
+      store.emit(store_.totals.summary(store.sums()));
+    } else {
+      store.emit(store_.totals.summary(stored(turn)));
+    }
+  }
+
   WEIR_INLINE Stamp deadline(const Turn& turn) { return window_.deadline(state(turn), look(turn)); }
   std::optional<Stamp> stop_order(const Turn& turn) { return window_.stop_order(state(turn), look(turn)); }
   WEIR_INLINE Time newest_mark(const Turn& turn) { return look(turn).newest().mark(); }

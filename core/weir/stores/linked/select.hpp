@@ -34,8 +34,12 @@ class Select {
   void start(const Entry& partition) const {
     if (beside_) totals_.init(partition.value + beside_at_);
   }
+  [[nodiscard]] Summary summary_of(const Entry& partition) const noexcept {
+    WEIR_ASSERT(beside_);
+    return totals_.summary(partition.value + beside_at_);
+  }
   [[nodiscard]] bool is_fresh(const Entry& partition) const noexcept {
-    return !beside_ || totals_.summary(partition.value + beside_at_).size == 0;
+    return !beside_ || summary_of(partition).size == 0;
   }
   void destroy(const Entry& partition) const noexcept {
     if (beside_) totals_.destroy(partition.value + beside_at_);
