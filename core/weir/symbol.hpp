@@ -10,6 +10,11 @@
 #include <string_view>
 
 namespace weir {
+namespace detail {
+
+[[noreturn]] void throw_too_long_for_symbol(std::string_view text, std::size_t capacity);
+
+}  // namespace detail
 
 /// Text of up to `kCapacity` bytes that lives inside an event, and can be its key. A zero byte ends it.
 template <std::size_t kCapacity = 16>
@@ -20,7 +25,7 @@ class BasicSymbol {
   /// Throws std::length_error if the text does not fit: cutting it short could merge two keys.
   constexpr BasicSymbol(std::string_view text) {
     text = text.substr(0, text.find('\0'));
-    if (text.size() > kCapacity) too_long(text);
+    if (text.size() > kCapacity) detail::throw_too_long_for_symbol(text, kCapacity);
     std::copy(text.begin(), text.end(), bytes_.begin());
   }
   /// An array that the text fills needs no zero byte.
@@ -49,11 +54,6 @@ class BasicSymbol {
   }
 
  private:
-  [[noreturn]] static void too_long(std::string_view text) {
-    throw std::length_error("'" + std::string(text) + "' is longer than a symbol's " +
-                            std::to_string(kCapacity) + " bytes");
-  }
-
   std::array<char, kCapacity> bytes_{};
 };
 

@@ -10,6 +10,7 @@
 #pragma once
 
 #include <concepts>
+#include <span>
 #include <vector>
 
 #include "weir/base/output.hpp"
@@ -27,6 +28,9 @@ struct HeldEvent {
   std::uint64_t arrival;
   const Byte* event;
 };
+
+void sort_by_arrival(std::span<DueRow> rows) noexcept;
+void sort_by_arrival(std::span<HeldEvent> events) noexcept;
 
 template <class O, class Event, class Out>
 concept Operator = requires(O op, const O view, const Event event, Time time, Stamp stamp, Out out,

@@ -14,7 +14,7 @@ template <class T, class Sync = RealSync>
 class CargoRing : public SpscRing<T, Sync> {
  public:
   CargoRing(std::size_t capacity, std::size_t hold_bytes) : SpscRing<T, Sync>(capacity) {
-    for (Hold& hold : holds_) hold.bytes.resize(hold_bytes);
+    for (Hold& hold : holds_) hold.bytes = std::vector<Byte>(hold_bytes);
   }
 
   // ---- Producer thread only.

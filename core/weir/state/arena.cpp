@@ -27,6 +27,10 @@ void touch(volatile Byte* block, std::size_t bytes) noexcept {
 
 }  // namespace
 
+std::shared_ptr<std::atomic<std::size_t>> MemoryBudget::nothing_used() {
+  return std::make_shared<std::atomic<std::size_t>>();
+}
+
 Arena::~Arena() {
   while (slabs_ != nullptr) {
     Slab* slab = std::exchange(slabs_, slabs_->next);

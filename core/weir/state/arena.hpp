@@ -29,7 +29,9 @@ class OverMemoryLimit : public std::runtime_error {
 struct MemoryBudget {
   std::size_t limit = 0;  ///< 0 is no limit.
   std::string window;     ///< Named in the error.
-  std::shared_ptr<std::atomic<std::size_t>> used = std::make_shared<std::atomic<std::size_t>>();
+  std::shared_ptr<std::atomic<std::size_t>> used = nothing_used();
+
+  static std::shared_ptr<std::atomic<std::size_t>> nothing_used();
 };
 
 class Arena {

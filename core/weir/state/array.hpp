@@ -13,14 +13,10 @@ namespace weir::detail {
 /// Owns `capacity` elements of `stride` bytes.
 class Block {
  public:
-  Block(Arena& arena, std::size_t capacity, std::size_t stride)
-      : data_(capacity == 0 ? nullptr : arena.take_array(capacity, stride)),
-        capacity_(capacity),
-        stride_(stride),
-        arena_(&arena) {}
+  Block(Arena& arena, std::size_t capacity, std::size_t stride);
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
-  ~Block() { arena_->give_array(data_, capacity_ * stride_); }
+  ~Block();
 
   [[nodiscard]] Byte* data() const noexcept { return data_; }
   [[nodiscard]] std::size_t capacity() const noexcept { return capacity_; }
@@ -28,11 +24,7 @@ class Block {
   [[nodiscard]] Byte* at(std::size_t index) const noexcept { return data_ + index * stride_; }
 
   /// Doubles the capacity and keeps the contents.
-  WEIR_COLD void grow() {
-    const std::size_t larger = std::max<std::size_t>(2 * capacity_, 16);
-    data_ = arena_->enlarge_array(data_, capacity_ * stride_, larger, stride_);
-    capacity_ = larger;
-  }
+  [[gnu::cold]] void grow();
 
   void swap(Block& other) noexcept {
     std::swap(data_, other.data_);

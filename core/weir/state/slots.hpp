@@ -26,13 +26,7 @@ class Slots {
   }
 
   /// With a count of 0, only `count` and `swap` may be called.
-  Slots(Arena& arena, std::size_t count)
-      : block_(arena, count, sizeof(Slot)),
-        mask_(count - 1),
-        shift_(static_cast<unsigned>(32 - std::countr_zero(count))) {
-    WEIR_ASSERT(count == 0 || (std::has_single_bit(count) && count > 1));
-    if (count != 0 && !is_mapped(count * sizeof(Slot))) clear();
-  }
+  Slots(Arena& arena, std::size_t count);
 
   [[nodiscard]] std::size_t count() const noexcept { return block_.capacity(); }
   WEIR_INLINE Slot& operator[](std::size_t place) const noexcept {

@@ -37,21 +37,12 @@ inline std::optional<Time> nanoseconds_of(std::optional<Instant> instant) noexce
   return instant ? std::optional(instant->nanoseconds) : std::nullopt;
 }
 
-[[noreturn]] inline void refuse(const char* window, const std::string& cause) {
-  throw std::invalid_argument(std::string(window) + ": " + cause);
-}
+[[noreturn]] void refuse(const char* window, const char* cause);
 
 /// Checks the arguments of one window.
 struct Checker {
-  [[nodiscard]] std::uint64_t length(std::int64_t given) const {
-    if (given < 1) refuse(window, "the length must be at least 1, not " + std::to_string(given));
-    return static_cast<std::uint64_t>(given);
-  }
-  [[nodiscard]] Time span(Span given) const {
-    if (given.nanoseconds < 1 || given.nanoseconds == kNever)
-      refuse(window, "a duration must be from 1 ns to 292 years");
-    return given.nanoseconds;
-  }
+  [[nodiscard]] std::uint64_t length(std::int64_t given) const;
+  [[nodiscard]] Time span(Span given) const;
 
   const char* window;
 };

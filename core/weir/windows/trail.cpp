@@ -14,6 +14,13 @@ bool Trail::Hop::operator==(const Hop& other) const noexcept {
          same_calendar(calendar, other.calendar);
 }
 
+Trail::Trail(Time lateness) : paths_{{{}, lateness}}, most_lag_(lateness) {}
+Trail::Trail(const Trail&) = default;
+Trail::Trail(Trail&&) noexcept = default;
+Trail& Trail::operator=(const Trail&) = default;
+Trail& Trail::operator=(Trail&&) noexcept = default;
+Trail::~Trail() = default;
+
 Trail::Trail(std::vector<Path> paths) : paths_(std::move(paths)), most_lag_(kDawn) {
   for (const Path& path : paths_) {
     Int128 lag = path.lag;

@@ -15,7 +15,13 @@ namespace weir::detail {
 class Trail {
  public:
   /// For the events' own time.
-  explicit Trail(Time lateness = 0) : paths_{{{}, lateness}}, most_lag_(lateness) {}
+  explicit Trail(Time lateness = 0);
+  // Out of line, or each file that has a window would compile those of the vectors.
+  Trail(const Trail&);
+  Trail(Trail&&) noexcept;
+  Trail& operator=(const Trail&);
+  Trail& operator=(Trail&&) noexcept;
+  ~Trail();
 
   /// The first clock at which no row of this time, or an earlier one, is still to come.
   [[nodiscard]] Time complete_at(Int128 time) const noexcept {

@@ -194,12 +194,10 @@ class GridOperator {
   }
 
   /// Gives the front window's rows, and leaves listed the keys that have a row in the next one.
-  void emit_front(Time order, RowInfo info, auto& out) {
+  [[gnu::noinline]] void emit_front(Time order, RowInfo info, auto& out) {
     info.start = saturate(start_);
     info.end = saturate(end_);
-    if (std::exchange(unsorted_, false)) {
-      std::sort(due_rows_.begin(), due_rows_.end(), [](DueRow a, DueRow b) { return a.arrival < b.arrival; });
-    }
+    if (std::exchange(unsorted_, false)) sort_by_arrival({due_rows_.begin(), due_rows_.size()});
     auto entries = front_.entries();
     const DueRow* const last = due_rows_.end();
     for (const DueRow* row = due_rows_.begin(); row != last; ++row) {
@@ -235,7 +233,7 @@ class GridOperator {
     due_rows_.truncate(kept);
   }
 
-  void move_front(Int128 end) {
+  [[gnu::noinline]] void move_front(Int128 end) {
     const Int128 start = grid_.window_start(end);
     if (!Panes::kHops && start != start_) {
       for (Index key = 0; key < front_.size(); ++key) panes_.destroy(front_.at(key).value);

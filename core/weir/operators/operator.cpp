@@ -1,0 +1,15 @@
+#include "weir/operators/operator.hpp"
+
+#include <algorithm>
+
+namespace weir::detail {
+
+void sort_by_arrival(std::span<DueRow> rows) noexcept {
+  std::sort(rows.begin(), rows.end(), [](DueRow a, DueRow b) { return a.arrival < b.arrival; });
+}
+
+void sort_by_arrival(std::span<HeldEvent> events) noexcept {
+  std::sort(events.begin(), events.end(), [](HeldEvent a, HeldEvent b) { return a.arrival < b.arrival; });
+}
+
+}  // namespace weir::detail
