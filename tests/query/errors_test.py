@@ -76,7 +76,7 @@ class Errors(QueryTest):
             "select sym + 1 from T": "needs a number",
             "select sum(sym) from T": "needs a number",
             "select px from T(sym = 1)": "do not mix",
-            "select px || 'a' from T": "needs strings",
+            "select (px + 1) || 'a' from T": "needs strings",
             "select px from T(qty)": "true or false",
             "select 9223372036854775808 from T": "64 bits",
             "select 9223372036854775807 + 1 from T": "overflows",
