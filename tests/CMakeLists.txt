@@ -35,7 +35,7 @@ set_tests_properties(docs PROPERTIES ENVIRONMENT WEIR=$<TARGET_FILE:weir_cli>)
 
 # What TSan has something to say about.
 add_custom_target(threaded_tests)
-add_dependencies(threaded_tests weir_cli core_threads_test host_test input_test capture_test)
+add_dependencies(threaded_tests weir_cli core_stages_test core_threads_test host_test input_test capture_test)
 set_tests_properties(conformance PROPERTIES LABELS threads)
 
 if(NOT WEIR_SANITIZE)

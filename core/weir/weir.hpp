@@ -35,6 +35,19 @@ template <class Event>
   }
 }
 
+/// Several pipelines, each with its sink, behind one `push`, one clock and one set of workers. If their
+/// events differ, the engine's is a std::variant of them all, in the order in which they first appear.
+template <class... Given>
+[[nodiscard]] auto fan_out(const detail::Builder<Given>&... pipelines) {
+  if constexpr (detail::check_fan_out<Given...>()) {
+    return detail::Builder(detail::Steps<detail::CommonEvent<detail::InputOf<Given>...>>()
+                               .template plus<detail::StepKind::source>(detail::FromFan<Given...>{
+                                   {detail::BuilderAccess::steps(pipelines).take()...}}));
+  } else {
+    return detail::Mistaken<std::monostate>{};
+  }
+}
+
 }  // namespace weir
 
 #endif  // __cpp_exceptions

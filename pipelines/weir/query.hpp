@@ -8,6 +8,7 @@
 
 #include "weir/query/builder.hpp"
 #include "weir/query/capture.hpp"
+#include "weir/query/either.hpp"
 #include "weir/query/error.hpp"
 #include "weir/query/inputs.hpp"
 

@@ -22,6 +22,9 @@ if(NOT WEIR_SANITIZE)
   set_source_files_properties(typed/wire_structs_test.cpp PROPERTIES
     COMPILE_OPTIONS "-fsanitize=alignment;-fsanitize-undefined-trap-on-error")
 endif()
+weir_test(core_stages_test LIBRARIES weir::weir LABELS threads
+  SOURCES stages/fan_out_test.cpp stages/process_test.cpp stages/then_test.cpp)
+target_compile_options(core_stages_test PRIVATE -O0)
 
 # The rest take over the allocator or the stack, measure memory, or are mostly a test of what compiles.
 if(WEIR_SANITIZE)
@@ -33,7 +36,7 @@ target_sources(core_typed_test PRIVATE typed/windows_test.cpp)
 add_library(quiet_detector OBJECT quiet/detector.cpp)
 target_include_directories(quiet_detector PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_options(quiet_detector INTERFACE LINKER:--wrap=_ZN4weir6detail14allocate_blockEm)
-weir_test(core_quiet_test LIBRARIES quiet_detector core_rig SOURCES quiet/quiet_test.cpp)
+weir_test(core_quiet_test LIBRARIES quiet_detector core_rig SOURCES quiet/quiet_test.cpp quiet/stages_test.cpp)
 target_compile_options(core_quiet_test PRIVATE -O0)
 
 # weir_program_test(NAME SOURCE...): a test with its own main, whose arguments can make it longer.

@@ -47,6 +47,11 @@ concept Operator = requires(O op, const O view, const Event event, Time time, St
 // One that the typed API runs with aggregates also has `show(key, clock, out)`, which gives the row of what
 // the key holds, if anything, and changes no later row. Before that comes `catch_up()`, if it has one.
 
+/// What holds objects of the host's has a `close`, which destroys them. It follows a stop or a failure.
+void close_if_needed([[maybe_unused]] auto& holder) noexcept {
+  if constexpr (requires { holder.close(); }) holder.close();
+}
+
 /// Most events find their key, fire no timer and take no memory. An operator can offer that case by
 /// itself: unless `is_due` by the clock, `shortcut` gives an entry whose key is not null, and then
 /// `take_shortcut(entry, event, time, stamp, out)` does all that `event` would. That moves no entry and makes

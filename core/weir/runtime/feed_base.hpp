@@ -57,6 +57,7 @@ class FeedBase : public Feed<typename Job::Event> {
       if (error_) failure_.replace(error_);
       WEIR_ASSERT(filtered_.get() + self().settled() <= accepted_.get());
       discarded_.set(accepted_.get() - filtered_.get() - self().settled());
+      if constexpr (HasStages<Job>) job_.note_stop();
       phase_ = Phase::stopped;
     }
     if (error_) std::rethrow_exception(error_);
@@ -93,11 +94,13 @@ class FeedBase : public Feed<typename Job::Event> {
 
   [[nodiscard]] Report report() const final {
     Report report;
+    if constexpr (HasStages<Job>) job_.list_stages(report);
     self().add_to(report);
     if constexpr (requires { job_.grown(); }) report.grown += job_.grown();
     report.discarded = discarded_.get();
     report.filtered = filtered_.get();
     report.accepted = accepted_.get();
+    if constexpr (HasStages<Job>) job_.sum_stages(report);
     return report;
   }
 

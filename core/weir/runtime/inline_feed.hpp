@@ -18,7 +18,9 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
   InlineFeed(Job job, Sinks sinks, const Options& options)
       : Base(std::move(job), options),
         out_(std::move(sinks)),
-        partition_(make_partition(this->job_, this->budget_, options)) {}
+        partition_(make_partition(this->job_, this->budget_, options)) {
+    out_.open(this->budget_, options);
+  }
 
   WEIR_FLATTEN Push push(const Event& event) override { return push_inlined(event); }
   Push try_push(const Event& event) override {
@@ -145,12 +147,15 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
 
   std::exception_ptr finish(Incomplete incomplete) noexcept {
     partition_.arena.unseal();
+    std::exception_ptr error;
     try {
       if (incomplete == Incomplete::emit) partition_.op.flush(this->clock_, out_);
     } catch (...) {
-      return std::current_exception();
+      error = std::current_exception();
     }
-    return nullptr;
+    close_if_needed(partition_.op);
+    close_if_needed(out_);
+    return error;
   }
 
   static bool on_worker() noexcept { return false; }
@@ -163,8 +168,8 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
   Sinks& own_sinks() noexcept { return out_.sinks; }
 
   void add_to(Report& report) const {
-    out_.add_to(report);
     partition_.add_to(report, 0);
+    out_.add_to(report);
   }
 
   SinkOutput<Job, Sinks> out_;

@@ -23,9 +23,9 @@ struct Message {
   typename Job::EventParcel parcel;
 };
 
-/// A place in the order of all rows. Those of the stop come after the others.
+/// A place in the order of all rows. Those of the stop come after the others, in rounds from 1.
 struct Position {
-  bool stopping = true;
+  std::uint8_t stop_round = std::numeric_limits<std::uint8_t>::max();
   Stamp stamp{kNever, kBarrier};
 
   friend constexpr auto operator<=>(const Position&, const Position&) = default;
@@ -35,11 +35,11 @@ template <class Job>
 struct Result {
   enum class Kind : std::uint8_t { row, late, failure };
 
-  [[nodiscard]] Position position() const noexcept { return {stopping, order}; }
+  [[nodiscard]] Position position() const noexcept { return {stop_round, order}; }
 
   Stamp order;
   std::uint64_t settled_before = 0;  ///< What the worker has settled, should this never be delivered.
-  bool stopping = false;
+  std::uint8_t stop_round = 0;
   bool by_timer = false;  ///< Only a failure says so here.
   Kind kind = Kind::row;
   typename Job::RowParcel parcel;

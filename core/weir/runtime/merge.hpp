@@ -48,10 +48,20 @@ class Merge {
     Time least = kNever;
     for (const Source& source : sources_) {
       // It may be a timer's. A worker that is idle with no timer holds nothing back.
-      if (const Position next = next_position(*source.lane); !next.stopping)
+      if (const Position next = next_position(*source.lane); next.stop_round == 0)
         least = std::min(least, clock_for_next(next.stamp.time, true));
     }
     return least;
+  }
+
+  /// Has the stages behind the merge do `work`, whose failure is like a sink's.
+  void run_later_stages(const auto& work) noexcept {
+    try {
+      if (!error_) work(out_.sinks);
+    } catch (...) {
+      error_ = std::current_exception();
+      drop_the_rest();
+    }
   }
 
   /// The first failure in the order of the rows. Those after it are dropped.
@@ -76,7 +86,7 @@ class Merge {
     const Stamp horizon = horizon_of(lane);
     // The horizon may have moved past rows that came since the first look.
     if (const Result<Job>* result = lane.results.front()) return result->position();
-    return {horizon == Position{}.stamp, horizon};
+    return horizon == Position{}.stamp ? Position{} : Position{0, horizon};
   }
 
   [[gnu::noinline]] bool deliver_ready(std::size_t& allowed) noexcept {
@@ -132,16 +142,27 @@ class Merge {
         if (result.kind == Kind::row) [[likely]] {
           return out_.row(job_.unpack_row(result.parcel));
         }
-        if (result.kind == Kind::late) return out_.late(job_.unpack_late(result.parcel), result.order.time);
+        if constexpr (HasStages<Job>) {
+          if (result.stop_round == 0) out_.sinks.advance(clock_for_next(result.order.time, result.by_timer));
+        } else if (result.kind == Kind::late) {
+          return out_.late(job_.unpack_late(result.parcel), result.order.time);
+        }
         error_ = source.lane->error;
       } catch (...) {
         error_ = std::current_exception();
       }
       failed_at_ = clock_for_next(result.order.time, result.by_timer);
-      control_.fail(error_);
-      control_.dropping.store(true, std::memory_order::relaxed);
+      drop_the_rest();
+    }
+    if constexpr (HasStages<Job>) {
+      if (result.kind == Kind::row) job_.unpack_row(result.parcel).drop();
     }
     if (!source.settled) source.settled = result.settled_before;
+  }
+
+  void drop_the_rest() noexcept {
+    control_.fail(error_);
+    control_.dropping.store(true, std::memory_order::relaxed);
   }
 
   const Job& job_;

@@ -12,6 +12,7 @@
 //   EventParcel, RowParcel, pack..., unpack...               how events and rows cross a ring
 //   hold_bytes(), cargo_of(event or row)                     what they bring that their slots cannot hold
 // and against its Sinks: row(row), late(event, clock), shows_held() and held(event bytes, clock).
+// For what a Job with `kHasStages` and its Sinks add to that, see stages/staged_job.hpp and later_stages.hpp.
 #pragma once
 
 #include <algorithm>
@@ -22,6 +23,9 @@
 #include "weir/runtime/setup.hpp"
 
 namespace weir::detail {
+
+template <class Job>
+concept HasStages = requires { requires Job::kHasStages; };
 
 /// For a Job whose events and rows always fit in their slots.
 struct NoCargo {
@@ -39,6 +43,7 @@ struct Partition {
   void add_to(Report& report, std::uint64_t ring_depth) const {
     report.grown += arena.grown();
     report.workers.push_back({ring_depth, op.keys(), arena.bytes()});
+    if constexpr (HasStages<Job>) op.add_to(report);
   }
 
   Arena arena;
@@ -67,8 +72,10 @@ class SinkOutput final : public Output<typename Job::Event, typename Job::Row> {
 
   WEIR_INLINE void row(const typename Job::Row& row) override {
     sinks.row(row);
-    rows_.add();
-    if (row.partial) partial_rows_.add();
+    if constexpr (!HasStages<Job>) {
+      rows_.add();
+      if (row.partial) partial_rows_.add();
+    }
   }
 
   void late(const typename Job::Event& event, Time clock) override {
@@ -80,9 +87,20 @@ class SinkOutput final : public Output<typename Job::Event, typename Job::Row> {
   static void at(Stamp /*order*/) noexcept {}
   static void at_timer(Stamp /*due*/) noexcept {}
 
-  [[nodiscard]] std::uint64_t delivered() const noexcept { return rows_.get() + late_.get(); }
+  /// On the thread that is to call the sinks.
+  void open([[maybe_unused]] MemoryBudget& budget, [[maybe_unused]] const Options& options) {
+    if constexpr (HasStages<Job>) sinks.open(budget, options);
+  }
+  void close() noexcept { close_if_needed(sinks); }
 
+  [[nodiscard]] std::uint64_t delivered() const noexcept {
+    if constexpr (HasStages<Job>) return sinks.delivered();
+    return rows_.get() + late_.get();
+  }
+
+  /// Any stages that the sinks hold count as the last worker's.
   void add_to(Report& report) const noexcept {
+    if constexpr (HasStages<Job>) sinks.add_to(report, report.workers.back());
     report.rows += rows_.get();
     report.partial_rows += partial_rows_.get();
     report.late += late_.get();

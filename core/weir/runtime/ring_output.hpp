@@ -21,10 +21,13 @@ class RingOutput final : public Output<typename Job::Event, typename Job::Row> {
   }
 
   void late(const typename Job::Event& event, Time /*clock*/) override {
-    const std::size_t cargo = job_.cargo_of(event);
-    Result<Job>& result = claim(Kind::late, cargo);
-    job_.pack_late(result.parcel, event, lane_.results.take_cargo(cargo));
-    commit();
+    WEIR_ASSERT(!HasStages<Job>);
+    if constexpr (!HasStages<Job>) {
+      const std::size_t cargo = job_.cargo_of(event);
+      Result<Job>& result = claim(Kind::late, cargo);
+      job_.pack_late(result.parcel, event, lane_.results.take_cargo(cargo));
+      commit();
+    }
   }
 
   /// The failure takes its place among the rows, so that those before it are still delivered.
@@ -33,8 +36,8 @@ class RingOutput final : public Output<typename Job::Event, typename Job::Row> {
     lane_.results.commit();
   }
 
-  void begin_stop() noexcept {
-    stopping_ = true;
+  void next_stop_round() noexcept {
+    ++stop_round_;
     this->at({kDawn, 0});
   }
 
@@ -56,7 +59,7 @@ class RingOutput final : public Output<typename Job::Event, typename Job::Row> {
     }
     result->order = this->order();
     result->settled_before = this->settled();
-    result->stopping = stopping_;
+    result->stop_round = stop_round_;
     result->kind = kind;
     return *result;
   }
@@ -86,7 +89,7 @@ class RingOutput final : public Output<typename Job::Event, typename Job::Row> {
   const Job& job_;
   Lane<Job, Sync>& lane_;
   const Control<Sync>& control_;
-  bool stopping_ = false;
+  std::uint8_t stop_round_ = 0;
   unsigned unpublished_ = 0;
 };
 

@@ -28,6 +28,7 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
         merge_(this->job_, control_, out_) {
     try {
       for (const int cpu : lease_.cpus()) hire(cpu, options);
+      if constexpr (kRunsLaterStages) out_.open(this->budget_, for_one_thread(options));
     } catch (...) {
       finish(Incomplete::discard);
       throw;
@@ -81,6 +82,11 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
   [[nodiscard]] Time next_work() noexcept override {
     if (has_failed() || (kOrdered && merge_.is_ready())) return kDawn;
     Time first = kNever;
+    if constexpr (kRunsLaterStages) {
+      const Time due = out_.sinks.next_due();
+      if (due <= progress()) return kDawn;
+      if (due > this->clock_) first = due;
+    }
     for (const auto& hand : hands_) {
       // A timer that the clock has passed is its worker's affair.
       const Time due = hand->lane.next_due.load(std::memory_order::relaxed);
@@ -101,6 +107,7 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
  private:
   using WorkerOutput = std::conditional_t<kOrdered, RingOutput<Job, Sync>, SinkOutput<Job, Sinks>>;
   static constexpr std::size_t kBatch = 128;
+  static constexpr bool kRunsLaterStages = kOrdered && HasStages<Job>;
 
   struct Hand {
     Hand(ThreadedFeed& feed, const Options& options)
@@ -118,6 +125,11 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
     } else {
       return WorkerOutput(out_.sinks);
     }
+  }
+
+  static Options for_one_thread(Options options) {
+    options.workers = 0;
+    return options;
   }
 
   // One at a time, so that the host's functions are never copied by two threads at once.
@@ -139,7 +151,9 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
   }
 
   /// Accepts the event and puts it in its ring, unpublished. False if it would have had to wait.
-  WEIR_INLINE bool stage(const Event& event, bool may_wait) {
+  WEIR_INLINE bool stage(const Event& event, bool may_wait)
+    requires(!HasStages<Job>)
+  {
     const Time time = this->time_of(event);
     const bool passes = this->job_.passes(event);
     if (this->starts_statement(time)) [[unlikely]] {
@@ -165,6 +179,32 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
     return true;
   }
 
+  /// Likewise, for all the rings that it must go to, or for none.
+  WEIR_INLINE bool stage(const Event& event, bool may_wait)
+    requires HasStages<Job>
+  {
+    const Time time = this->time_of(event);
+    const auto routes = this->job_.routes_of(event, hands_.size());
+    if (this->starts_statement(time)) [[unlikely]] {
+      start_statement(this->clock_ = time);
+    }
+    for (const auto& route : routes) {
+      if (hands_[route.worker]->lane.messages.claim(0) != nullptr) continue;
+      if (!may_wait) return false;
+      wait_for_room(hands_[route.worker]->lane);
+    }
+    const Stamp place = this->job_.sent(event, routes, this->accept(time));
+    for (const auto& route : routes) {
+      auto& lane = hands_[route.worker]->lane;
+      Message<Job>* message = lane.messages.claim(0);
+      message->stamp = place;
+      this->job_.pack_event(message->parcel, event, time, route);
+      lane.messages.commit();
+      lane.sent.add();
+    }
+    return true;
+  }
+
   void send(Lane<Job, Sync>& lane, Stamp stamp) {
     wait_for_room(lane)->stamp = stamp;
     lane.messages.commit();
@@ -178,6 +218,12 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
   WEIR_INLINE void hand_over() noexcept {
     publish_all();
     if constexpr (kOrdered) merge_.deliver(allowed_);
+    if constexpr (kRunsLaterStages) {
+      // Never the clock itself, since rows are in flight.
+      if (out_.sinks.next_due() <= this->clock_ && allowed_ != 0) [[unlikely]] {
+        merge_.run_later_stages([&](auto& stages) { stages.advance(progress()); });
+      }
+    }
   }
 
   /// Messages first, then the clock: see Worker::has_work().
@@ -250,6 +296,13 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
     }
     for (const auto& hand : hands_) await_phase(*hand, hand->lane.finished);
     hand_over();
+    if constexpr (kRunsLaterStages) {
+      merge_.run_later_stages([&](auto& stages) {
+        stages.advance(this->clock_);
+        if (incomplete == Incomplete::emit) stages.flush(this->clock_);
+      });
+      out_.close();
+    }
     std::exception_ptr error = merge_.error();
     for (const auto& hand : hands_) {
       hand->thread.reset();
@@ -271,15 +324,15 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
   }
 
   void add_to(Report& report) const {
-    out_.add_to(report);
     for (std::size_t i = 0; i < hands_.size(); ++i) {
       const auto& hand = hands_[i];
-      if constexpr (!kOrdered) hand->out.add_to(report);
       const std::uint64_t freed = hand->lane.messages.freed();
       hand->lane.partition->add_to(report, std::max(hand->lane.sent.get(), freed) - freed);
       report.grown += hand->lane.messages.grown() + hand->lane.results.grown();
       report.workers.back().cpu = lease_.cpus()[i];
+      if constexpr (!kOrdered) hand->out.add_to(report);
     }
+    out_.add_to(report);
   }
 
   [[nodiscard]] bool on_worker() const noexcept { return Sync::employer() == Feed<Event>::identity(); }

@@ -15,6 +15,7 @@ class Worker {
 
   void run(MemoryBudget& budget, const Options& options) noexcept {
     try {
+      if constexpr (!kOrdered) out_.open(budget, options);
       lane_.partition.reset(new Partition<Job>(make_partition(job_, budget, options)));  // It cannot move.
     } catch (...) {
       lane_.error = std::current_exception();
@@ -31,12 +32,14 @@ class Worker {
     }
     publish(kNever);
     if (bell != nullptr) bell->ring();
+    if (lane_.partition != nullptr) close_if_needed(lane_.partition->op);
+    close_if_needed(out_);
     skip_to_barrier();
     lane_.phase.store(lane_.finished, std::memory_order::release);  // To the acquire in await_phase().
   }
 
  private:
-  using Event = typename Job::Event;
+  using Event = std::remove_cvref_t<decltype(std::declval<const Job&>().unpack_event({}))>;
   using Op = typename Job::Operator;
   static constexpr bool kOrdered = std::is_same_v<Out, RingOutput<Job, Sync>>;
   static constexpr unsigned kBatch = 64;  // Messages between reports of progress.
@@ -96,7 +99,7 @@ class Worker {
     if (clock != kDawn) op.advance(clock, out_);
     lane_.partition->arena.unseal();
     if (barrier.stamp.arrival == kDiscardingBarrier) return;
-    if constexpr (kOrdered) out_.begin_stop();
+    if constexpr (kOrdered) out_.next_stop_round();
     op.flush(clock, out_);
   }
 

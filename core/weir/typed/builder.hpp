@@ -9,7 +9,7 @@
 #include "weir/runtime/make_feed.hpp"
 #include "weir/typed/aggregate_arguments.hpp"
 #include "weir/typed/local_engine.hpp"
-#include "weir/typed/make_job.hpp"
+#include "weir/typed/staged/assemble.hpp"
 
 namespace weir::detail {
 
@@ -22,6 +22,12 @@ struct Mistaken {
   Mistaken lateness(auto&&...) const;
   Mistaken window(auto&&...) const;
   Mistaken aggregate(auto&&...) const;
+  Mistaken then(auto&&...) const;
+  template <class State, class Out>
+  Mistaken process(auto&&...) const;
+  Mistaken on_timer(auto&&...) const;
+  template <class Right>
+  Mistaken with_latest(auto&&...) const;
   Mistaken on_late(auto&&...) const;
   Mistaken on_snapshot(auto&&...) const;
   Mistaken sink(auto&&...) const;
@@ -33,6 +39,7 @@ struct Mistaken {
 template <class Given>
 class Builder {
   using Event = typename Given::Event;
+  using Input = InputOf<Given>;
 
  public:
   explicit Builder(Given steps) : steps_(std::move(steps)) {}
@@ -90,6 +97,47 @@ class Builder {
     return with<kFits, StepKind::aggregates>(std::make_tuple(std::move(specs)...));
   }
 
+  /// Ends the stage. `link` makes an event of each of its rows, or an optional one, for the steps that
+  /// follow.
+  template <class Link>
+  [[nodiscard]] auto then(Link link) const {
+    if constexpr (check_then<Given, Link>()) {
+      return after<LinkedEvent<Given, Link>>(FromRows<Given, Link>{steps_.take(), std::move(link)});
+    } else {
+      return Mistaken<Input>{};
+    }
+  }
+
+  /// Calls `on_event(state, event, context)` with the key's own State. What it pushes are the events of the
+  /// steps that follow.
+  template <class State, class Out, class OnEvent>
+  [[nodiscard]] auto process(OnEvent on_event) const {
+    if constexpr (check_process<Given, State, Out, OnEvent>()) {
+      auto ended = steps_.template plus<StepKind::process>(ProcessRule<State, Out, OnEvent>{{}, on_event});
+      return after<Out>(FromRows<decltype(ended), EventInRow>{std::move(ended), {}});
+    } else {
+      return Mistaken<Input>{};
+    }
+  }
+
+  /// After `process`: calls `on_timer(state, context)` when the clock reaches a key's `wake_at`.
+  template <class OnTimer>
+  [[nodiscard]] auto on_timer(OnTimer on_timer) const {
+    return with<check_on_timer<Given, OnTimer>(), StepKind::timer>(std::move(on_timer));
+  }
+
+  /// Pairs each event with the Right that arrived last for its key. The getters are the Right's for what
+  /// `key_by` and `time_by` were given, in that order.
+  template <class Right, class... Getters>
+  [[nodiscard]] auto with_latest(Getters... getters) const {
+    if constexpr (check_with_latest<Given, Right, Getters...>()) {
+      auto right = right_steps<Given, Right>(getters...);
+      return after<Joined<Event, Right>>(FromLatest<Given, decltype(right)>{steps_.take(), std::move(right)});
+    } else {
+      return Mistaken<Input>{};
+    }
+  }
+
   /// Gets each event whose windows had all closed, wherever and in the order that the sink gets rows.
   template <class Callback>
   [[nodiscard]] auto on_late(Callback callback) const {
@@ -121,13 +169,12 @@ class Builder {
   }
 
   /// Throws std::invalid_argument for a bad window or option, with no thread left running.
-  [[nodiscard]] Engine<Event> start(const Options& options = {}) const {
-    constexpr bool kOneSink = kHas<StepKind::sink> != kHas<StepKind::on_workers>;
-    static_assert(kOneSink, "start: the pipeline needs either sink() or sink_on_workers()");
-    if constexpr (kOneSink) {
+  [[nodiscard]] Engine<Input> start(const Options& options = {}) const {
+    if constexpr (check_sinks<Given>()) {
       return assemble([&](auto job, auto sinks) {
-        return EngineAccess::make(make_feed<kHas<StepKind::sink>>(std::move(job), std::move(sinks), options),
-                                  options, lateness_in(steps_));
+        return EngineAccess::make(
+            make_feed<sinks_on_feeder<Given>()>(std::move(job), std::move(sinks), options), options,
+            first_lateness(steps_));
       });
     } else {
       return {};
@@ -149,16 +196,24 @@ class Builder {
   template <bool kFits, StepKind kKind, class T>
   [[nodiscard]] auto with(T value) const {
     static_assert(!kHas<kKind>, "each step of a pipeline may be given only once");
-    if constexpr (kFits && !kHas<kKind>) {
+    static_assert(!FanOut<Given>, "fan_out: give each step to the pipelines in it");
+    if constexpr (kFits && !kHas<kKind> && !FanOut<Given>) {
       return detail::Builder(steps_.template plus<kKind>(std::move(value)));
     } else {
-      return Mistaken<Event>{};
+      return Mistaken<Input>{};
     }
+  }
+
+  template <class Next>
+  static auto after(auto source) {
+    return detail::Builder(Steps<Next>().template plus<StepKind::source>(std::move(source)));
   }
 
   /// Calls `make(job, sinks)` if the steps fit together.
   [[nodiscard]] auto assemble(const auto& make) const {
-    if constexpr (check_window_steps<Given>()) {
+    if constexpr (kHas<StepKind::source>) {
+      return assemble_stages(steps_, make);
+    } else if constexpr (check_window_steps<Given>()) {
       auto job = make_job(steps_, lateness_in(steps_));
       auto sinks = make_sinks(steps_);
       constexpr bool kSinkFits = std::invocable<decltype(sinks.sink)&, const typename decltype(job)::Row&>;

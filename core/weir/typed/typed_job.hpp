@@ -28,6 +28,7 @@ template <bool kHops>
 struct CheckedGrid {
   Grid grid;
   Time lateness;
+  bool events_may_lead = false;
 };
 
 struct CheckedSession {
@@ -53,10 +54,10 @@ auto typed_operator(Arena& arena, const Capacity& capacity, const Shape& shape,
                     const CheckedGrid<kHops>& window) {
   if constexpr (Shape::kEventRows) {
     return AssignOperator<Shape>(arena, capacity, shape, window.grid);
-  } else if constexpr (kHops) {
-    return GridOperator<Shape, HoppingPanes>(arena, capacity, shape, window.grid, Trail(window.lateness));
   } else {
-    return GridOperator<Shape, CumulatingPanes>(arena, capacity, shape, window.grid, Trail(window.lateness));
+    using Op =
+        std::conditional_t<kHops, GridOperator<Shape, HoppingPanes>, GridOperator<Shape, CumulatingPanes>>;
+    return Op(arena, capacity, shape, window.grid, Trail(window.lateness), window.events_may_lead);
   }
 }
 

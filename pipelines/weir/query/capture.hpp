@@ -52,19 +52,18 @@ Report replay(Engine<Event>& engine, const Fields<Event>& fields, const std::str
   return engine.stop(detail::replay_capture(path, detail::FieldsAccess::of(fields), target));
 }
 
-// These only say why a query of several streams cannot be given to the two above.
+// These only say what an engine of several types of event needs.
 template <class... Streams, class Event>
   requires(std::is_same_v<Streams, Event> || ...)
 void record(Engine<std::variant<Streams...>>& /*engine*/, const Fields<Event>& /*fields*/,
             const std::string& /*path*/) {
-  static_assert(sizeof(Event) == 0,
-                "record: it takes an engine with one stream; weir record --input takes several");
+  static_assert(sizeof(Event) == 0, "record: for several types of event, give it weir::either(fields...)");
 }
 template <class... Streams, class Event>
   requires(std::is_same_v<Streams, Event> || ...)
 void replay(Engine<std::variant<Streams...>>& /*engine*/, const Fields<Event>& /*fields*/,
             const std::string& /*path*/) {
-  static_assert(sizeof(Event) == 0, "replay: it takes an engine with one stream; weir run replays several");
+  static_assert(sizeof(Event) == 0, "replay: for several types of event, give it weir::either(fields...)");
 }
 
 }  // namespace weir

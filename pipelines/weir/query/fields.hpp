@@ -173,7 +173,7 @@ HostField host_field(std::string name, AsDecimal<kScale, Get> as) {
 }
 
 struct FieldsAccess {
-  static const HostFields& of(const auto& fields) noexcept { return fields.fields_; }
+  static auto& of(auto& fields) noexcept { return fields.fields_; }
 };
 
 }  // namespace detail

@@ -19,14 +19,16 @@ class GridOperator {
   using Event = typename Shape::Event;
   static constexpr bool kByEventTime = true;
 
-  GridOperator(Arena& arena, const Capacity& capacity, Shape shape, const Grid& grid, Trail trail)
+  /// If `events_may_lead`, an event's time may be just ahead of the clock, and so past the front window.
+  GridOperator(Arena& arena, const Capacity& capacity, Shape shape, const Grid& grid, Trail trail,
+               bool events_may_lead = false)
       : shape_(std::move(shape)),
         panes_(arena, capacity, shape_.aggregates),
         front_(arena, shape_.keys, panes_.bytes(), capacity.keys),
         due_rows_(arena, capacity.keys),
         grid_(grid),
         trail_(std::move(trail)),
-        early_(arena, early_capacity(capacity), grid, shape_.keys, shape_.aggregates),
+        early_(arena, early_capacity(capacity, events_may_lead), grid, shape_.keys, shape_.aggregates),
         waiting_events_(arena, kLine, std::max<std::size_t>(shape_.events.bytes(), 8)),
         arena_(arena) {
     WEIR_ASSERT(Panes::kHops || grid.fill_for == 0);
@@ -119,9 +121,10 @@ class GridOperator {
     std::uint64_t arrival;
   };
 
-  [[nodiscard]] std::size_t early_capacity(const Capacity& capacity) const noexcept {
-    if (trail_.most_lag() <= 0) return 0;
-    const Int128 every_key_in_every_slice = (Int128{trail_.most_lag()} / grid_.step + 1) * capacity.keys;
+  [[nodiscard]] std::size_t early_capacity(const Capacity& capacity, bool events_may_lead) const noexcept {
+    if (trail_.most_lag() <= 0) return events_may_lead ? capacity.keys : 0;
+    const Int128 slices = Int128{trail_.most_lag()} / grid_.step + (events_may_lead ? 2 : 1);
+    const Int128 every_key_in_every_slice = slices * capacity.keys;
     return static_cast<std::size_t>(
         std::min<Int128>(every_key_in_every_slice, std::max(capacity.keys, capacity.events)));
   }

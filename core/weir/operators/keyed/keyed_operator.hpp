@@ -138,6 +138,12 @@ class KeyedOperator {
     }
   }
 
+  void close() noexcept
+    requires requires(Body& body, const Entry& entry) { body.close(entry); }
+  {
+    table_.for_each([&](const Entry& entry) { body_.close(entry); });
+  }
+
   void collect(std::vector<HeldEvent>& held) const {
     if constexpr (requires(const Entry& entry) { body_.collect(entry, held); }) {
       table_.for_each([&](const Entry& entry) { body_.collect(entry, held); });
