@@ -52,21 +52,25 @@ String with_case_changed(Call call, const String& text, char first, char last) {
   return {call.text().add(changed)};
 }
 
-void append_in_lower_case(std::string& out, std::string_view text) {
-  // The host's locale must not change a result. Where there is no such locale, only ASCII has a case.
+/// The host's locale must not change a result. Where there is no such locale, only ASCII has a case.
+locale_t unicode_locale() {
   static const locale_t kUnicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  return kUnicode;
+}
+
+void append_in_lower_case(std::string& out, std::string_view text) {
   for (std::size_t at = 0, size = 0; at < text.size(); at += size) {
     size = character_size(text, at);
     const std::string_view character = text.substr(at, size);
     if (size == 1) {
       out += lower(text[at]);
-    } else if (kUnicode == nullptr || !is_utf8(character)) {
+    } else if (unicode_locale() == nullptr || !is_utf8(character)) {
       out += character;
     } else {
       wint_t code = static_cast<unsigned char>(text[at]) & (0x7FU >> size);
       for (const char byte : character.substr(1))
         code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
-      append_utf8(out, towlower_l(code, kUnicode));
+      append_utf8(out, towlower_l(code, unicode_locale()));
     }
   }
 }
@@ -108,6 +112,8 @@ String join(Call call, String left, String right) { return {call.text().join(lef
 bool like_with_escape(String text, String pattern, String escape) {
   return is_like(text.view(), pattern.view(), escape.view());
 }
+
+void load_letter_cases() { unicode_locale(); }
 
 bool ilike_with_escape(Call call, String text, String pattern, String escape) {
   std::string& lowered = call.workspace();

@@ -9,6 +9,8 @@ String join(Call call, String left, String right);
 
 bool like_with_escape(String text, String pattern, String escape);
 inline bool like(String text, String pattern) { return like_with_escape(text, pattern, {short_text("")}); }
+/// Allocates and reads a file, which the first `ilike` would otherwise do.
+void load_letter_cases();
 bool ilike_with_escape(Call call, String text, String pattern, String escape);
 inline bool ilike(Call call, String text, String pattern) {
   return ilike_with_escape(call, text, pattern, {short_text("")});

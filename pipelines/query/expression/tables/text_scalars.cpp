@@ -50,7 +50,8 @@ constexpr Scalar kTextFunctions[] = {
 constexpr Scalar kTextOperators[] = {
     {"||", {{Takes::text}, as_first, 2}, kKernels<join>},
     {"like", kTextAndPattern, kKernels<like, like_with_escape>},
-    {"ilike", kTextAndPattern, kKernels<ilike, ilike_with_escape>},
+    {"ilike", kTextAndPattern, kKernels<ilike, ilike_with_escape>, Code::call,
+     [](Expression& /*call*/) { load_letter_cases(); }},
     {"element", {{Takes::text, Takes::whole}, as_first, 2}, kKernels<json_element>},
     {"member", {{Takes::text}, as_first, 2}, kKernels<json_member>},
 };
