@@ -167,7 +167,8 @@ class Rules(DecimalTest):
     def test_literals_are_exact_beside_a_decimal_and_doubles_elsewhere(self):
         self.assert_printed({
             "0.1 + 0.2": "0.30000000000000004", "v + (0.1 + 0.2)": "0.4", "v * (1 + 0.1)": "0.11",
-            "v + n * 0.1": "0.4", "v * case when n > 0 then 3.0 else -3.0 end": "0.3", "v * if(n < 0, null, 3.0)": "0.3",
+            "v + n * 0.1": "0.4", "v * case when n > 0 then 3.0 else -3.0 end": "0.3",
+            "v * if(n < 0, null, 3.0)": "0.3",
             "v + 2e-1": "0.30000000000000004", "v + 0.2::double": "0.30000000000000004",
             "v * n::double": "0.30000000000000004", "v * 3 / 1": "0.3", "coalesce(null, v, 7)": "0.1",
             "v in (0.10, 5)": True, "v between 0.1 and 0.1000000000000000000000000001": True,
@@ -203,9 +204,26 @@ class Rules(DecimalTest):
         values = [f"{10**30 + n}.0" for n in (2, 3, 1)]
         csv, schema = lines(" ".join(["v", *values])), "--schema=v decimal(38,1)"
         self.assertEqual(self.cells("select v from T order by v desc", csv, schema), [[values[i]] for i in (1, 0, 2)])
-        self.assertEqual(self.cells("select max(v) from T#sort(1, v asc)", csv, schema), [[values[i]] for i in (0, 0, 2)])
+        self.assertEqual(self.cells("select max(v) from T#sort(1, v asc)", csv, schema),
+                         [[values[i]] for i in (0, 0, 2)])
         self.assertEqual(self.cells("select first(v order by v), last(v order by v) from T emit final", csv, schema),
                          [[values[2], values[1]]])
+
+    def test_first_and_last_go_by_a_wide_decimal_as_by_a_long(self):
+        rng = random.Random(3)
+        rows = [{"n": rng.choice([None, *map(Decimal, range(-2, 3))]), "x": rng.choice([None, Decimal(i), Decimal(i)])}
+                for i in range(120)]
+        for row in rows:
+            row["v"] = row["n"] and (10**38 - 3 + abs(row["n"])).copy_sign(row["n"])
+        items = ", ".join(f"{end}({value} order by @ {order}){where}" for end in ("first", "last")
+                          for value in ("x", "'a long text ' || x::string")
+                          for order in ("", "desc", "nulls first", "desc nulls first", "ignore nulls")
+                          for where in ("", " filter (where x % 3 = 0)"))
+        for window in ("length(4)", "length_batch(5)", "unique(n)"):
+            by_long, by_wide = (self.cells(f"select {items.replace('@', by)} from T#{window}", csv_of(rows),
+                                           "--schema=n long, x long, v decimal(38)") for by in "nv")
+            self.assertTrue(by_long)
+            self.assertEqual(by_wide, by_long, window)
 
     def test_many_wide_results_fit_in_one_row(self):
         wanted = {f"sum(v + {n})": f"{10**30 + n}.0" for n in range(70)}
@@ -217,7 +235,15 @@ class Errors(DecimalTest):
         csv = " ".join(["v", *[NINES] * 4, *["-" + NINES] * 3])
         self.assertEqual(self.cells("select sum(v) from T#length_batch(7)", lines(csv), "--schema=v decimal(38)"),
                          [[NINES + ".0"]])
-        self.fails("select sum(v) from T", csv, "--schema=v decimal(38)", saying=["sum", "more than 38 digits"])
+        self.fails("select sum(v) from T", csv, "--schema=v decimal(38)", saying=["sum(v) has more than 38 digits"])
+
+    def test_a_sum_that_overflows_names_its_call(self):
+        csv = f"n,m,v 1,{2**63 - 1},{NINES} 2,1,1"
+        for call in ("sum(m)", "sum(distinct m)", "sum(m) filter (where n > 0)", "sum(coalesce(m, 0))", "sum(-v)",
+                     "sum(distinct v)"):
+            for over in ("", " over (rows 1 preceding)"):
+                self.fails(f"select sum(n){over}, {call}{over} from T", csv, "--schema=n long, m long, v decimal(38)",
+                           saying=[call])
 
     def test_a_cast_that_does_not_fit_names_itself_and_the_line(self):
         for value, cause in (("1e36", "does not fit in a decimal(38,2)"), ("NaN", "is not a"), ("-inf", "is not a")):

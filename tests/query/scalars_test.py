@@ -91,7 +91,7 @@ class Overflow(QueryTest):
         self.assertEqual(self.column("select sum(v) from T#length_batch(3)", csv), [HIGHEST - 1])
         for workers in "02":
             self.refused("run", "select sum(v) from T#groupwin(k)#length(3) group by k", "--workers", workers,
-                         stdin=lines(csv), status=1, saying=["sum overflows"])
+                         stdin=lines(csv), status=1, saying=["sum(v) overflows"])
 
     def test_an_average_does_not_overflow(self):
         self.assertEqual(self.column("select avg(v) from T#length_batch(2)", f"v {HIGHEST} {HIGHEST}"), [2.0**63])

@@ -1,6 +1,7 @@
 #include "query/aggregates/decimal_aggregates.hpp"
 
 #include "query/aggregates/erased_aggregate.hpp"
+#include "query/aggregates/named_sum.hpp"
 #include "weir/aggregates/distinct.hpp"
 #include "weir/aggregates/wide_sum.hpp"
 
@@ -16,8 +17,7 @@ struct DecimalTotal : Sum {
     if (count == 0) return std::nullopt;
     if (averages) return mean_of<Sum>(state, count, scale);
     if constexpr (std::is_same_v<Sum, WideSum>) {
-      if (state.wraps != 0 || !fits_digits(state.low.value()))
-        throw std::overflow_error("sum has more than 38 digits");
+      if (state.wraps != 0 || !fits_digits(state.low.value())) fail_sum(place, " has more than 38 digits");
       return state.low;
     } else {
       return WideUnits(Sum::total(state));
@@ -26,14 +26,15 @@ struct DecimalTotal : Sum {
 
   bool averages = false;
   int scale = 0;
+  Excerpt place{};
 };
 
 std::unique_ptr<AnyAggregate> decimal_total(const AggregateCall& call, bool averages) {
   if (call.type.storage() != Storage::wide) {
     WEIR_ASSERT(!call.distinct);
-    return lean<std::int64_t>(call, DecimalTotal<WidenedSum>{{}, averages, call.type.scale});
+    return lean<std::int64_t>(call, DecimalTotal<WidenedSum>{{}, averages, call.type.scale, call.place});
   }
-  const DecimalTotal<WideSum> total{{}, averages, call.type.scale};
+  const DecimalTotal<WideSum> total{{}, averages, call.type.scale, call.place};
   if (!call.distinct) return skipping_nulls<WideUnits>(call, total);
   return skipping_nulls<WideUnits>(call, Distinct<BytewiseValues<WideUnits>, DecimalTotal<WideSum>>{total});
 }

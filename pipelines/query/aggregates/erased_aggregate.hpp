@@ -27,13 +27,25 @@ struct ReadSlot {
   Slot second;
 };
 
+/// Has `make(first, second, arena)` for a value that is made of two inputs.
+template <class T>
+struct FromTwoWords {};
+
 template <>
-struct ReadSlot<PriceAndVolume> {
+struct FromTwoWords<PriceAndVolume> {
+  static PriceAndVolume make(Word price, Word volume, Arena& /*arena*/) noexcept {
+    return {real_of(price), real_of(volume)};
+  }
+};
+
+template <class T>
+  requires requires { &FromTwoWords<T>::make; }
+struct ReadSlot<T> {
   [[nodiscard]] bool is_absent(const Word* row) const noexcept {
     return is_null(row, slot) || is_null(row, second);
   }
-  PriceAndVolume operator()(RowRef event, Arena& /*arena*/) const noexcept {
-    return {real_of(event.words[slot]), real_of(event.words[second])};
+  WEIR_INLINE T operator()(RowRef event, Arena& arena) const noexcept {
+    return FromTwoWords<T>::make(event.words[slot], event.words[second], arena);
   }
 
   Slot slot;

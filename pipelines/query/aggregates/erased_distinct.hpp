@@ -52,8 +52,8 @@ struct TextValues {
 template <class Values, class Inner, class T>
 class ErasedDistinct final : public ErasedAggregate<SkipNulls<Distinct<Values, Inner>>, std::optional<T>> {
  public:
-  explicit ErasedDistinct(const AggregateCall& call)
-      : ErasedDistinct::ErasedAggregate({}, call), input_{call.input, kNoSlot} {}
+  ErasedDistinct(const AggregateCall& call, const Inner& inner)
+      : ErasedDistinct::ErasedAggregate({{inner}}, call), input_{call.input, kNoSlot} {}
 
   void fold_run(const RowRun& run, std::size_t merged_at, std::size_t running_at, Word null_flags,
                 Arena& arena) const override {

@@ -5,7 +5,9 @@
 #include "query/aggregates/decimal_aggregates.hpp"
 #include "query/aggregates/erased_aggregate.hpp"
 #include "query/aggregates/erased_distinct.hpp"
-#include "query/aggregates/erased_percentiles.hpp"
+#include "query/aggregates/named_sum.hpp"
+#include "query/aggregates/paired_aggregates.hpp"
+#include "query/aggregates/percentiles.hpp"
 #include "weir/aggregates/picks.hpp"
 #include "weir/aggregates/sorted_distinct.hpp"
 #include "weir/aggregates/statistics.hpp"
@@ -18,8 +20,8 @@ using Integer = std::int64_t;
 using Made = std::unique_ptr<AnyAggregate>;
 
 template <class T, class Inner, class Values = BytewiseValues<T>>
-Made of_distinct(const AggregateCall& call) {
-  return std::make_unique<ErasedDistinct<Values, Inner, T>>(call);
+Made of_distinct(const AggregateCall& call, const Inner& inner = {}) {
+  return std::make_unique<ErasedDistinct<Values, Inner, T>>(call, inner);
 }
 
 Made count(const AggregateCall& call) {
@@ -40,9 +42,11 @@ Made total(const AggregateCall& call) {
     return call.distinct ? skipping_nulls<double>(call, SortedDistinct<double, OfReals>{})
                          : lean<double>(call, OfReals{});
   }
-  return call.distinct ? of_distinct<Integer, OfIntegers>(call) : lean<Integer>(call, OfIntegers{});
+  OfIntegers kernel;
+  if constexpr (std::is_same_v<OfIntegers, NamedSum>) kernel.place = call.place;
+  return call.distinct ? of_distinct<Integer>(call, kernel) : lean<Integer>(call, kernel);
 }
-constexpr MakeAggregate kSum = total<IntegerSum<Integer>, RealSum, decimal_sum>;
+constexpr MakeAggregate kSum = total<NamedSum, RealSum, decimal_sum>;
 
 template <bool kHighest>
 Made extreme(const AggregateCall& call) {
@@ -67,6 +71,7 @@ Made endpoint(const AggregateCall& call) {
 
 template <bool kLatest>
 Made marked_endpoint(const AggregateCall& call) {
+  if (call.second_type.may_point()) return make_endpoint_by_wide_mark(call, kLatest);
   const auto make = [&]<class T>(T) {
     return erased<Marked<std::optional<T>>>(call, EndpointByMark<std::optional<T>, kLatest>{});
   };
@@ -80,10 +85,17 @@ Made spread(const AggregateCall& call) {
                        : skipping_nulls<double>(call, kKernel);
 }
 
-Made percentile(const AggregateCall& call) {
-  if (!call.distinct) return std::make_unique<ErasedPercentiles<Percentile>>(call);
-  return std::make_unique<ErasedPercentiles<Distinct<BytewiseValues<double>, Percentile>>>(call);
+template <bool kHighest>
+Made arg_extreme(const AggregateCall& call) {
+  return make_arg_extreme(call, kHighest);
 }
+
+using Measure = Correlation::Measure;
+template <Measure kMeasure>
+Made correlation(const AggregateCall& call) {
+  return make_correlation(call, kMeasure);
+}
+
 Made vwap(const AggregateCall& call) { return lean<PriceAndVolume>(call, Vwap{}); }
 Made ema(const AggregateCall& call) { return skipping_nulls<double>(call, Ema{call.parameter}); }
 
@@ -95,7 +107,7 @@ using Gives = AggregateFunction::Gives;
 constexpr AggregateFunction::Parameter kFraction{"the fraction", [](double x) { return x >= 0 && x <= 1; },
                                                  "from 0 to 1, such as 0.99"};
 constexpr AggregateFunction::Parameter kAlpha{"alpha", [](double x) { return x > 0 && x <= 1; },
-                                              "above 0 and at most 1"};
+                                              "above 0 and at most 1, or else a half-life such as 10 sec"};
 
 constexpr AggregateFunction kFunctions[] = {
     {"count", anything, Gives::count, heeded, count},
@@ -107,14 +119,29 @@ constexpr AggregateFunction kFunctions[] = {
     {"last", anything, Gives::its_input, refused, endpoint<true>, 1, nullptr, 0, true, End::last},
     {"first_value", anything, Gives::its_input, refused, endpoint<false>, 1, nullptr, 0, false, End::first},
     {"last_value", anything, Gives::its_input, refused, endpoint<true>, 1, nullptr, 0, false, End::last},
+    {"arg_max", ranked, Gives::its_input, pointless, arg_extreme<true>, 2},
+    {"arg_min", ranked, Gives::its_input, pointless, arg_extreme<false>, 2},
+    {"max_by", ranked, Gives::its_input, pointless, arg_extreme<true>, 2},
+    {"min_by", ranked, Gives::its_input, pointless, arg_extreme<false>, 2},
+    {"count_if", conditions, Gives::total, heeded, kSum},
+    {"bool_and", conditions, Gives::its_input, pointless, extreme<false>},
+    {"bool_or", conditions, Gives::its_input, pointless, extreme<true>},
     {"stddev", reals, Gives::real, heeded, spread<true, true>},
     {"stddev_samp", reals, Gives::real, heeded, spread<true, true>},
     {"stddev_pop", reals, Gives::real, heeded, spread<false, true>},
     {"variance", reals, Gives::real, heeded, spread<true, false>},
     {"var_samp", reals, Gives::real, heeded, spread<true, false>},
     {"var_pop", reals, Gives::real, heeded, spread<false, false>},
-    {"median", reals, Gives::real, heeded, percentile, 1, nullptr, 0.5},
-    {"percentile", reals, Gives::real, heeded, percentile, 1, &kFraction},
+    {"corr", reals, Gives::real, refused, correlation<Measure::corr>, 2},
+    {"covar_samp", reals, Gives::real, refused, correlation<Measure::covar_samp>, 2},
+    {"covar_pop", reals, Gives::real, refused, correlation<Measure::covar_pop>, 2},
+    {"regr_slope", reals, Gives::real, refused, correlation<Measure::regr_slope>, 2},
+    {"regr_intercept", reals, Gives::real, refused, correlation<Measure::regr_intercept>, 2},
+    {"median", reals, Gives::real, heeded, make_percentile, 1, nullptr, 0.5},
+    {"percentile", reals, Gives::real, heeded, make_percentile, 1, &kFraction},
+    {"quantile_cont", reals, Gives::real, heeded, make_percentile, 1, &kFraction},
+    {"approx_percentile", reals, Gives::real, heeded, make_approx_percentile, 1, &kFraction},
+    {"twap", reals, Gives::real, refused, make_twap},
     {"vwap", reals, Gives::real, refused, vwap, 2},
     {"ema", reals, Gives::real, refused, ema, 1, &kAlpha},
 };
@@ -134,6 +161,14 @@ std::span<const AggregateFunction> aggregate_functions() noexcept { return kFunc
 const AggregateFunction* find_aggregate(std::string_view name) noexcept {
   const auto* found = std::ranges::find(kFunctions, name, &AggregateFunction::name);
   return found == std::end(kFunctions) ? nullptr : found;
+}
+
+const AggregateFunction& ema_by_half_life() noexcept {
+  static constexpr AggregateFunction::Parameter kHalfLife{
+      "a half-life", [](double x) { return x >= 1 && x < 0x1p63; }, "from 1 ns to 292 years"};
+  static constexpr AggregateFunction kEma{"ema", reals,     Gives::real, refused, make_half_life_ema,
+                                          1,     &kHalfLife};
+  return kEma;
 }
 
 MakeAggregate by_mark(End end) noexcept {

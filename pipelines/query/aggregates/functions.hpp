@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "query/parse/diagnostics.hpp"
 #include "weir/query/word.hpp"
 
 namespace weir::detail {
@@ -16,6 +17,11 @@ struct AggregateCall;
 using MakeAggregate = std::unique_ptr<AnyAggregate> (*)(const AggregateCall&);
 
 struct AggregateCall {
+  /// For errors. Calls that differ only in this are the same.
+  struct Place : Excerpt {
+    friend bool operator==(const Place& /*a*/, const Place& /*b*/) noexcept { return true; }
+  };
+
   MakeAggregate make = nullptr;  ///< Null for count(*), which needs no state.
   Type type = Type::integer;     ///< Of the input, which is a double wherever the result has to be one.
   Slot input = kNoSlot;
@@ -24,6 +30,9 @@ struct AggregateCall {
   bool distinct = false;
   bool keeps_nulls = false;
   double parameter = 0;
+  Type second_type = Type::integer;
+  bool sorts_by_time = false;  ///< The second input is a time, by which rows have to be put in order.
+  Place place{};
 
   friend bool operator==(const AggregateCall&, const AggregateCall&) = default;
 };
@@ -38,7 +47,7 @@ using PlannedAggregates = std::vector<PlannedAggregate>;
 Slot add_result_slot(Type type, std::size_t& frame_width) noexcept;
 
 struct AggregateFunction {
-  enum class Takes : std::uint8_t { anything, ordered, numbers, reals };
+  enum class Takes : std::uint8_t { anything, ordered, numbers, reals, conditions, ranked };
   enum class Gives : std::uint8_t { its_input, total, real, count };
   enum class Distinct : std::uint8_t { refused, pointless, heeded };
 
@@ -51,8 +60,10 @@ struct AggregateFunction {
     std::string_view rule;
   };
 
-  /// Whether digits in quotes, given to it, are meant as a number.
-  [[nodiscard]] bool takes_amounts() const noexcept { return takes != Takes::anything; }
+  /// Whether digits in quotes, given to it, are meant as a number. Of a ranked pair, only the second are.
+  [[nodiscard]] bool takes_amounts() const noexcept {
+    return takes != Takes::anything && takes != Takes::conditions;
+  }
 
   std::string_view name;
   Takes takes;
@@ -71,7 +82,10 @@ std::span<const AggregateFunction> aggregate_functions() noexcept;
 /// Null if there is none of that name.
 const AggregateFunction* find_aggregate(std::string_view name) noexcept;
 
-/// For a first or last whose second input is a mark to go by. It keeps nulls.
+/// What `ema` is when its parameter is a duration.
+const AggregateFunction& ema_by_half_life() noexcept;
+
+/// For a first or last whose second input is a mark to go by: a long, or a wide decimal. It keeps nulls.
 MakeAggregate by_mark(AggregateFunction::End end) noexcept;
 
 /// Whether it is a sum of integers that are never null.

@@ -15,6 +15,7 @@ RowAggregates::RowAggregates(const PlannedAggregates& planned)
       size_result_ = result;
     } else if (!has_sum() && is_plain_sum(call)) {
       sum_.input.slot = call.input;
+      sum_.kernel.place = call.place;
       sum_result_ = result;
       bytes_ = sum_.bytes();
     } else if (!is_served(call, result)) {

@@ -6,7 +6,7 @@
 
 #include "query/aggregates/any_aggregate.hpp"
 #include "query/aggregates/functions.hpp"
-#include "weir/aggregates/sums.hpp"
+#include "query/aggregates/named_sum.hpp"
 
 namespace weir::detail {
 
@@ -96,7 +96,7 @@ class RowAggregates {
 
   [[nodiscard]] bool has_sum() const noexcept { return sum_.input.slot != kNoSlot; }
 
-  Aggregate<IntegerSum<std::int64_t>, ReadInteger> sum_;
+  Aggregate<NamedSum, ReadInteger> sum_;
   Slot sum_result_ = kNoSlot;
   Slot size_result_ = kNoSlot;  // For count(*).
   const AnyAggregate* first_ = nullptr;

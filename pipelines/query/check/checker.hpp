@@ -72,7 +72,7 @@ class ExpressionChecker {
   Type unify(const Operands& operands, Meeting meeting = Meeting::as_values) const;
   [[nodiscard]] Expression converted(Expression value, Type type) const;
 
-  /// A long that is in the order of a number or a time, or in the reverse order.
+  /// A long that is in the order of a number or a time, or in the reverse order. A wide decimal stays one.
   [[nodiscard]] Expression as_mark(Expression value, bool descending) const;
   /// A duration, or a number of the input's units of time. Absent for anything else.
   [[nodiscard]] std::optional<Time> span_of(const Syntax& syntax) const;

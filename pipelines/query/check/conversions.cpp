@@ -31,7 +31,9 @@ const expr::Scalar& conversion_for(Type from, Type to) {
 Expression ExpressionChecker::as_mark(Expression value, bool descending) const {
   const Excerpt place = value.place;
   if (value.type == Type::text) place.fail("this order needs a time or a number, but " + described(value));
-  if (value.type.storage() != Storage::integer)
+  if (const Type type = value.type; type.storage() == Storage::wide)
+    return descending ? make(*expr::find_operator("negate"), type, just(std::move(value)), place) : value;
+  if (value.type == Type::real)
     value = make(*expr::find_operator("mark"), Type::integer, just(std::move(value)), place);
   return descending ? make(*expr::find_operator("reverse"), Type::integer, just(std::move(value)), place)
                     : value;

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include "query/check/buckets.hpp"
+#include "query/plan/row_times.hpp"
+#include "weir/query/wide_word.hpp"
+
 namespace weir::detail {
 namespace {
 
@@ -19,7 +23,9 @@ Type result_type(Gives gives, Type input) {
   switch (gives) {
     case Gives::count: return Type::integer;
     case Gives::real: return Type::real;
-    case Gives::total: return input.is_decimal() ? Type::wide_decimal(input.scale) : input;
+    case Gives::total:
+      if (input == Type::boolean) return Type::integer;
+      return input.is_decimal() ? Type::wide_decimal(input.scale) : input;
     case Gives::its_input: break;
   }
   return input;
@@ -30,9 +36,12 @@ Type result_type(Gives gives, Type input) {
 Expression AggregatePlanner::input_of(const Syntax& call, const AggregateFunction& function,
                                       std::size_t position) {
   const ExpressionChecker& checker = planning_.checker;
-  Expression value = counts_events(call, function)
-                         ? Expression{.place = call.place}
+  Expression value = counts_events(call, function) ? Expression{.place = call.place}
+                     : function.takes == Takes::conditions
+                         ? planning_.condition_over_event(call.args[position], "another aggregate")
                          : planning_.over_event(call.args[position], "another aggregate");
+  if (function.takes == Takes::ranked && position == 1 && value.type == Type::real)
+    value = checker.as_mark(std::move(value), false);
   if (function.takes == Takes::numbers) value = checker.as_number(std::move(value), call.text);
   if (function.takes == Takes::numbers && call.distinct && value.type.is_decimal()) {
     const Type wide = Type::wide_decimal(value.type.scale);
@@ -52,7 +61,10 @@ double AggregatePlanner::parameter_of(const Syntax& call, const AggregateFunctio
   if (function.parameter == nullptr) return function.fixed_parameter;
   const auto& [name, allows, rule] = *function.parameter;
   const Syntax& given = call.args.back();
-  const double value = real_of(planning_.checker.as_real(planning_.constant(given, name), call.text).detail);
+  const double value =
+      weighs_by_time(call)
+          ? static_cast<double>(span_given(given))
+          : real_of(planning_.checker.as_real(planning_.constant(given, name), call.text).detail);
   if (!allows(value)) given.place.fail(std::string(name) + " must be " + std::string(rule));
   return value;
 }
@@ -63,23 +75,30 @@ AggregateCall AggregatePlanner::plan_ordered(const Syntax& call, const Aggregate
   if (call.order.size() > 1) call.order[1].place.fail(call.text + " can be ordered by only one value");
   const ExpressionChecker& checker = planning_.checker;
   const Syntax& term = call.order.front();
-  const auto fixed = [](Time mark) { return Expression{.detail = word_of(mark)}; };
   Expression mark = checker.as_mark(planning_.over_event(term, "another aggregate"), term.descending);
+  const Type marks = mark.type.may_point() ? mark.type : Type::integer;
+  const auto fixed = [&](Time extreme) {
+    // Scaled so, it is beyond any units of 38 digits.
+    const Int128 units = marks.may_point() ? extreme * (Int128{1} << 64U) : extreme;
+    return Expression{.type = marks,
+                      .detail = word_for_units(marks, units, planning_.draft.program.constants).value()};
+  };
   const auto skip = [&](Expression test, bool if_true) {
     std::vector<Expression> args{std::move(test), std::move(mark),
                                  fixed(function.end == End::first ? kNever : kDawn)};
     if (if_true) std::swap(args[1], args[2]);
-    mark = checker.make(Code::choose, Type::integer, std::move(args), term.place);
+    mark = checker.make(Code::choose, marks, std::move(args), term.place);
   };
   if (mark.nullable)
-    mark = checker.make(Code::coalesce, Type::integer,
-                        {mark, fixed(term.nulls_first ? kDawn + 1 : kLastTime)}, term.place);
+    mark = checker.make(Code::coalesce, marks, {mark, fixed(term.nulls_first ? kDawn + 1 : kLastTime)},
+                        term.place);
   if (call.ignores_nulls)
     skip(checker.make(Code::is, Type::boolean, {value, {.type = value.type, .nullable = true}}, term.place),
          true);
   if (!call.filter.empty()) skip(planning_.condition_over_event(call.filter[0], "another aggregate"), false);
 
-  AggregateCall planned{.make = by_mark(function.end), .type = value.type, .keeps_nulls = true};
+  AggregateCall planned{
+      .make = by_mark(function.end), .type = value.type, .keeps_nulls = true, .second_type = marks};
   planned.input = planning_.slot_for(std::move(value));
   planned.second_input = planning_.slot_for(std::move(mark));
   return planned;
@@ -109,18 +128,26 @@ AggregateCall AggregatePlanner::plan_call(const Syntax& syntax, const AggregateF
       .nullable = value.nullable,
       .distinct = syntax.distinct && function.distinct == Distinct::heeded,
       .keeps_nulls = keeps_nulls && !syntax.ignores_nulls && syntax.filter.empty() && value.nullable,
-      .parameter = parameter_of(syntax, function)};
+      .parameter = parameter_of(syntax, function),
+      .place = {syntax.place}};
   call.input = planning_.slot_for(std::move(value));
   if (function.inputs == 2) {
     Expression second = input_of(syntax, function, 1);
     call.nullable |= second.nullable;
+    call.second_type = second.type;
     call.second_input = planning_.slot_for(std::move(second));
+  }
+  if (weighs_by_time(syntax)) {
+    const RowTimes times = row_times_for(planning_, syntax);
+    call.second_input = times.slot;
+    call.sorts_by_time = times.can_sort;
   }
   return call;
 }
 
 Expression AggregatePlanner::add(const Syntax& syntax) {
-  const AggregateFunction& function = *find_aggregate(syntax.text);
+  const AggregateFunction& function =
+      syntax.text == "ema" && weighs_by_time(syntax) ? ema_by_half_life() : *find_aggregate(syntax.text);
   const AggregateCall call = plan_call(syntax, function);
   const std::size_t index =
       std::ranges::find(aggregates_, call, &PlannedAggregate::call) - aggregates_.begin();

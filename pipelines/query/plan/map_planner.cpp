@@ -102,6 +102,8 @@ Relation merged(Draft& draft, const std::vector<Relation>& branches) {
     for (std::size_t i = 0; i < branches.size(); ++i) {
       if (!branches[i].carried.empty())
         sources.emplace_back(feeders[i], branches[i].carried[place].field.slot);
+      rows.carried[place].field.column.nullable |=
+          branches[i].carried.empty() || branches[i].carried[place].field.column.nullable;
     }
     rows.carried[place].field.slot = gathered(draft, rows.bus, std::move(sources));
   }

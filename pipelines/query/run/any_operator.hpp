@@ -43,6 +43,26 @@ class ErasedOperator final : public AnyOperator {
   Op op_;
 };
 
+/// For an operator that does something about a slot of times before another takes the events.
+class WrappedOperator : public AnyOperator {
+ public:
+  WrappedOperator(std::unique_ptr<AnyOperator> op, Slot time) noexcept : op_(std::move(op)), time_(time) {}
+
+  void begin(Time start, RowOutput& out) final { op_->begin(start, out); }
+  void advance(Time clock, RowOutput& out) final { op_->advance(clock, out); }
+  void flush(Time clock, RowOutput& out) final { op_->flush(clock, out); }
+  void collect(std::vector<HeldEvent>& held) const final { op_->collect(held); }
+  [[nodiscard]] Time next_due() const noexcept final { return op_->next_due(); }
+  [[nodiscard]] std::uint64_t keys() const noexcept final { return op_->keys(); }
+
+ protected:
+  std::unique_ptr<AnyOperator> op_;
+  Slot time_;
+};
+
+/// Writes the time that the feed gave each event into its row, where aggregates can read it.
+std::unique_ptr<AnyOperator> with_times_in_rows(std::unique_ptr<AnyOperator> op, Slot time);
+
 /// `make` gives the operator, which cannot be moved.
 std::unique_ptr<AnyOperator> erase_operator(const auto& make) {
   return std::make_unique<ErasedOperator<decltype(make())>>(make);

@@ -7,9 +7,9 @@ namespace weir::detail {
 namespace {
 
 /// For events whose time is not the one that moves the clock.
-class ByOwnTime final : public AnyOperator {
+class ByOwnTime final : public WrappedOperator {
  public:
-  ByOwnTime(std::unique_ptr<AnyOperator> op, Slot time) noexcept : op_(std::move(op)), time_(time) {}
+  using WrappedOperator::WrappedOperator;
 
   void event(RowRef event, Time /*time*/, Stamp stamp, RowOutput& out) override {
     op_->event(event, time_of(event), stamp, out);
@@ -30,20 +30,11 @@ class ByOwnTime final : public AnyOperator {
     run.next = run.end;
   }
 
-  void begin(Time start, RowOutput& out) override { op_->begin(start, out); }
-  void advance(Time clock, RowOutput& out) override { op_->advance(clock, out); }
-  void flush(Time clock, RowOutput& out) override { op_->flush(clock, out); }
-  void collect(std::vector<HeldEvent>& held) const override { op_->collect(held); }
-  [[nodiscard]] Time next_due() const noexcept override { return op_->next_due(); }
-  [[nodiscard]] std::uint64_t keys() const noexcept override { return op_->keys(); }
-
  private:
   [[nodiscard]] Time time_of(RowRef event) const noexcept {
     return within_time(integer_of(event.words[time_]));
   }
 
-  std::unique_ptr<AnyOperator> op_;
-  Slot time_;
   std::array<Stamped<RowRef>, kLongestRun> timed_{};
 };
 

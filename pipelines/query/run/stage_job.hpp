@@ -60,7 +60,8 @@ class RowJob {
                       : is<SortPlan>()   ? make_sort_operator
                       : is<FinalPlan>()  ? make_final_operator
                                          : make_function_operator;
-    return RowOperator(make({*stage_, arena, capacity, text_.reserve(), unseen_rows_}));
+    auto op = make({*stage_, arena, capacity, text_.reserve(), unseen_rows_});
+    return RowOperator(timing_ == Timing::system ? with_times_in_rows(std::move(op), time_) : std::move(op));
   }
   [[nodiscard]] std::string name() const { return stage_->window_name; }
   [[nodiscard]] MemoryBudget budget() const { return {budget_.limit, name(), budget_.used}; }
@@ -148,8 +149,9 @@ class RowJob {
         : is<OverPlan>() || is<JoinPlan>() || is<SortPlan>() ? 2 * std::max(capacity.keys, capacity.events)
         : stage_->trail.most_lag() != 0                      ? std::max(capacity.keys, capacity.events)
                                                              : 0;
-    const auto of_text = static_cast<std::size_t>(
-        std::ranges::count_if(stage_->aggregates, [](const auto& one) { return one.call.type.may_point(); }));
+    std::size_t of_text = 0;
+    for (const auto& [call, result] : stage_->aggregates)
+      of_text += std::size_t{call.type.may_point()} + std::size_t{call.second_type.may_point()};
     return stage_->events.text.size() * (per_key + per_event) +
            (linked ? 0 : of_text * (per_key + capacity.events));
   }

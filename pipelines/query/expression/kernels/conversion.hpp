@@ -20,7 +20,6 @@ std::optional<Time> real_to_time(double count, Time unit);
 Time decimal_to_time(Call call, Word count, Time unit);
 
 inline Time mark_of_real(double value) { return mark_of(value); }
-inline Time mark_of_exact(Exact value) { return mark_of_wide(value.word); }
 inline Time reversed_mark(Time mark) { return ~mark; }
 
 }  // namespace weir::detail::expr::kernels

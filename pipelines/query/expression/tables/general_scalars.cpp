@@ -51,7 +51,7 @@ constexpr Scalar kGeneralOperators[] = {
     {"decimal to time", kGivenByCaller, kKernels<decimal_to_time>},
     {"to units", kGivenByCaller, kKernels<time_to_integer, time_to_real>},
     {"from units", kGivenByCaller, kKernels<integer_to_time, real_to_time>},
-    {"mark", kGivenByCaller, kKernels<mark_of_real, mark_of_exact>},
+    {"mark", kGivenByCaller, kKernels<mark_of_real>},
     {"reverse", kGivenByCaller, kKernels<reversed_mark>},
 };
 
