@@ -4,7 +4,8 @@ find_path(WEIR_READERWRITERQUEUE_DIR readerwriterqueue/readerwriterqueue.h REQUI
 
 add_executable(weir_bench
   harness.cpp latency.cpp lengths.cpp main.cpp rings.cpp worst_push.cpp
-  checked/checked_query.cpp checked/long_window.cpp checked/percentiles.cpp checked/reference.cpp checked/windows.cpp
+  checked/checked_query.cpp checked/long_window.cpp checked/percentiles.cpp checked/reference.cpp
+  checked/sketches.cpp checked/windows.cpp
   workloads/bars.cpp workloads/batches.cpp workloads/desk.cpp workloads/feeder.cpp workloads/moving.cpp
   workloads/notional.cpp workloads/prices.cpp workloads/recent.cpp workloads/sparse.cpp workloads/stages.cpp
   workloads/workload.cpp)

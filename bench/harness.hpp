@@ -69,6 +69,7 @@ void add_prices(const Settings& settings);
 void add_windows(const Settings& settings);
 void add_force_update(const Settings& settings);
 void add_percentiles(const Settings& settings);
+void add_sketches(const Settings& settings);
 void add_long_window(const Settings& settings);
 void add_worst_pushes(const Settings& settings);
 void add_feeder(const Settings& settings);

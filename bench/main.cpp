@@ -74,6 +74,7 @@ int main(int argc, char** argv) {
   weir::bench::add_windows(settings);
   weir::bench::add_force_update(settings);
   weir::bench::add_percentiles(settings);
+  weir::bench::add_sketches(settings);
   weir::bench::add_long_window(settings);
   weir::bench::add_worst_pushes(settings);
   weir::bench::add_feeder(settings);

@@ -15,7 +15,7 @@ struct CheckTotals {
   Result* result;
 };
 
-struct CheckPercentiles {
+struct CheckDoubles {
   void operator()(const QueryRow& row) const {
     std::uint64_t all = 0;
     for (std::size_t i = 1; i < row.columns(); ++i) all = reference::with_percentile(all, row.get<double>(i));
@@ -39,10 +39,15 @@ CheckedQuery totals_over(const std::string& window, reference::Model model, Held
   return {start_of<CheckTotals>(trade_query(text)), std::move(model), held};
 }
 
+CheckedQuery doubles_over(const std::string& window, const std::string& items, reference::Model model,
+                          Held held) {
+  const std::string text = select_by_symbol("sym, " + items, window);
+  return {start_of<CheckDoubles>(trade_query(text)), std::move(model), held};
+}
+
 CheckedQuery percentiles_over(const std::string& window, const std::vector<double>& fractions,
                               reference::Model model, Held held) {
-  const std::string text = select_by_symbol("sym, " + percentile_items("px", fractions), window);
-  return {start_of<CheckPercentiles>(trade_query(text)), std::move(model), held};
+  return doubles_over(window, percentile_items("px", fractions), std::move(model), held);
 }
 
 std::string percentile_items(const std::string& column, const std::vector<double>& fractions) {

@@ -15,6 +15,10 @@ struct CheckedQuery {
 /// `sum(qty), sym, max(px)` over a data window such as `length(100)`, or a window function.
 CheckedQuery totals_over(const std::string& window, reference::Model model, Held held = {});
 
+/// `sym` and items that are positive doubles, likewise.
+CheckedQuery doubles_over(const std::string& window, const std::string& items, reference::Model model,
+                          Held held);
+
 /// `sym` and percentiles of `px`, likewise.
 CheckedQuery percentiles_over(const std::string& window, const std::vector<double>& fractions,
                               reference::Model model, Held held);
