@@ -59,6 +59,13 @@ bool takes_amounts(const Syntax& syntax) {
   return is_ordering(syntax) && std::ranges::any_of(syntax.args, is_number);
 }
 
+/// arg_max and its like give their first argument as it is.
+std::span<const Syntax> amounts_among(const Syntax& call) {
+  const AggregateFunction* aggregate = find_aggregate(call.text);
+  const bool ranks = aggregate != nullptr && aggregate->takes == AggregateFunction::Takes::ranked;
+  return std::span(call.args).subspan(ranks && !call.args.empty() ? 1 : 0);
+}
+
 bool sounds_like_time(const std::string& column) {
   const std::string name = lower_case(column);
   return name == "ts" || name.ends_with("_ts") || name.ends_with("time") || name.ends_with("timestamp");
@@ -244,7 +251,7 @@ class Outliner {
         if (scalar->signature.takes_at(i) == expr::Takes::text) note_text(part.args[i], scope);
       }
       if (!takes_amounts(part)) return;
-      for (const Syntax& arg : part.args) {
+      for (const Syntax& arg : amounts_among(part)) {
         if (!is_alias(arg)) note(outline_.amounts, arg, scope, in_condition);
       }
     });

@@ -1,5 +1,5 @@
 # The query language, through the command.
-foreach(topic arrays bags calendar costs errors esper_faults floats planning recipes scalars stages)
+foreach(topic aggregates arrays bags calendar costs decimals errors esper_faults floats planning recipes scalars stages)
   add_test(NAME query_${topic} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${topic}_test.py)
   set_tests_properties(query_${topic} PROPERTIES
     TIMEOUT 600 ENVIRONMENT "WEIR=$<TARGET_FILE:weir_cli>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools")
@@ -19,6 +19,10 @@ add_test(NAME query_duckdb COMMAND ${PROJECT_SOURCE_DIR}/build/venv/bin/python -
 set_tests_properties(query_duckdb PROPERTIES TIMEOUT 1200 LABELS slow)
 add_test(NAME query_text COMMAND ${PROJECT_SOURCE_DIR}/build/venv/bin/python -B ${CMAKE_CURRENT_SOURCE_DIR}/text_test.py)
 set_tests_properties(query_text PROPERTIES
+  TIMEOUT 600 ENVIRONMENT "WEIR=$<TARGET_FILE:weir_cli>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools")
+add_test(NAME query_numbers COMMAND ${PROJECT_SOURCE_DIR}/build/venv/bin/python -B
+  ${CMAKE_CURRENT_SOURCE_DIR}/numbers_test.py)
+set_tests_properties(query_numbers PROPERTIES
   TIMEOUT 600 ENVIRONMENT "WEIR=$<TARGET_FILE:weir_cli>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools")
 add_test(NAME query_times COMMAND ${PROJECT_SOURCE_DIR}/build/venv/bin/python -B ${CMAKE_CURRENT_SOURCE_DIR}/times_test.py)
 set_tests_properties(query_times PROPERTIES

@@ -220,6 +220,11 @@ class Particulars(QueryTest):
                 exact = held[int(share * (len(held) - 1))]
                 self.assertLessEqual(abs(actual - exact), abs(exact) / 100)
 
+    def test_quoted_digits_rank_as_numbers_and_are_picked_as_text(self):
+        done = self.weir("run", "select max_by(id, px) as id from T emit final", "--format=jsonl",
+                         stdin='{"id": "007", "px": "10.5"}\n{"id": "8", "px": "9.5"}\n')
+        self.assertEqual(json.loads(done.out), {"id": "007"})
+
     def test_mistakes(self):
         path = self.file("t.csv", "ts,px,name\n1,2.5,A\n")
         self.refused("run", "select twap(px) from T#length(2)", path, saying=["--time"])
