@@ -118,10 +118,10 @@ namespace detail {
 struct EngineAccess {
   template <class Event>
   static Engine<Event> make(std::unique_ptr<Feed<Event>> feed, const Options& options, Time lateness) {
-    feed->lateness = lateness;
     Engine<Event> engine;
     engine.intake_ = std::make_unique<Intake>(options);
     engine.feed_ = std::move(feed);
+    feed_of(engine)->lateness = lateness;
     return engine;
   }
 

@@ -70,7 +70,8 @@ struct Report {
   std::vector<WorkerReport> workers{};  ///< One for each worker; an inline engine has one.
   /// Only for a query of several stages, in their order. Then `filtered` and `discarded` above are sums.
   std::vector<StageReport> stages{};
-  std::string error{};  ///< The message of the failure that closed the engine; empty if there is none.
+  std::string error{};       ///< The message of the failure that closed the engine; empty if there is none.
+  std::uint64_t jumped = 0;  ///< Those of `accepted` that `max_jump` kept out.
 };
 
 }  // namespace weir

@@ -6,7 +6,8 @@ target_link_libraries(core_rig PUBLIC weir::weir)
 weir_test(core_promises_test LIBRARIES core_rig
   SOURCES promises/engine_test.cpp promises/numbers_test.cpp promises/state_test.cpp promises/time_test.cpp)
 weir_test(core_threads_test LIBRARIES core_rig LABELS threads
-  SOURCES threads/placement_test.cpp threads/producers_test.cpp threads/stress_test.cpp threads/workers_test.cpp)
+  SOURCES threads/guards_test.cpp threads/placement_test.cpp threads/poll_test.cpp threads/producers_test.cpp
+          threads/stress_test.cpp threads/workers_test.cpp)
 weir_test(core_structures_test LIBRARIES weir::weir SOURCES state/structures_test.cpp)
 # The library's own objects have no assertions.
 set(bag_sources state/rank_tree.cpp state/ranked_bag.cpp state/selection.cpp state/sketch.cpp aggregates/timeline.cpp)
@@ -23,7 +24,7 @@ if(NOT WEIR_SANITIZE)
     COMPILE_OPTIONS "-fsanitize=alignment;-fsanitize-undefined-trap-on-error")
 endif()
 weir_test(core_stages_test LIBRARIES weir::weir LABELS threads
-  SOURCES stages/fan_out_test.cpp stages/process_test.cpp stages/then_test.cpp)
+  SOURCES stages/fan_out_test.cpp stages/live_test.cpp stages/process_test.cpp stages/then_test.cpp)
 target_compile_options(core_stages_test PRIVATE -O0)
 
 # The rest take over the allocator or the stack, measure memory, or are mostly a test of what compiles.

@@ -8,6 +8,7 @@
 #include "weir/engine.hpp"
 #include "weir/runtime/make_feed.hpp"
 #include "weir/typed/aggregate_arguments.hpp"
+#include "weir/typed/guard_steps.hpp"
 #include "weir/typed/local_engine.hpp"
 #include "weir/typed/staged/assemble.hpp"
 
@@ -30,6 +31,8 @@ struct Mistaken {
   Mistaken with_latest(auto&&...) const;
   Mistaken on_late(auto&&...) const;
   Mistaken on_snapshot(auto&&...) const;
+  Mistaken max_jump(auto&&...) const;
+  Mistaken on_error(auto&&...) const;
   Mistaken sink(auto&&...) const;
   Mistaken sink_on_workers(auto&&...) const;
   Engine<Event> start(const Options& = {}) const;
@@ -154,6 +157,27 @@ class Builder {
     return with<kFits, StepKind::snapshot>(std::move(callback));
   }
 
+  /// Keeps out each event that would move the clock further than `most`, and gives it to `callback`. That
+  /// may return true to let it in after all.
+  template <class Duration, class Callback = Ignore>
+  [[nodiscard]] auto max_jump(Duration most, Callback callback = {}) const {
+    constexpr bool kFits = std::convertible_to<Duration, Span> && !std::is_arithmetic_v<Duration>;
+    static_assert(kFits, "max_jump: needs a std::chrono duration, such as 5s");
+    if constexpr (kFits) {
+      return with<true, StepKind::jump>(JumpStep<Callback>{Span(most).nanoseconds, std::move(callback)});
+    } else {
+      return Mistaken<Input>{};
+    }
+  }
+
+  /// Gets the failure that closes the engine, once, on the feeding thread.
+  template <class Callback>
+  [[nodiscard]] auto on_error(Callback callback) const {
+    constexpr bool kFits = ErrorCallback<Callback>;
+    static_assert(kFits, "on_error: needs a copyable callable that takes a std::exception_ptr");
+    return with<kFits, StepKind::error>(std::move(callback));
+  }
+
   /// Gets the rows in order, on the feeding thread.
   template <class Sink>
   [[nodiscard]] auto sink(Sink sink) const {
@@ -172,9 +196,9 @@ class Builder {
   [[nodiscard]] Engine<Input> start(const Options& options = {}) const {
     if constexpr (check_sinks<Given>()) {
       return assemble([&](auto job, auto sinks) {
-        return EngineAccess::make(
-            make_feed<sinks_on_feeder<Given>()>(std::move(job), std::move(sinks), options), options,
-            first_lateness(steps_));
+        auto feed = make_feed<sinks_on_feeder<Given>()>(std::move(job), std::move(sinks), options);
+        if constexpr (kIsGuarded<Given>) feed = with_guards(std::move(feed), guards_in<Input>(steps_));
+        return EngineAccess::make(std::move(feed), options, first_lateness(steps_));
       });
     } else {
       return {};
@@ -183,8 +207,14 @@ class Builder {
 
   /// As `start` with no workers, but nothing is type-erased, so `push` inlines. The sink is optional.
   [[nodiscard]] auto local(const Options& options = {}) const {
-    return assemble(
-        [&](auto job, auto sinks) { return LocalEngine(std::move(job), std::move(sinks), options); });
+    return assemble([&]<class Job, class Sinks>(Job job, Sinks sinks) {
+      if constexpr (kIsGuarded<Given>) {
+        return LocalEngine<Job, Sinks, true>(std::move(job), std::move(sinks), options,
+                                             guards_in<Input>(steps_));
+      } else {
+        return LocalEngine<Job, Sinks>(std::move(job), std::move(sinks), options);
+      }
+    });
   }
 
  private:
@@ -196,8 +226,9 @@ class Builder {
   template <bool kFits, StepKind kKind, class T>
   [[nodiscard]] auto with(T value) const {
     static_assert(!kHas<kKind>, "each step of a pipeline may be given only once");
-    static_assert(!FanOut<Given>, "fan_out: give each step to the pipelines in it");
-    if constexpr (kFits && !kHas<kKind> && !FanOut<Given>) {
+    constexpr bool kInPlace = !FanOut<Given> || kKind == StepKind::jump || kKind == StepKind::error;
+    static_assert(kInPlace, "fan_out: give each step to the pipelines in it");
+    if constexpr (kFits && !kHas<kKind> && kInPlace) {
       return detail::Builder(steps_.template plus<kKind>(std::move(value)));
     } else {
       return Mistaken<Input>{};
@@ -205,8 +236,9 @@ class Builder {
   }
 
   template <class Next>
-  static auto after(auto source) {
-    return detail::Builder(Steps<Next>().template plus<StepKind::source>(std::move(source)));
+  [[nodiscard]] auto after(auto source) const {
+    return detail::Builder(
+        with_guard_steps_of(steps_, Steps<Next>().template plus<StepKind::source>(std::move(source))));
   }
 
   /// Calls `make(job, sinks)` if the steps fit together.

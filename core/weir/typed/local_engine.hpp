@@ -4,27 +4,38 @@
 #include <span>
 #include <utility>
 
+#include "weir/runtime/guarded_feed.hpp"
 #include "weir/runtime/inline_feed.hpp"
+#include "weir/runtime/intake.hpp"
 #include "weir/typed/current_row.hpp"
 
 namespace weir::detail {
 
 /// What `local()` gives: a pipeline that runs inside `push`, and keeps its type so that `push` inlines.
 /// The operations mean what `Engine`'s do. One that has been moved from can only be destroyed or assigned to.
-template <class Job, class Sinks>
+template <class Job, class Sinks, bool kGuarded = false>
 class LocalEngine {
  public:
   using Event = typename Job::Event;
 
-  LocalEngine(Job job, Sinks sinks, const Options& options) {
+  /// Takes Guards if it is `kGuarded`.
+  template <class... MaybeGuards>
+  LocalEngine(Job job, Sinks sinks, const Options& options, MaybeGuards... guards) {
     check_options(options);
     if (options.workers != 0) throw std::invalid_argument("local: workers must be 0; start() takes workers");
-    feed_ = std::make_unique<InlineFeed<Job, Sinks>>(std::move(job), std::move(sinks), options);
+    intake_ = std::make_unique<Intake>(options);
+    auto bare = std::make_unique<Bare>(std::move(job), std::move(sinks), options);
+    if constexpr (kGuarded) {
+      feed_ = std::make_unique<Guarded>(std::move(bare), std::move(guards)...);
+    } else {
+      feed_ = std::move(bare);
+    }
   }
   LocalEngine(LocalEngine&&) noexcept = default;
   LocalEngine& operator=(LocalEngine&& other) noexcept {
     LocalEngine incoming(std::move(other));
     std::swap(feed_, incoming.feed_);
+    std::swap(intake_, incoming.intake_);
     return *this;
   }
   ~LocalEngine() {
@@ -37,7 +48,15 @@ class LocalEngine {
     return feed_->is_open() && feed_->push_many(events) == events.size() ? Push::accepted : Push::closed;
   }
   void advance_to(TimeLike auto time) { feed_->advance_to(to_time(time)); }
-  void poll() { feed_->poll(); }
+  bool poll() {
+    const std::uint64_t before = feed_->delivered();
+    feed_->poll();
+    return feed_->delivered() != before;
+  }
+  template <class Rep, class Period>
+  bool poll(std::chrono::duration<Rep, Period> timeout) {
+    return intake_->poll(*feed_, {}, to_time(timeout));
+  }
   void snapshot() {
     poll();
     feed_->snapshot();
@@ -61,7 +80,11 @@ class LocalEngine {
   [[nodiscard]] std::exception_ptr error() const noexcept { return feed_->error(); }
 
  private:
-  std::unique_ptr<InlineFeed<Job, Sinks>> feed_;
+  using Bare = InlineFeed<Job, Sinks>;
+  using Guarded = GuardedFeed<Event, Bare>;
+
+  std::unique_ptr<std::conditional_t<kGuarded, Guarded, Bare>> feed_;
+  std::unique_ptr<Intake> intake_;  // Only to sleep in.
 };
 
 }  // namespace weir::detail

@@ -21,7 +21,9 @@ enum class StepKind : std::uint8_t {
   sink,
   on_workers,
   late,
-  snapshot
+  snapshot,
+  jump,
+  error
 };
 
 template <StepKind kGiven, class T>

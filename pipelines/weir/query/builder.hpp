@@ -6,6 +6,7 @@
 #include "weir/query/erased_feed.hpp"
 #include "weir/query/fields.hpp"
 #include "weir/query/row.hpp"
+#include "weir/runtime/guarded_feed.hpp"
 
 namespace weir::detail {
 
@@ -66,14 +67,26 @@ class QueryBuilder {
     return with(&HostQuery::on_snapshot, HostQuery::sink_of(std::move(callback)));
   }
 
+  /// Unlike the others, this callback gets the event itself.
+  template <JumpCallback<Event> Callback = Ignore>
+  [[nodiscard]] QueryBuilder max_jump(Span most, Callback callback = {}) const {
+    QueryBuilder more = *this;
+    more.guards_.jump = {most.nanoseconds, std::move(callback)};
+    return more;
+  }
+  [[nodiscard]] QueryBuilder on_error(ErrorCallback auto callback) const {
+    QueryBuilder more = *this;
+    more.guards_.on_error = std::move(callback);
+    return more;
+  }
+
   /// The plan, as `weir explain` prints it. Throws QueryError.
   [[nodiscard]] std::string explain() const { return query_.explain(); }
 
   /// Throws QueryError, or std::invalid_argument for a bad option, before any thread starts.
   [[nodiscard]] Engine<Event> start(const Options& options = {}) const {
-    return EngineAccess::make<Event>(
-        std::make_unique<EventFeed>(with_lookups(query_.start(options), query_.fields)), options,
-        query_.lateness);
+    auto feed = std::make_unique<EventFeed>(with_lookups(query_.start(options), query_.fields));
+    return EngineAccess::make(with_guards<Event>(std::move(feed), guards_), options, query_.lateness);
   }
 
  private:
@@ -85,6 +98,7 @@ class QueryBuilder {
   }
 
   HostQuery query_;
+  Guards<Event> guards_;
 };
 
 }  // namespace weir::detail

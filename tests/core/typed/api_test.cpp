@@ -48,7 +48,7 @@ TEST(Api, BarsFromEveryCallOfTheEngine) {
   engine.poll();
   const weir::Report report = engine.stop(weir::Incomplete::discard);
   EXPECT_EQ(bars, (std::vector<Bar>{{7, 1'000'000'000, 3.5, 30, 2}, {8, 1'000'000'000, 5.0, 1, 1}}));
-  EXPECT_THAT(report, FieldsAre(6, 1, 1, 1, 2, 0, 0, testing::SizeIs(2), testing::IsEmpty(), ""));
+  EXPECT_THAT(report, FieldsAre(6, 1, 1, 1, 2, 0, 0, testing::SizeIs(2), testing::IsEmpty(), "", 0));
 }
 
 TEST(Api, WithNoTimeFieldPollReadsTheSystemClock) {

@@ -48,6 +48,10 @@ MISTAKES = [
     ("trades().aggregate(weir::arg_max(&Trade::px, &Other::id)).sink(ignore)", "aggregate: each must"),
     ("trades().aggregate(weir::count_if(&Trade::px)).sink(ignore)", "aggregate: each must"),
     ("trades().window(weir::length(2)).aggregate(weir::ema(&Trade::px, 5s)).sink(ignore)", "need a copyable time_by"),
+    ("trades().max_jump(5)" + REST, "max_jump: needs a std::chrono"),
+    ("trades().max_jump(5s, [](const Other&) {})" + REST, "max_jump: needs a copyable"),
+    ("trades().on_error([] {})" + REST, "on_error: needs"),
+    ("weir::fan_out(trades().on_error(ignore)" + REST + ")", "fan_out: its pipelines are one engine"),
     ("trades().on_late([] {})" + REST, "on_late: needs"),
     ("trades().window(weir::tumble(1s)).on_snapshot(ignore)" + REST, "on_snapshot: tumble"),
     ("trades().window(weir::session(1s)).sink(ignore)", "start: a session window needs"),
@@ -64,7 +68,7 @@ MISTAKES = [
 def errors_in(compiler, source):
     result = subprocess.run([*compiler, "-fsyntax-only", "-xc++", "-"], input=source, text=True,
                             capture_output=True, check=False)
-    errors = re.findall(r"error: (.*)", result.stderr)
+    errors = re.findall(r"\berror: (.*)", result.stderr)
     assert bool(errors) == (result.returncode != 0), result.stderr
     return errors
 

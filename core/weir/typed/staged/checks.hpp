@@ -110,7 +110,10 @@ constexpr bool check_fan_out() noexcept {
   constexpr bool kFits =
       sizeof...(Pipelines) >= 1 && sizeof...(Pipelines) <= kMostBranches && (!FanOut<Pipelines> && ...);
   static_assert(kFits, "fan_out: it takes from 1 to 32 pipelines, none of them a fan_out");
-  return kFits;
+  constexpr bool kGuarded = (Pipelines::template has<StepKind::jump, StepKind::error>() || ...);
+  static_assert(!kGuarded,
+                "fan_out: its pipelines are one engine, so give max_jump() and on_error() after it");
+  return kFits && !kGuarded;
 }
 
 /// Whether each pipeline ends in a step of that kind, and not in the other.
