@@ -44,12 +44,12 @@ class FeedBase : public Feed<typename Job::Event> {
       if (self().has_failed()) return;
       std::vector<HeldEvent> held;
       self().collect(held);
-      std::sort(held.begin(), held.end(), [](HeldEvent a, HeldEvent b) { return a.arrival < b.arrival; });
+      sort_by_arrival(held);
       for (const HeldEvent& one : held) self().own_sinks().held(one.event, clock_);
     });
   }
 
-  void stop(Incomplete incomplete) final {
+  [[gnu::noinline]] void stop(Incomplete incomplete) final {
     const bool open = is_open();
     if (phase_ != Phase::stopped) {
       phase_ = Phase::busy;
@@ -107,7 +107,8 @@ class FeedBase : public Feed<typename Job::Event> {
  protected:
   using Event = typename Job::Event;
 
-  FeedBase(Job job, const Options& options) : job_(std::move(job)), budget_(budget_for(options)) {}
+  [[gnu::noinline]] FeedBase(Job job, const Options& options)
+      : job_(std::move(job)), budget_(budget_for(options)) {}
 
   /// Runs `work`, which is to accept `events`, unless the engine is closed. True if it accepted them.
   template <class Work>
@@ -225,7 +226,7 @@ class FeedBase : public Feed<typename Job::Event> {
     if constexpr (requires { job_.budget(); }) {
       return job_.budget();
     } else {
-      return {options.memory_limit, job_.name()};
+      return MemoryBudget::of(options.memory_limit, job_.name());
     }
   }
 

@@ -42,7 +42,7 @@ struct Partition {
 
   void add_to(Report& report, std::uint64_t ring_depth) const {
     report.grown += arena.grown();
-    report.workers.push_back({ring_depth, op.keys(), arena.bytes()});
+    add_worker(report, {ring_depth, op.keys(), arena.bytes()});
     if constexpr (HasStages<Job>) op.add_to(report);
   }
 

@@ -51,6 +51,8 @@ std::size_t start_limit_per_worker(const Options& options) noexcept {
   return options.memory_limit == 0 ? 0 : options.memory_limit / 2 / partitions(options) + 1;
 }
 
+void add_worker(Report& report, const WorkerReport& worker) { report.workers.push_back(worker); }
+
 void throw_called_from_sink() { throw std::logic_error("a sink may not feed, poll or stop its own engine"); }
 
 }  // namespace weir::detail

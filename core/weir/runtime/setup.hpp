@@ -14,6 +14,8 @@ Capacity capacity_per_worker(const Options& options) noexcept;
 /// How many bytes a worker may take at the start; 0 is any number.
 std::size_t start_limit_per_worker(const Options& options) noexcept;
 
+void add_worker(Report& report, const WorkerReport& worker);
+
 [[noreturn]] void throw_called_from_sink();
 
 }  // namespace weir::detail

@@ -67,7 +67,7 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
           prefetch_ahead_of(event);
           stage(event, true);
         }
-        hand_over();
+        hand_over_apart();
         events = events.subspan(batch.size());
       }
     });
@@ -133,7 +133,7 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
   }
 
   // One at a time, so that the host's functions are never copied by two threads at once.
-  void hire(int cpu, const Options& options) {
+  [[gnu::noinline]] void hire(int cpu, const Options& options) {
     Hand& hand = *hands_.emplace_back(std::make_unique<Hand>(*this, options));
     try {
       merge_.add(hand.lane);
@@ -241,6 +241,13 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
     if (news && control_.wait == Wait::sleep) wake_the_needed();
   }
 
+  // Only the push of one event gains by a copy of its own, and each copy takes time to compile.
+  [[gnu::noinline]] void publish_apart() noexcept { publish_all(); }
+  [[gnu::noinline]] void hand_over_apart() noexcept {
+    publish_apart();
+    if constexpr (kOrdered) merge_.deliver(allowed_);
+  }
+
   void wake_the_needed() noexcept {
     Sync::full_fence();  // Pairs with the one in Doorbell::doze().
     for (const auto& hand : hands_) {
@@ -253,13 +260,15 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
 
   template <class Done>
   void wait_until(Done done) noexcept {
-    publish_all();
-    for (Patience<Sync> patience(control_.wait); !done();) {
-      if (std::size_t allowed = kUnbounded; kOrdered && merge_.deliver(allowed)) {
-        patience.reset();
-      } else {
-        patience.linger_or_nap();
-      }
+    publish_apart();
+    for (Patience<Sync> patience(control_.wait); !done();) deliver_or_linger(patience);
+  }
+
+  [[gnu::noinline]] void deliver_or_linger(Patience<Sync>& patience) noexcept {
+    if (std::size_t allowed = kUnbounded; kOrdered && merge_.deliver(allowed)) {
+      patience.reset();
+    } else {
+      patience.linger_or_nap();
     }
   }
 
@@ -276,7 +285,7 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
   void move_clock(Time time) {
     if (this->starts_statement(time)) start_statement(time);
     this->clock_ = std::max(this->clock_, time);
-    hand_over();
+    hand_over_apart();
   }
 
   [[nodiscard]] bool is_at_rest(Hand& hand) noexcept { return horizon_of(hand.lane).time > this->clock_; }
@@ -284,7 +293,7 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
   /// Afterwards the workers are idle until the next message or clock, and their state can be read.
   void catch_up() noexcept {
     for (const auto& hand : hands_) wait_until([&] { return is_at_rest(*hand); });
-    hand_over();
+    hand_over_apart();
   }
 
   std::exception_ptr finish(Incomplete incomplete) noexcept {
@@ -295,7 +304,7 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
       if (hand->thread) send(hand->lane, barrier);
     }
     for (const auto& hand : hands_) await_phase(*hand, hand->lane.finished);
-    hand_over();
+    hand_over_apart();
     if constexpr (kRunsLaterStages) {
       merge_.run_later_stages([&](auto& stages) {
         stages.advance(this->clock_);

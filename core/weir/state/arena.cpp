@@ -27,6 +27,12 @@ void touch(volatile Byte* block, std::size_t bytes) noexcept {
 
 }  // namespace
 
+MemoryBudget MemoryBudget::of(std::size_t limit, std::string_view window) {
+  return {limit, std::string(window)};
+}
+
+MemoryBudget::~MemoryBudget() = default;
+
 std::shared_ptr<std::atomic<std::size_t>> MemoryBudget::nothing_used() {
   return std::make_shared<std::atomic<std::size_t>>();
 }

@@ -31,7 +31,10 @@ struct MemoryBudget {
   std::string window;     ///< Named in the error.
   std::shared_ptr<std::atomic<std::size_t>> used = nothing_used();
 
+  // Out of line, to spare each file that has a pipeline.
+  static MemoryBudget of(std::size_t limit, std::string_view window);
   static std::shared_ptr<std::atomic<std::size_t>> nothing_used();
+  ~MemoryBudget();
 };
 
 class Arena {

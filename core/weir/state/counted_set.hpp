@@ -9,10 +9,6 @@
 #include <span>
 #include <utility>
 
-#if defined(__SSE2__)
-#include <emmintrin.h>
-#endif
-
 #include "weir/state/arena.hpp"
 
 namespace weir::detail {
@@ -46,9 +42,10 @@ class CountedSet {
     }
     [[nodiscard]] WEIR_INLINE unsigned slots_with(std::uint8_t tag) const noexcept {
 #if defined(__SSE2__)
-      const __m128i all = _mm_loadu_si128(reinterpret_cast<const __m128i*>(this));
-      return static_cast<unsigned>(
-          _mm_movemask_epi8(_mm_cmpeq_epi8(all, _mm_set1_epi8(static_cast<char>(tag)))));
+      using Bytes [[gnu::vector_size(16)]] = char;  // <emmintrin.h> is slow to compile.
+      Bytes all;
+      std::memcpy(&all, this, sizeof all);
+      return static_cast<unsigned>(__builtin_ia32_pmovmskb128(Bytes(all == static_cast<char>(tag))));
 #else
       unsigned slots = 0;
       for (unsigned slot = 0; slot < kBucketSlots; ++slot) slots |= unsigned{tags[slot] == tag} << slot;

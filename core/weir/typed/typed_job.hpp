@@ -24,9 +24,15 @@ template <class Spec, class Event>
 concept WindowFor =
     WindowFunction<Spec> || requires(const Spec spec) { spec.template bind<Event>(GivenTime{}); };
 
+/// Not a Grid, whose calendar would make each copy of a Job slow to compile.
 template <bool kHops>
 struct CheckedGrid {
-  Grid grid;
+  [[nodiscard]] Grid grid() const noexcept { return {step, size, offset, kHops, updates_only}; }
+
+  Time step;
+  Time size;
+  Time offset;
+  bool updates_only;
   Time lateness;
   bool events_may_lead = false;
 };
@@ -40,7 +46,8 @@ template <class Event, class Spec>
 auto check_window(const Spec& spec, Time lateness, [[maybe_unused]] const auto& times) {
   if (lateness < 0) refuse("lateness", "it may not be negative");
   if constexpr (GridWindow<Spec>) {
-    return CheckedGrid<Spec::kHops>{spec.grid(), lateness};
+    const Grid grid = spec.grid();
+    return CheckedGrid<Spec::kHops>{grid.step, grid.size, grid.offset, grid.updates_only, lateness};
   } else if constexpr (WindowFunction<Spec>) {
     return CheckedSession{Checker{spec.name}.span(spec.gap), lateness};
   } else {
@@ -53,11 +60,11 @@ template <bool kKeepsEvents, class Shape, bool kHops>
 auto typed_operator(Arena& arena, const Capacity& capacity, const Shape& shape,
                     const CheckedGrid<kHops>& window) {
   if constexpr (Shape::kEventRows) {
-    return AssignOperator<Shape>(arena, capacity, shape, window.grid);
+    return AssignOperator<Shape>(arena, capacity, shape, window.grid());
   } else {
     using Op =
         std::conditional_t<kHops, GridOperator<Shape, HoppingPanes>, GridOperator<Shape, CumulatingPanes>>;
-    return Op(arena, capacity, shape, window.grid, Trail(window.lateness), window.events_may_lead);
+    return Op(arena, capacity, shape, window.grid(), Trail(window.lateness), window.events_may_lead);
   }
 }
 
