@@ -1,6 +1,6 @@
 // Typed pipelines with `then`, `with_latest` and `fan_out`, one push for each event.
 #include <desk.hpp>
-#include <set>
+#include <unordered_set>
 #include <variant>
 
 #include "typed.hpp"
@@ -108,14 +108,16 @@ Result in_three_engines(Trades trades, const Options& options) {
 
 /// A trade is in one bar of each size, and in ten windows of the VWAP.
 Result three_by_hand(Trades trades, std::size_t /*keys*/) {
-  std::array<std::set<std::pair<std::int64_t, std::uint32_t>>, 3> windows;
+  std::array<std::unordered_set<std::int64_t>, 3> windows;
   Result result;
   for (const Trade& trade : trades) {
     result.checksum += 12 * trade.qty;
-    if (!windows[0].emplace(trade.ts / kSecond, trade.sym).second) continue;
-    windows[1].emplace(trade.ts / (60 * kSecond), trade.sym);
-    for (std::int64_t ahead = 0; ahead < 10; ++ahead)
-      windows[2].emplace(trade.ts / kSecond + ahead, trade.sym);
+    const auto add = [&](int kind, std::int64_t window) {
+      return windows[kind].insert(window << 32 | trade.sym).second;
+    };
+    if (!add(0, trade.ts / kSecond)) continue;
+    add(1, trade.ts / (60 * kSecond));
+    for (std::int64_t ahead = 0; ahead < 10; ++ahead) add(2, trade.ts / kSecond + ahead);
   }
   for (const auto& some : windows) result.rows += some.size();
   return result;

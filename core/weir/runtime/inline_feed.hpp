@@ -12,7 +12,7 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
   using Event = typename Job::Event;
   using Op = typename Job::Operator;
   friend Base;
-  static_assert(Operator<Op, Event, SinkOutput<Job, Sinks>>);
+  static_assert(HasStages<Job> || Operator<Op, Event, SinkOutput<Job, Sinks>>);
 
  public:
   InlineFeed(Job job, Sinks sinks, const Options& options)
@@ -28,7 +28,9 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
   }
 
   // The shortcut makes no call but to the sink, and so has few registers to save.
-  WEIR_INLINE Push push_inlined(const Event& event) {
+  WEIR_INLINE Push push_inlined(const Event& event)
+    requires(!HasStages<Job>)
+  {
     if (!this->is_idle()) [[unlikely]] {
       return this->refuse();
     }
@@ -47,6 +49,34 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
     time = this->bounded(time);
     Stamp stamp = this->accept(time);
     this->while_busy([&]() WEIR_INLINE_LAMBDA { partition_.op.event(event, time, stamp, out_); });
+    return Push::accepted;
+  }
+
+  WEIR_INLINE Push push_inlined(const Event& event)
+    requires HasStages<Job>
+  {
+    if (!this->is_idle()) [[unlikely]] {
+      return this->refuse();
+    }
+    Time time = kDawn;
+    typename Job::Takers takers;
+    try {
+      time = this->raw_time_of(event);
+      takers.left = takers.all = this->job_.takers_of(event);
+    } catch (...) {
+      this->fail();
+      return Push::closed;
+    }
+    try {
+      // A branch that can take it quietly has had an event before.
+      const bool starts = takers.all == 0 && this->starts_statement(time);
+      if (starts || !partition_.op.take_quietly(event, takers.left, time))
+        return push_to(takers, event, time);
+    } catch (...) {
+      this->fail();
+    }
+    partition_.op.count(event, takers.all);
+    this->accept_unnumbered(time);
     return Push::accepted;
   }
 
@@ -105,6 +135,15 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
     const std::uint64_t before = this->accepted_.get();
     const bool done = this->while_busy([&] { take(event, this->bounded(time), passes); });
     return done || this->accepted_.get() != before ? Push::accepted : Push::closed;
+  }
+
+  WEIR_FLATTEN [[gnu::noinline]] Push push_to(auto takers, const Event& event, Time time) noexcept {
+    time = this->bounded(time);
+    if (this->starts_statement(time) && !this->while_busy([&] { move_clock(time); })) return Push::closed;
+    partition_.op.count(event, takers.all);
+    Stamp stamp = this->accept(time);
+    this->while_busy([&] { partition_.op.take(event, takers.left, time, stamp, out_); });
+    return Push::accepted;
   }
 
   WEIR_INLINE void take(const Event& event, Time time, bool passes) {

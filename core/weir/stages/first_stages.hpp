@@ -32,12 +32,40 @@ class FirstStages {
     find_next_due(out);
   }
 
-  /// With no workers, nobody has asked the filters yet.
-  WEIR_INLINE void event(const Input& input, Time time, Stamp stamp, auto& out) {
-    const BranchSet branches = job_.takers_of(input);
-    count_routed(input, branches, [&](auto at) -> StageCounts& { return std::get<at>(stages_).counts; });
-    take(input, branches, time, stamp, out);
+  /// With no workers, the feed calls these three.
+  WEIR_INLINE void count(const Input& input, BranchSet takers) noexcept {
+    count_routed(input, takers, [&](auto at) -> StageCounts& { return std::get<at>(stages_).counts; });
   }
+
+  /// Takes out of `takers` those that can add it with no row, and so in
+  /// any order. True if that is all that the event calls for.
+  WEIR_INLINE bool take_quietly(const Input& input, BranchSet& takers, Time time) {
+    if (next_due_ <= time) [[unlikely]] {
+      return false;
+    }
+    std::array<Entry, kCount> entries{};  // All are found first, so that their cache misses overlap.
+    for_takers(input, takers, time,
+               [&](auto at, auto& stage, const auto& event, Time own)
+                   WEIR_INLINE_LAMBDA { entries[at] = stage.quiet_entry(event, own); });
+    for_takers(input, takers, time,
+               [&](auto at, auto& stage, const auto& event, Time own) WEIR_INLINE_LAMBDA {
+                 if (entries[at].key == nullptr) [[unlikely]] {
+                   return;
+                 }
+                 stage.take_quietly(entries[at], event, own);
+                 takers &= ~(BranchSet{1} << at);
+               });
+    return takers == 0;
+  }
+
+  WEIR_INLINE void take(const Input& input, BranchSet takers, Time time, Stamp stamp, auto& out) {
+    if constexpr (Job::clock_moves_last()) {
+      take_in<true>(input, takers, time, stamp, out);
+      stamp.time = std::max(stamp.time, time);
+    }
+    take_in<false>(input, takers, time, stamp, out);
+  }
+
   WEIR_INLINE void event(const Routed<Input>& routed, Time time, Stamp place, auto& out) {
     take(routed.input.value, routed.branches, time, {place.time, StagedOrder::arrival_in(place.arrival)},
          out);
@@ -71,11 +99,11 @@ class FirstStages {
     for_each_index<kCount>([&](auto at) { std::get<at>(stages_).counts.add_to(job_.report_of(at, report)); });
   }
 
-  /// `counts_of(at)` gives a branch's counts.
+  /// `counts_of(at)` gives a branch's counts. One that takes every type of event has the feed's `accepted`.
   WEIR_INLINE static void count_routed(const Input& input, BranchSet branches, auto counts_of) noexcept {
     for_each_index<kCount>([&](auto at) WEIR_INLINE_LAMBDA {
       if (!is_own_event<typename Stage<at>::Input>(input)) return;
-      counts_of(at).accepted.add();
+      if constexpr (!std::is_same_v<typename Stage<at>::Input, Input>) counts_of(at).accepted.add();
       if ((branches >> at & 1U) == 0) counts_of(at).filtered.add();
     });
   }
@@ -159,31 +187,30 @@ class FirstStages {
     for_each_index<kCount>([&](auto at) WEIR_INLINE_LAMBDA { use(at, std::get<at>(stages_)); });
   }
 
-  WEIR_INLINE void take(const Input& input, BranchSet branches, Time time, Stamp stamp, auto& out) {
-    if constexpr (Job::clock_moves_last()) {
-      take_in<true>(input, branches, time, stamp, out);
-      stamp.time = std::max(stamp.time, time);
-    }
-    take_in<false>(input, branches, time, stamp, out);
+  /// Calls `use(at, stage, event, time)` with the event, and its time, as each of them sees it.
+  WEIR_INLINE void for_takers(const Input& input, BranchSet takers, Time time, auto use) {
+    each([&](auto at, auto& stage) WEIR_INLINE_LAMBDA {
+      if ((takers >> at & 1U) == 0) return;
+      as_own_event<typename Stage<at>::Input>(input, [&](const auto& event) WEIR_INLINE_LAMBDA {
+        constexpr bool kOwnTime = kCount > 1 && Stage<at>::timing() == Timing::field;
+        use(at, stage, event, kOwnTime ? job_.template stage<at>().time_of(event) : time);
+      });
+    });
   }
 
   template <bool kBeforeClock>
-  WEIR_INLINE void take_in(const Input& input, BranchSet branches, Time time, Stamp stamp, auto& out) {
+  WEIR_INLINE void take_in(const Input& input, BranchSet takers, Time time, Stamp stamp, auto& out) {
     advance(stamp.time, out);
-    each([&](auto at, auto& stage) WEIR_INLINE_LAMBDA {
-      using Taker = Stage<at>;
-      if constexpr (Taker::clock_moves_last() == kBeforeClock) {
-        if ((branches >> at & 1U) == 0) return;
-        as_own_event<typename Taker::Input>(input, [&](const auto& event) WEIR_INLINE_LAMBDA {
-          Time own = time;
-          if constexpr (kCount > 1 && Taker::timing() == Timing::field)
-            own = within_time(job_.template stage<at>().time_of(event));
-          if (!stage.event(event, stamp, {own, own == kDawn ? 0 : own}, onward<at>(out))) return;
-          next_due_ = std::min(next_due_, stage.next_due());
-          if constexpr (kHasSinks<decltype(out)>) next_due_ = std::min(next_due_, out.sinks.next_due());
-        });
-      }
-    });
+    for_takers(input, takers, time,
+               [&](auto at, auto& stage, const auto& event, Time own) WEIR_INLINE_LAMBDA {
+                 if constexpr (Stage<at>::clock_moves_last() == kBeforeClock) {
+                   if constexpr (kCount > 1 && Stage<at>::timing() == Timing::field) own = within_time(own);
+                   if (!stage.event(event, stamp, {own, own == kDawn ? 0 : own}, onward<at>(out))) return;
+                   next_due_ = std::min(next_due_, stage.next_due());
+                   if constexpr (kHasSinks<decltype(out)>)
+                     next_due_ = std::min(next_due_, out.sinks.next_due());
+                 }
+               });
   }
 
   Time first_due() noexcept {

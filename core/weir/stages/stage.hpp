@@ -138,6 +138,27 @@ class RunningStage {
     return true;
   }
 
+  /// Its key is not null if the event gives no row and sets no timer. Nothing may be due by its time.
+  WEIR_INLINE Entry quiet_entry([[maybe_unused]] const Input& input, [[maybe_unused]] Time time) {
+    if constexpr (Folding<Op, Input>) {
+      return op_.shortcut(input, time);
+    } else if constexpr (kSettlesQuietly) {
+      return op_.quiet_entry(input, time);
+    } else {
+      return {};
+    }
+  }
+  WEIR_INLINE void take_quietly([[maybe_unused]] Entry entry, [[maybe_unused]] const Input& input,
+                                [[maybe_unused]] Time time) {
+    if constexpr (Folding<Op, Input>) {
+      Unheard out;
+      op_.take_shortcut(entry, input, time, {}, out);
+    } else if constexpr (kSettlesQuietly) {
+      op_.settle_quietly(entry, input, time);
+      counts.settled.add();
+    }
+  }
+
   void begin(Time start, auto next) {
     run(next, {start}, false, [&](auto& out) {
       out.at({start, 0});
@@ -166,6 +187,12 @@ class RunningStage {
 
  private:
   using Op = typename Stage::Operator;
+  static constexpr bool kSettlesQuietly = requires { &Op::settle_quietly; };
+
+  struct Unheard {
+    static void row(const auto& /*row*/) noexcept { WEIR_ASSERT(false); }
+    static void settle(std::uint64_t /*events*/) noexcept { WEIR_ASSERT(false); }
+  };
 
   template <class Next>
   WEIR_INLINE void run(Next next, Cause cause, bool stopping, auto work) {

@@ -54,8 +54,12 @@ class StagedJob : public NoCargo {
     return latest;
   }
 
+  struct Takers {
+    BranchSet all = 0;
+    BranchSet left = 0;  ///< Those that have yet to take it.
+  };
+
   /// Each branch has its own filter, and its own count of what that refuses.
-  static bool passes(const Event& /*event*/) noexcept { return true; }
   [[nodiscard]] WEIR_INLINE BranchSet takers_of(const Event& event) const {
     BranchSet takers = 0;
     each_for(event, [&](auto at, const auto& stage, const auto& own) WEIR_INLINE_LAMBDA {
@@ -122,6 +126,12 @@ class StagedJob : public NoCargo {
   }
   void note_stop() const noexcept { routed_->stops.add(); }
   void sum_stages(Report& report) const noexcept {
+    for_each_index<kBranches>([&](auto at) {
+      if constexpr (std::is_same_v<typename Row::template Stage<at>::Input, Event>) {
+        report_of(at, report).accepted += report.accepted;
+        report_of(at, report).discarded += report.accepted;
+      }
+    });
     report.discarded = 0;
     for (StageReport& stage : report.stages) {
       if (routed_->stops.get() == 0) stage.discarded = 0;

@@ -20,7 +20,7 @@ class AsofJoin {
       : shape_(std::move(shape)),
         rules_(std::move(rules)),
         histories_(arena, shape_.events),
-        table_(arena, shape_.keys, sizeof(History), capacity.keys),
+        table_(arena, shape_.keys, histories_.bytes(), capacity.keys),
         lefts_(arena, rules_.by_time ? capacity.events : 0),
         rights_(arena, rules_.by_time && rules_.right.most_lag() != 0 ? capacity.events : 0),
         // The earliest that a left event can ask for, whether it is yet to come or is waiting.
@@ -41,13 +41,13 @@ class AsofJoin {
     if (shape_.is_right(event)) {
       out.settle(1);
       if (shape_.has_null_key(event)) return;
-      if (!rules_.by_time || has_its_place(time, stamp.time)) return file(event, stamp.time);
+      if (!by_time() || has_its_place(time, stamp.time)) return file(event, stamp.time);
       rights_.push({{time, stamp.arrival}, keep(event)});
       return;
     }
     const Time asked = plus(time, rules_.most);
     const Time due = rules_.right.complete_at(asked);
-    if (!rules_.by_time || due <= stamp.time || shape_.has_null_key(event))
+    if (!by_time() || due <= stamp.time || shape_.has_null_key(event))
       return answer(event, asked, {stamp.time}, out);
     lefts_.push({{asked, stamp.arrival}, keep(event)});
     next_due_ = std::min(next_due_, due);
@@ -65,10 +65,10 @@ class AsofJoin {
   [[nodiscard]] WEIR_INLINE Entry shortcut(const Event& event, Time clock) const {
     // The sides come in no pattern, so this must not branch on which one it is.
     const Time shift = rules_.most | -static_cast<Time>(shape_.is_right(event));
-    if (rules_.by_time && !rules_.right.is_complete(shape_.time_of(event), shift, clock)) return {};
+    if (by_time() && !rules_.right.is_complete(shape_.time_of(event), shift, clock)) return {};
     return shape_.has_null_key(event) ? Entry{} : table_.usual_entry_for(event);
   }
-  static void prefetch_shortcut(Entry entry) noexcept { __builtin_prefetch(as<History>(entry.value).cells); }
+  static void prefetch_shortcut(Entry entry) noexcept { Kept::prefetch(entry.value); }
   static bool keeps_shortcut(Entry /*entry*/) noexcept { return true; }
 
   WEIR_INLINE void take_shortcut(Entry entry, const Event& event, Time /*time*/, Stamp stamp, auto& out) {
@@ -76,6 +76,11 @@ class AsofJoin {
       return answer_from(entry.value, event, plus(shape_.time_of(event), rules_.most), {stamp.time}, out);
     out.settle(1);
     append(entry.value, event, stamp.time);
+  }
+
+  /// The shortcut of a right event, which gives no row.
+  WEIR_INLINE void keep_right(Entry entry, const Event& event, Time clock) {
+    append(entry.value, event, clock);
   }
 
   WEIR_INLINE void advance(Time clock, auto& out) {
@@ -97,6 +102,12 @@ class AsofJoin {
   [[nodiscard]] std::uint64_t keys() const noexcept { return table_.size(); }
 
  private:
+  static constexpr bool kByArrival = requires { requires Shape::kByArrival; };
+  using Kept =
+      std::conditional_t<kByArrival, Latest<decltype(Shape::events)>, Histories<decltype(Shape::events)>>;
+
+  [[nodiscard]] bool by_time() const noexcept { return !kByArrival && rules_.by_time; }
+
   [[nodiscard]] bool has_its_place(Time time, Time clock) const noexcept {
     return rules_.right.is_complete(time, -1, clock);
   }
@@ -118,14 +129,14 @@ class AsofJoin {
   WEIR_INLINE void file(const Event& event, Time clock) {
     auto found = table_.find_or_insert(shape_.keys.probe(event));
     if (found.inserted) [[unlikely]] {
-      histories_.init(*new (found.value) History());
+      histories_.init(found.value);
     }
     append(found.value, event, clock);
   }
 
   WEIR_INLINE void append(Byte* history, const Event& event, Time clock) {
-    const Time needed_from = rules_.by_time ? plus(clock, -needed_for_) : kNever;
-    histories_.append(as<History>(history), event, shape_.time_of(event), needed_from, times());
+    const Time needed_from = by_time() ? plus(clock, -needed_for_) : kNever;
+    histories_.append(history, event, shape_.time_of(event), needed_from, times());
   }
 
   WEIR_INLINE void file_rights(Time clock) {
@@ -145,7 +156,7 @@ class AsofJoin {
   }
 
   void answer_from(const Byte* history, const Event& left, Time asked, const RowInfo& info, auto& out) {
-    const Byte* right = history == nullptr ? nullptr : histories_.as_of(as<History>(history), asked, times());
+    const Byte* right = history == nullptr ? nullptr : histories_.as_of(history, asked, times());
     if (right != nullptr) {
       const Event& partner = shape_.events.view(right);
       shape_.emit_pair(out, left, &partner, info);
@@ -172,7 +183,7 @@ class AsofJoin {
 
   Shape shape_;
   JoinRules rules_;
-  Histories<decltype(Shape::events)> histories_;
+  Kept histories_;
   KeyTable<decltype(Shape::keys)> table_;
   MostlySorted<Waiter<Byte>> lefts_;  // By the time that each asks for.
   MostlySorted<Waiter<Byte>> rights_;

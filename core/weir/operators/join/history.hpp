@@ -22,14 +22,20 @@ class Histories {
  public:
   Histories(Arena& arena, const Events& events) : events_(events), arena_(arena) {}
 
+  static std::size_t bytes() noexcept { return sizeof(History); }
+  static void prefetch(const Byte* place) noexcept { __builtin_prefetch(as<History>(place).cells); }
+
   /// A ring may be half empty, and has left as much again behind it.
   void reserve(const Capacity& capacity) const {
     arena_.reserve(capacity.keys + 2 * capacity.events, 2 * events_.bytes());
   }
-  void init(History& history) const { history.cells = arena_.take(2 * events_.bytes()); }
+  void init(Byte* place) const {
+    auto* history = new (place) History();
+    history->cells = arena_.take(2 * events_.bytes());
+  }
 
-  WEIR_INLINE void append(History& history, const auto& event, Time time, Time needed_from,
-                          auto time_of) const {
+  WEIR_INLINE void append(Byte* place, const auto& event, Time time, Time needed_from, auto time_of) const {
+    auto& history = as<History>(place);
     WEIR_ASSERT(history.size == 0 || time_of(cell(history, history.size - 1)) <= time);
     while (history.size != 0 && (history.size == 1 ? time : time_of(cell(history, 1))) <= needed_from) {
       events_.drop(cell(history, 0), arena_);
@@ -44,7 +50,8 @@ class Histories {
   }
 
   /// The last that is not after `time`, or null.
-  [[nodiscard]] const Byte* as_of(const History& history, Time time, auto time_of) const {
+  [[nodiscard]] const Byte* as_of(const Byte* place, Time time, auto time_of) const {
+    const auto& history = as<History>(place);
     if (const Byte* newest = cell(history, history.size - 1); time_of(newest) <= time) return newest;
     std::size_t low = 0;
     for (std::size_t high = history.size - 1; low < high;) {
@@ -68,6 +75,28 @@ class Histories {
   }
 
   Events events_;
+  Arena& arena_;
+};
+
+/// In place of those, for a join by arrival of events that own no memory: the one event is in the key's
+/// entry.
+template <class Events>
+class Latest {
+ public:
+  Latest(Arena& arena, const Events& /*events*/) : arena_(arena) {}
+
+  static std::size_t bytes() noexcept { return Events::bytes(); }
+  static void prefetch(const Byte* /*place*/) noexcept {}
+  static void reserve(const Capacity& /*capacity*/) noexcept {}
+  static void init(Byte* /*place*/) noexcept {}
+
+  WEIR_INLINE void append(Byte* place, const auto& event, Time /*time*/, Time /*needed_from*/,
+                          auto /*time_of*/) const {
+    Events::keep(place, event, arena_);
+  }
+  static const Byte* as_of(const Byte* place, Time /*time*/, auto /*time_of*/) noexcept { return place; }
+
+ private:
   Arena& arena_;
 };
 

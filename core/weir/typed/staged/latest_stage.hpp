@@ -33,9 +33,26 @@ struct EitherKey {
   RightKeys right;
 };
 
+/// For a value that the host may only just have written, field by field. A load that spans two of those
+/// stores must wait until they have reached the cache, so this copies four bytes at a time.
+template <class T>
+WEIR_INLINE void store_fresh(Byte* to, const T& value) noexcept {
+  if constexpr (sizeof(T) % 4 != 0 || sizeof(T) > kCacheLine) {
+    store(to, value);
+  } else {
+#pragma GCC unroll 16
+    for (std::size_t at = 0; at < sizeof(T); at += 4) {
+      auto piece = load<std::uint32_t>(reinterpret_cast<const Byte*>(&value) + at);
+      asm("" : "+r"(piece));  // Or the compiler joins the pieces again.
+      store(to + at, piece);
+    }
+  }
+}
+
 template <class Left, class Right, class GetKey>
 struct LatestShape {
   using Event = std::variant<Left, Right>;
+  static constexpr bool kByArrival = true;
 
   static bool is_right(const Event& event) noexcept { return event.index() == 1; }
   static Time time_of(const Event& /*event*/) noexcept { return 0; }
@@ -47,8 +64,16 @@ struct LatestShape {
     out.pair(right == nullptr ? Pair{own, std::nullopt} : Pair{own, *std::get_if<1>(right)});
   }
 
+  /// Only right events are kept.
+  struct Rights : TypedEvents<Right> {
+    static void keep(Byte* kept, const Event& event, Arena& /*arena*/) noexcept {
+      store_fresh(kept, *std::get_if<1>(&event));
+    }
+    static Event view(const Byte* kept) noexcept { return Event(std::in_place_index<1>, load<Right>(kept)); }
+  };
+
   TypedKeys<Event, GetKey> keys;
-  TypedEvents<Event> events{};
+  Rights events{};
 };
 
 template <class Shape, class Inner>
@@ -73,6 +98,13 @@ class LatestOperator {
     Pairs<decltype(out)> pairs{*this, time, stamp, out};
     join_.take_shortcut(entry, event, time, stamp, pairs);
     if (Shape::is_right(event)) out.settle(1);
+  }
+
+  WEIR_INLINE Entry quiet_entry(const Event& event, Time time) const {
+    return Shape::is_right(event) ? join_.shortcut(event, time) : Entry{};
+  }
+  WEIR_INLINE void settle_quietly(Entry entry, const Event& event, Time time) {
+    join_.keep_right(entry, event, time);
   }
 
   void begin(Time start, auto& out) { op_.begin(start, out); }
