@@ -104,6 +104,8 @@ class Outliner {
       outline_.hint_is_cast = !taken_as_time_ && cast_to_time_;
     }
     if (std::ranges::all_of(outline_.unnestings, &Unnesting::empty)) outline_.unnestings.clear();
+    // As text, digits would sort wrongly in silence.
+    std::erase_if(outline_.texts, [this](const std::string& name) { return has_name(sorted_by_, name); });
     return std::move(outline_);
   }
 
@@ -124,6 +126,9 @@ class Outliner {
       for (const UnnestSyntax& unnest : select.unnests) add_names(unnest.array, {select, &select});
       for (const JoinSyntax& join : select.joins) add_join(join, select);
       add_clauses(select, query);
+    }
+    for (const Statement& select : query.selects) {
+      for (const Syntax& term : query.order_by) note_order(term, select, query.selects.front());
     }
     if (query.selects.size() > 1) return;
     for (const Syntax& term : query.order_by) {
@@ -248,7 +253,11 @@ class Outliner {
       if (const Syntax* time = time_taken_by(part)) note_taken_as_time(*time, scope);
       const expr::Scalar* scalar = scalar_of(part);
       for (std::size_t i = 0; scalar != nullptr && i < part.args.size(); ++i) {
-        if (scalar->signature.takes_at(i) == expr::Takes::text) note_text(part.args[i], scope);
+        if (scalar->signature.takes_at(i) == expr::Takes::text)
+          note_copies(outline_.texts, part.args[i], scope);
+      }
+      for (const Syntax::Over& over : part.over) {
+        for (const Syntax& term : over.order_by) note_copies(sorted_by_, term, scope);
       }
       if (!takes_amounts(part)) return;
       for (const Syntax& arg : amounts_among(part)) {
@@ -270,13 +279,25 @@ class Outliner {
     }
   }
 
-  void note_text(const Syntax& text, const Scope& scope) {
-    if (text.kind == Syntax::Kind::call && (text.text == "coalesce" || text.text == "ifnull")) {
-      for (const Syntax& choice : text.args) note_text(choice, scope);
+  /// Adds the columns whose values `value` gives unchanged.
+  void note_copies(std::vector<std::string>& columns, const Syntax& value, const Scope& scope) {
+    if (value.kind == Syntax::Kind::call && (value.text == "coalesce" || value.text == "ifnull")) {
+      for (const Syntax& choice : value.args) note_copies(columns, choice, scope);
     }
-    if (text.kind != Syntax::Kind::name) return;
-    for (const Descent& source : lineage_.sources_of(text.text, scope.select, scope.stream)) {
-      if (is_chosen(*source.input) && source.is_copy) outline_.texts.push_back(source.column);
+    if (value.kind != Syntax::Kind::name) return;
+    for (const Descent& source : lineage_.sources_of(value.text, scope.select, scope.stream)) {
+      if (is_chosen(*source.input) && source.is_copy) columns.push_back(source.column);
+    }
+  }
+
+  /// The `first` select of a union names the items of them all.
+  void note_order(const Syntax& term, const Statement& select, const Statement& first) {
+    note_copies(sorted_by_, term, {select});
+    for (std::size_t i = 0; i < std::min(select.items.size(), first.items.size()); ++i) {
+      const SelectItem& named = first.items[i];
+      if (same_but_for_case(term.place.text(), "all") || term.text == std::to_string(i + 1) ||
+          same_but_for_case(term.text, named.alias.value_or(named.value.text)))
+        note_copies(sorted_by_, select.items[i].value, {select});
     }
   }
 
@@ -341,6 +362,7 @@ class Outliner {
   std::optional<std::string> taken_as_time_;
   std::optional<std::string> cast_to_time_;
   QueryOutline outline_;
+  std::vector<std::string> sorted_by_;
 };
 
 }  // namespace

@@ -65,6 +65,14 @@ class Digits(ArrayTest):
                          "SELECT substr(code, 1, n), length(px), code || '!', n FROM a",
                          "zip,px,n\n10115,1.50,2\n", [("10", 4, "10115!", 2)])
 
+    def test_a_column_that_orders_rows_stays_a_number(self):
+        for query in ("SELECT upper(n) FROM T ORDER BY n", "SELECT upper(n), n AS k FROM T ORDER BY k DESC",
+                      "SELECT upper(n), n FROM T ORDER BY 2", "SELECT n, upper(n) FROM T ORDER BY ALL",
+                      "SELECT n FROM T UNION ALL SELECT n FROM T WHERE n LIKE '1%' ORDER BY n",
+                      "SELECT upper(n), rank() OVER (PARTITION BY date_trunc('day', ts) ORDER BY n) FROM T"):
+            with self.subTest(query):
+                self.refused("run", query, stdin=f"ts,n\n{T0},9\n{T0},10\n", saying=["needs strings"])
+
     def test_an_amount_stays_a_number(self):
         self.refused("run", "select max(px), length(px) from T", stdin="px\n9\n10\n", saying=["length needs strings"])
 
