@@ -7,8 +7,8 @@ add_executable(weir_bench
   checked/checked_query.cpp checked/long_window.cpp checked/percentiles.cpp checked/reference.cpp
   checked/sketches.cpp checked/windows.cpp
   workloads/bars.cpp workloads/batches.cpp workloads/desk.cpp workloads/feeder.cpp workloads/moving.cpp
-  workloads/notional.cpp workloads/prices.cpp workloads/recent.cpp workloads/sparse.cpp workloads/stages.cpp
-  workloads/workload.cpp)
+  workloads/notional.cpp workloads/prices.cpp workloads/recent.cpp workloads/sparse.cpp workloads/staged.cpp
+  workloads/stages.cpp workloads/workload.cpp)
 target_include_directories(weir_bench PRIVATE .)
 # The floor is a fixed baseline, so it is not held to this project's warnings.
 target_include_directories(weir_bench SYSTEM PRIVATE floor ${WEIR_READERWRITERQUEUE_DIR})

@@ -65,6 +65,7 @@ bool any_failed();
 
 void add_workloads(const Settings& settings);
 void add_notional(const Settings& settings);
+void add_staged(const Settings& settings);
 void add_prices(const Settings& settings);
 void add_windows(const Settings& settings);
 void add_force_update(const Settings& settings);

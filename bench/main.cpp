@@ -69,6 +69,7 @@ int main(int argc, char** argv) {
   if (settings.write_csv) return write_csv(settings);
   weir::bench::add_workloads(settings);
   weir::bench::add_notional(settings);
+  weir::bench::add_staged(settings);
   weir::bench::add_prices(settings);
   weir::bench::add_lengths(settings);
   weir::bench::add_windows(settings);

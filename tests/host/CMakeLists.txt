@@ -1,4 +1,4 @@
-weir_test(host_test SOURCES decimal_test.cpp inputs_test.cpp live_test.cpp pushes_test.cpp query_test.cpp replay_test.cpp
+weir_test(host_test SOURCES either_test.cpp decimal_test.cpp inputs_test.cpp live_test.cpp pushes_test.cpp query_test.cpp replay_test.cpp
   stream_test.cpp unnest_test.cpp LIBRARIES weir::query GTest::gmock LABELS threads)
 weir_test(typed_against_query_test SOURCES typed_against_query_test.cpp LIBRARIES weir::query)
 target_compile_definitions(host_test PRIVATE WEIR_GOLDEN_FOLDER="${PROJECT_SOURCE_DIR}/tests/io/capture")
