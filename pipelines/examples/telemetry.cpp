@@ -62,10 +62,8 @@ int main() try {
       --serving;
     });
   }
-  while (serving > 0) {
-    engine.poll();  // Takes in the samples, moves the clock, and calls the sink.
-    std::this_thread::sleep_for(1ms);
-  }
+  // Sleeps until there is work, then takes in the samples, moves the clock, and calls the sink.
+  while (serving > 0 && !engine.error()) engine.poll(10ms);
   const weir::Report report = engine.stop();
 
   std::cout << report.accepted << " samples accepted, " << shed << " shed, " << reported << " reported\n";
