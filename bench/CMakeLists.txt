@@ -13,3 +13,4 @@ target_include_directories(weir_bench PRIVATE .)
 # The floor is a fixed baseline, so it is not held to this project's warnings.
 target_include_directories(weir_bench SYSTEM PRIVATE floor ${WEIR_READERWRITERQUEUE_DIR})
 target_link_libraries(weir_bench PRIVATE weir::query benchmark::benchmark Boost::headers)
+target_precompile_headers(weir_bench PRIVATE <benchmark/benchmark.h> <weir/query.hpp>)

@@ -16,3 +16,7 @@ target_link_libraries(weir_core PUBLIC Threads::Threads PRIVATE ${CMAKE_DL_LIBS}
 
 # Only its header: weir/state/system_memory.cpp loads the library, and says why it is not linked.
 target_include_directories(weir_core SYSTEM PRIVATE $<TARGET_PROPERTY:mimalloc,INTERFACE_INCLUDE_DIRECTORIES>)
+
+weir_compile_together(weir_core)
+# The tests listen to its calls, and the linker can only show them those between objects.
+set_source_files_properties(weir/state/system_memory.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
