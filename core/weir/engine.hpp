@@ -6,6 +6,7 @@
 
 #include "weir/producer.hpp"
 #include "weir/runtime/intake.hpp"
+#include "weir/runtime/mute.hpp"
 
 namespace weir {
 
@@ -27,6 +28,7 @@ class Engine {
   /// Stops the engine that was here, as the destructor does.
   Engine& operator=(Engine&& other) noexcept {
     Engine incoming(std::move(other));
+    std::swap(mute_, incoming.mute_);
     std::swap(feed_, incoming.feed_);
     std::swap(intake_, incoming.intake_);
     return *this;
@@ -109,6 +111,7 @@ class Engine {
  private:
   friend detail::EngineAccess;
 
+  std::unique_ptr<detail::Mute> mute_;  // The sinks point to it.
   std::unique_ptr<detail::Feed<Event>> feed_;
   std::unique_ptr<detail::Intake> intake_;
 };
@@ -117,12 +120,23 @@ namespace detail {
 
 struct EngineAccess {
   template <class Event>
-  static Engine<Event> make(std::unique_ptr<Feed<Event>> feed, const Options& options, Time lateness) {
+  static Engine<Event> make(std::unique_ptr<Feed<Event>> feed, const Options& options, Time lateness,
+                            std::unique_ptr<Mute>&& mute) {
     Engine<Event> engine;
     engine.intake_ = std::make_unique<Intake>(options);
+    engine.mute_ = std::move(mute);
     engine.feed_ = std::move(feed);
     feed_of(engine)->lateness = lateness;
     return engine;
+  }
+
+  /// Takes in no producer's event. An engine that has closed stays as it is: its workers may still be busy.
+  template <class Event>
+  static void drain_and_mute(Engine<Event>& engine, bool on) {
+    if (!engine.feed_) return;
+    engine.feed_->poll();
+    engine.feed_->drain();
+    if (engine.feed_->is_open()) engine.mute_->on = on;
   }
 
   /// For a layer that wraps the feed, such as a recorder. It sees only what the guards let through.

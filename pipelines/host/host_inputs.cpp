@@ -105,7 +105,8 @@ SourceInfo source_info_of(const HostQuery& query) {
 std::function<void(const Word*, Time)> late_sink_of(const HostQuery& query, const InputLayout& layout) {
   const NamedInputs named = named_inputs_of(query.fields);
   if (named.all.empty())
-    return [show = query.on_late(shown_fields(query.fields, layout, 0))](const Word* row, Time clock) {
+    return [show = query.on_late(shown_fields(query.fields, layout, 0), kNeverMuted)](const Word* row,
+                                                                                      Time clock) {
       show({row, clock});
     };
 
@@ -116,7 +117,8 @@ std::function<void(const Word*, Time)> late_sink_of(const HostQuery& query, cons
     columns.back().push_back({"_input", Type::integer, which});
   }
   std::vector<HostQuery::Callback> shows(columns.size());
-  std::ranges::transform(columns, shows.begin(), query.on_late);
+  std::ranges::transform(columns, shows.begin(),
+                         [&](const auto& shown) { return query.on_late(shown, kNeverMuted); });
   return [shows = std::move(shows), which](const Word* row, Time clock) { shows[row[which]]({row, clock}); };
 }
 

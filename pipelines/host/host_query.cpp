@@ -88,18 +88,20 @@ CompiledQuery compile(const HostQuery& query) {
   return compile_for(info, query.text, rules).query;
 }
 
-HostQuery::Callback showing(const HostQuery::Sink& sink, std::vector<OutputColumn> columns) {
-  return sink ? sink(std::move(columns)) : nullptr;
+HostQuery::Callback showing(const HostQuery::Sink& sink, std::vector<OutputColumn> columns,
+                            const Mute& mute) {
+  return sink ? sink(std::move(columns), mute) : nullptr;
 }
 
 }  // namespace
 
 std::string HostQuery::explain() const { return compile(*this).explanation; }
 
-std::unique_ptr<ByteFeed> HostQuery::start(const Options& options) const {
+std::unique_ptr<ByteFeed> HostQuery::start(const Options& options, const Mute& mute) const {
   const CompiledQuery query = compile(*this);
   if (!sink) throw std::invalid_argument("start: the query needs either sink() or sink_on_workers()");
-  RowSinks sinks{showing(sink, query.output), nullptr, showing(on_snapshot, query.held), on_workers, nullptr};
+  RowSinks sinks{showing(sink, query.output, mute), nullptr, showing(on_snapshot, query.held, kNeverMuted),
+                 on_workers, nullptr};
   if (on_late) sinks.late = late_sink_of(*this, query.input);
   const PassingText passing(options);
   auto feed = make_row_feed(query.program, options, passing, std::move(sinks), !fields.time);

@@ -96,6 +96,114 @@ TEST_F(Replay, AFieldThatCannotBeSetIsNamedBeforeAnythingIsFed) {
   }
 }
 
+struct [[gnu::packed]] Print {
+  char sym[8];
+  char type;
+  std::int64_t ts;
+  std::int32_t qty;
+  double px;
+};
+
+weir::Fields<Print> print_fields() {
+  return weir::fields<Print>()
+      .time("ts", &Print::ts)
+      .add("sym", &Print::sym)
+      .add("qty", &Print::qty)
+      .add("lots", weir::decimal<1>(&Print::qty))
+      .add("px", &Print::px);
+}
+
+/// Volumes of each symbol in windows of 10 ns, by a typed pipeline, by stages and by a query.
+class ReplayModes : public testing::TestWithParam<std::tuple<std::string, int>> {
+ protected:
+  ReplayModes() {
+    auto engine = start();
+    weir::record(engine, print_fields(), capture_.path);
+    engine.push({"AB\0junk", 'T', 1, 1, 0.5});
+    engine.push({"AB\0more", 'T', 2, 2, 0.5});
+    engine.push({{'A', 'B', 'C', 'D', 'E', 'F', 'G', 'H'}, 'T', 11, 4, 0.5});
+    engine.stop();
+    rows_.clear();
+  }
+
+  weir::Engine<Print> start() {
+    const auto& [kind, workers] = GetParam();
+    const auto note = [this](std::string_view sym, std::int64_t volume) {
+      if (volume == 13) throw std::runtime_error("unlucky");
+      rows_.push_back(std::string(sym) + " " + std::to_string(volume));
+    };
+    const auto sink = [=](const auto& row) { note(row.key.view(), std::get<0>(row.values)); };
+    const auto volumes = weir::pipeline<Print>()
+                             .key_by(&Print::sym)
+                             .time_by(&Print::ts)
+                             .window(weir::tumble(10ns))
+                             .aggregate(weir::sum(&Print::qty));
+    if (kind == "typed") return volumes.sink(sink).start({.workers = workers});
+    if (kind == "on_workers") return volumes.sink_on_workers(sink).start({.workers = workers});
+    if (kind == "staged") {
+      using Volume = weir::Joined<weir::BasicSymbol<8>, std::int64_t>;
+      return volumes.then([](const auto& row) {
+                      return Volume{row.key, std::get<0>(row.values)};
+                    })
+          .key_by(&Volume::left)
+          .aggregate(weir::sum([](const Volume& volume) { return *volume.right; }))
+          .sink(sink)
+          .start({.workers = workers});
+    }
+    return weir::query(
+               "select sym, sum(qty) from T#groupwin(sym)#time_batch(0.00001 msec, 0L) where qty > 0 and px "
+               "= 0.5 group by sym having sum(qty) > 0",
+               print_fields())
+        .sink(
+            [=](const weir::QueryRow& row) { note(row.get<std::string_view>(0), row.get<std::int64_t>(1)); })
+        .start({.workers = workers});
+  }
+
+  /// One more event in the window that the capture left open.
+  static void go_on(weir::Engine<Print>& engine) {
+    EXPECT_EQ(engine.push({{'A', 'B', 'C', 'D', 'E', 'F', 'G', 'H'}, 'T', 12, 8, 0.5}), weir::Push::accepted);
+    engine.stop();
+  }
+
+  ScratchFile capture_;
+  std::vector<std::string> rows_;
+};
+
+TEST_P(ReplayModes, KeepRunningDeliversWhatIsDue) {
+  auto engine = start();
+  EXPECT_EQ(weir::replay(engine, print_fields(), capture_.path, weir::ReplayMode::keep_running).accepted, 3U);
+  EXPECT_THAT(rows_, ElementsAre("AB 3"));
+  go_on(engine);
+  EXPECT_THAT(rows_, ElementsAre("AB 3", "ABCDEFGH 12"));
+}
+
+TEST_P(ReplayModes, WarmUpFillsTheWindowsAndCallsNoSink) {
+  auto warm = start();
+  weir::replay(warm, print_fields(), capture_.path, weir::ReplayMode::warm_up);
+  weir::Engine<Print> engine;
+  engine = std::move(warm);
+  go_on(engine);
+  EXPECT_THAT(rows_, ElementsAre("ABCDEFGH 12"));
+}
+
+TEST_P(ReplayModes, AWarmUpThatThrowsLeavesTheSinkOn) {
+  auto engine = start();
+  EXPECT_ANY_THROW(weir::replay(engine, print_fields(), capture_.path + ".none", weir::ReplayMode::warm_up));
+  go_on(engine);
+  EXPECT_THAT(rows_, ElementsAre("ABCDEFGH 8"));
+}
+
+TEST_P(ReplayModes, AFailureOfTheEngineIsThrown) {
+  auto engine = start();
+  engine.push({"AB", 'T', 0, 10, 0.5});
+  EXPECT_THAT([&] { weir::replay(engine, print_fields(), capture_.path, weir::ReplayMode::keep_running); },
+              ThrowsMessage<std::runtime_error>(HasSubstr("unlucky")));
+}
+
+INSTANTIATE_TEST_SUITE_P(, ReplayModes,
+                         testing::Combine(testing::Values("typed", "on_workers", "staged", "query"),
+                                          testing::Values(0, 2)));
+
 TEST_F(Replay, ACaptureOfTextTakesItsTypesFromTheFields) {
   const auto fields = weir::fields<Quote>().time("at", &Quote::at).add("px", &Quote::sym);
   auto engine =

@@ -195,10 +195,11 @@ class Builder {
   /// Throws std::invalid_argument for a bad window or option, with no thread left running.
   [[nodiscard]] Engine<Input> start(const Options& options = {}) const {
     if constexpr (check_sinks<Given>()) {
-      return assemble([&](auto job, auto sinks) {
+      auto mute = std::make_unique<Mute>();
+      return assemble(mute.get(), [&](auto job, auto sinks) {
         auto feed = make_feed<sinks_on_feeder<Given>()>(std::move(job), std::move(sinks), options);
         if constexpr (kIsGuarded<Given>) feed = with_guards(std::move(feed), guards_in<Input>(steps_));
-        return EngineAccess::make(std::move(feed), options, first_lateness(steps_));
+        return EngineAccess::make(std::move(feed), options, first_lateness(steps_), std::move(mute));
       });
     } else {
       return {};
@@ -207,7 +208,7 @@ class Builder {
 
   /// As `start` with no workers, but nothing is type-erased, so `push` inlines. The sink is optional.
   [[nodiscard]] auto local(const Options& options = {}) const {
-    return assemble([&]<class Job, class Sinks>(Job job, Sinks sinks) {
+    return assemble(nullptr, [&]<class Job, class Sinks>(Job job, Sinks sinks) {
       if constexpr (kIsGuarded<Given>) {
         return LocalEngine<Job, Sinks, true>(std::move(job), std::move(sinks), options,
                                              guards_in<Input>(steps_));
@@ -242,12 +243,12 @@ class Builder {
   }
 
   /// Calls `make(job, sinks)` if the steps fit together.
-  [[nodiscard]] auto assemble(const auto& make) const {
+  [[nodiscard]] auto assemble(auto mute, const auto& make) const {
     if constexpr (kHas<StepKind::source>) {
-      return assemble_stages(steps_, make);
+      return assemble_stages(steps_, mute, make);
     } else if constexpr (check_window_steps<Given>()) {
       auto job = make_job(steps_, lateness_in(steps_));
-      auto sinks = make_sinks(steps_);
+      auto sinks = make_sinks(steps_, mute);
       constexpr bool kSinkFits = std::invocable<decltype(sinks.sink)&, const typename decltype(job)::Row&>;
       static_assert(kSinkFits, "sink: needs a callable that takes a row, such as [](const auto& row) {}");
       if constexpr (kSinkFits) {

@@ -1,6 +1,7 @@
 // From a stage's steps to its Job.
 #pragma once
 
+#include "weir/runtime/mute.hpp"
 #include "weir/typed/steps.hpp"
 #include "weir/typed/typed_job.hpp"
 #include "weir/windows/sliding.hpp"
@@ -80,12 +81,12 @@ auto sink_in(const Given& steps) {
       steps.template get<StepKind::on_workers>([](const auto& /*row*/) {}));
 }
 
-template <class Given>
-auto make_sinks(const Given& steps) {
-  return TypedSinks<typename Given::Event, decltype(sink_in(steps)),
-                    decltype(steps.template get<StepKind::late>()),
+template <class Given, class MutePointer = std::nullptr_t>
+auto make_sinks(const Given& steps, MutePointer mute = nullptr) {
+  auto sink = detail::behind(mute, sink_in(steps));
+  return TypedSinks<typename Given::Event, decltype(sink), decltype(steps.template get<StepKind::late>()),
                     decltype(steps.template get<StepKind::snapshot>())>{
-      sink_in(steps), steps.template get<StepKind::late>(), steps.template get<StepKind::snapshot>()};
+      std::move(sink), steps.template get<StepKind::late>(), steps.template get<StepKind::snapshot>()};
 }
 
 }  // namespace weir::detail

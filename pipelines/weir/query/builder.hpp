@@ -16,11 +16,12 @@ concept QuerySink = std::invocable<F&, const QueryRow&> && std::copy_constructib
 struct HostQuery {
   using Callback = std::function<void(const OutputRow&)>;
   /// Given the columns, makes the engine's callback, into which the host's function is inlined.
-  using Sink = std::function<Callback(std::vector<OutputColumn>)>;
+  using Sink = std::function<Callback(std::vector<OutputColumn>, const Mute&)>;
 
   static Sink sink_of(QuerySink auto given) {
-    return [given = std::move(given)](std::vector<OutputColumn> columns) -> Callback {
-      return [show = given, columns = std::move(columns)](const OutputRow& row) mutable {
+    return [given = std::move(given)](std::vector<OutputColumn> columns, const Mute& mute) -> Callback {
+      return [show = given, columns = std::move(columns), &mute](const OutputRow& row) mutable {
+        if (mute.on) return;
         const QueryRow shown(row, columns);
         show(shown);
       };
@@ -29,7 +30,7 @@ struct HostQuery {
 
   /// Each of these throws QueryError.
   [[nodiscard]] std::string explain() const;
-  [[nodiscard]] std::unique_ptr<ByteFeed> start(const Options& options) const;
+  [[nodiscard]] std::unique_ptr<ByteFeed> start(const Options& options, const Mute& mute) const;
 
   std::string text;
   HostFields fields;
@@ -85,8 +86,10 @@ class QueryBuilder {
 
   /// Throws QueryError, or std::invalid_argument for a bad option, before any thread starts.
   [[nodiscard]] Engine<Event> start(const Options& options = {}) const {
-    auto feed = std::make_unique<EventFeed>(with_lookups(query_.start(options), query_.fields));
-    return EngineAccess::make(with_guards<Event>(std::move(feed), guards_), options, query_.lateness);
+    auto mute = std::make_unique<Mute>();
+    auto feed = std::make_unique<EventFeed>(with_lookups(query_.start(options, *mute), query_.fields));
+    return EngineAccess::make(with_guards<Event>(std::move(feed), guards_), options, query_.lateness,
+                              std::move(mute));
   }
 
  private:

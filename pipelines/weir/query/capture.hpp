@@ -9,6 +9,14 @@
 #include "weir/query/fields.hpp"
 
 namespace weir {
+
+/// What `replay` does besides feeding the events.
+enum class ReplayMode : std::uint8_t {
+  stop,          ///< Stops the engine as the recorded run stopped.
+  keep_running,  ///< Delivers the rows that are due, and leaves the engine running.
+  warm_up,       ///< Leaves it running too, but calls no sink with the rows that are due by the end.
+};
+
 namespace detail {
 
 struct ReplayTarget {
@@ -40,16 +48,29 @@ void record(Engine<Event>& engine, const Fields<Event>& fields, const std::strin
       wrap(std::make_unique<detail::BytesOverTyped<Event>>(std::move(feed))));
 }
 
-/// Feeds a capture to `engine`, and stops it as the recorded run stopped. Each field is filled from the
+/// Feeds a capture to `engine`. Each field is filled from the
 /// column of its name; if one is a callable with no setter, or has no such column, this throws
 /// std::invalid_argument before it feeds anything. At damage in the file, throws
-/// std::runtime_error after feeding all that came before, and leaves the engine running.
+/// std::runtime_error after feeding all that came before, and leaves the engine running. If the engine fails,
+/// throws the cause.
 template <class Event>
-Report replay(Engine<Event>& engine, const Fields<Event>& fields, const std::string& path) {
+Report replay(Engine<Event>& engine, const Fields<Event>& fields, const std::string& path,
+              ReplayMode mode = ReplayMode::stop) {
   Event event{};
   const detail::ReplayTarget target{&event, [&] { return engine.push(event) == Push::accepted; },
                                     [&](detail::Time time) { engine.advance_to(time); }};
-  return engine.stop(detail::replay_capture(path, detail::FieldsAccess::of(fields), target));
+  const auto feed = [&] { return detail::replay_capture(path, detail::FieldsAccess::of(fields), target); };
+  if (mode == ReplayMode::stop) return engine.stop(feed());
+  detail::EngineAccess::drain_and_mute(engine, mode == ReplayMode::warm_up);
+  try {
+    feed();
+  } catch (...) {
+    detail::EngineAccess::drain_and_mute(engine, false);
+    throw;
+  }
+  detail::EngineAccess::drain_and_mute(engine, false);
+  if (std::exception_ptr error = engine.error()) std::rethrow_exception(error);
+  return engine.report();
 }
 
 // These only say what an engine of several types of event needs.
@@ -62,7 +83,7 @@ void record(Engine<std::variant<Streams...>>& /*engine*/, const Fields<Event>& /
 template <class... Streams, class Event>
   requires(std::is_same_v<Streams, Event> || ...)
 void replay(Engine<std::variant<Streams...>>& /*engine*/, const Fields<Event>& /*fields*/,
-            const std::string& /*path*/) {
+            const std::string& /*path*/, ReplayMode /*mode*/ = ReplayMode::stop) {
   static_assert(sizeof(Event) == 0, "replay: for several types of event, give it weir::either(fields...)");
 }
 

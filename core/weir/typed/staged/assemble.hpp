@@ -83,12 +83,13 @@ Time first_lateness(const Given& steps) {
 
 /// Calls `make(job, sinks)` if the steps fit together.
 template <class Given>
-auto assemble_stages(const Given& steps, const auto& make) {
+auto assemble_stages(const Given& steps, auto mute, const auto& make) {
   const auto assemble = [&]<class... Pipelines>(const Pipelines&... pipelines) {
     if constexpr ((check_last_stage<Pipelines>() && ...)) {
       return assemble_branches(make,
                                plan_branch<Pipelines::template has<StepKind::on_workers>()>(
-                                   pipelines, ToSink<decltype(sink_in(pipelines))>{sink_in(pipelines)})...);
+                                   pipelines, ToSink<decltype(detail::behind(mute, sink_in(pipelines)))>{
+                                                  detail::behind(mute, sink_in(pipelines))})...);
     } else {
       return Engine<InputOf<Given>>();
     }
