@@ -209,7 +209,7 @@ class Rules(DecimalTest):
         self.assertEqual(self.cells("select first(v order by v), last(v order by v) from T emit final", csv, schema),
                          [[values[2], values[1]]])
 
-    def test_first_and_last_go_by_a_wide_decimal_as_by_a_long(self):
+    def test_first_and_last_go_by_a_wide_decimal_as_by_a_narrow_one(self):
         rng = random.Random(3)
         rows = [{"n": rng.choice([None, *map(Decimal, range(-2, 3))]), "x": rng.choice([None, Decimal(i), Decimal(i)])}
                 for i in range(120)]
@@ -220,10 +220,19 @@ class Rules(DecimalTest):
                           for order in ("", "desc", "nulls first", "desc nulls first", "ignore nulls")
                           for where in ("", " filter (where x % 3 = 0)"))
         for window in ("length(4)", "length_batch(5)", "unique(n)"):
-            by_long, by_wide = (self.cells(f"select {items.replace('@', by)} from T#{window}", csv_of(rows),
-                                           "--schema=n long, x long, v decimal(38)") for by in "nv")
-            self.assertTrue(by_long)
-            self.assertEqual(by_wide, by_long, window)
+            by_narrow, by_wide = (self.cells(f"select {items.replace('@', by)} from T#{window}", csv_of(rows),
+                                             "--schema=n decimal(9), x long, v decimal(38)") for by in "nv")
+            self.assertTrue(by_narrow)
+            self.assertEqual(by_wide, by_narrow, window)
+
+    def test_first_and_last_go_by_the_extremes_of_a_long(self):
+        least, most = -2**63, 2**63 - 1
+        items = ("first(x order by n), last(x order by n), first(x order by n desc), "
+                 "last(x order by n) filter (where x = 1)")
+        for rows, wanted in [(f"1,{most}", "1 1 1 1"), (f"1,{least} 2,{least}", "1 2 1 1"),
+                             (f"1, 2,{most} 3,{most - 1}", "3 1 2 1")]:
+            self.assertEqual(self.cells(f"select {items} from T emit final", lines("x,n " + rows),
+                                        "--schema=x long, n long"), [wanted.split()])
 
     def test_many_wide_results_fit_in_one_row(self):
         wanted = {f"sum(v + {n})": f"{10**30 + n}.0" for n in range(70)}

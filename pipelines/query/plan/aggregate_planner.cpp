@@ -75,7 +75,11 @@ AggregateCall AggregatePlanner::plan_ordered(const Syntax& call, const Aggregate
   if (call.order.size() > 1) call.order[1].place.fail(call.text + " can be ordered by only one value");
   const ExpressionChecker& checker = planning_.checker;
   const Syntax& term = call.order.front();
-  Expression mark = checker.as_mark(planning_.over_event(term, "another aggregate"), term.descending);
+  Expression by = planning_.over_event(term, "another aggregate");
+  // Any long but the clock may be one of the extremes that stand for nulls and skipped rows.
+  if (planning_.as_time_if_clock(by).type == Type::integer)
+    by = checker.converted(std::move(by), Type::wide_decimal(0));
+  Expression mark = checker.as_mark(std::move(by), term.descending);
   const Type marks = mark.type.may_point() ? mark.type : Type::integer;
   const auto fixed = [&](Time extreme) {
     // Scaled so, it is beyond any units of 38 digits.
