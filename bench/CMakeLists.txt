@@ -2,7 +2,8 @@ find_package(benchmark REQUIRED)
 find_package(Boost REQUIRED)
 find_path(WEIR_READERWRITERQUEUE_DIR readerwriterqueue/readerwriterqueue.h REQUIRED)
 
-add_executable(weir_bench
+# It takes minutes to compile, so it is built by the scripts that run it.
+add_executable(weir_bench EXCLUDE_FROM_ALL
   harness.cpp latency.cpp lengths.cpp main.cpp rings.cpp worst_push.cpp
   checked/checked_query.cpp checked/long_window.cpp checked/percentiles.cpp checked/reference.cpp
   checked/sketches.cpp checked/windows.cpp

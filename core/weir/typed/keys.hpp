@@ -27,15 +27,15 @@ concept BytewiseKey = std::is_empty_v<T> || (std::has_unique_object_representati
 template <class Member, class Struct>
 concept PackedInto = !std::is_pointer_v<std::decay_t<Member>> && alignof(Member) > alignof(Struct);
 
-template <class Struct, class... Members>
-  requires(!PackedInto<Members, Struct> && ...)
-constexpr auto members_in(const Members&... members) {
+template <class Struct, class... Parts>
+  requires(!PackedInto<Parts, Struct> && ...)
+constexpr auto members_in(const Parts&... members) {
   return std::tie(members...);
 }
 /// No reference may be bound to those of a packed struct.
-template <class Struct, class... Members>
-  requires(PackedInto<Members, Struct> || ...)
-constexpr auto members_in(Members... members) {
+template <class Struct, class... Parts>
+  requires(PackedInto<Parts, Struct> || ...)
+constexpr auto members_in(Parts... members) {
   return std::make_tuple(members...);
 }
 
@@ -77,10 +77,10 @@ constexpr bool is_key() {
   if constexpr (kBorrows || kWhole || !Plain<T> || !std::is_class_v<T>) {
     return kWhole && !kBorrows;
   } else if constexpr (TupleLike<decltype(members_of(std::declval<T>()))>) {
-    using Members = decltype(members_of(std::declval<T>()));
+    using Parts = decltype(members_of(std::declval<T>()));
     return []<class... M>(std::tuple<M...>*) {
       return (is_key<std::remove_cvref_t<M>>() && ...);
-    }(static_cast<Members*>(nullptr));
+    }(static_cast<Parts*>(nullptr));
   } else {
     return false;
   }

@@ -149,11 +149,11 @@ struct TypedMembers {
 
 template <class... Aggregates>
 auto set_of(const Aggregates&... aggregates) {
-  using Members = TypedMembers<Aggregates...>;
+  using Apart = TypedMembers<Aggregates...>;
   if constexpr ((MayShareBag<Aggregates, Aggregates...> || ...)) {
-    return AggregateSet<SharedPercentiles<Members, Aggregates...>>{Members{{aggregates...}}};
+    return AggregateSet<SharedPercentiles<Apart, Aggregates...>>{Apart{{aggregates...}}};
   } else {
-    return AggregateSet<Members>{{{aggregates...}}};
+    return AggregateSet<Apart>{{{aggregates...}}};
   }
 }
 
