@@ -22,7 +22,8 @@ class Engine {
  public:
   /// A closed engine, to be assigned to.
   Engine() noexcept = default;
-  Engine(Engine&& other) noexcept : feed_(std::move(other.feed_)), intake_(std::move(other.intake_)) {
+  Engine(Engine&& other) noexcept
+      : mute_(std::move(other.mute_)), feed_(std::move(other.feed_)), intake_(std::move(other.intake_)) {
     if (intake_) intake_->note_owner();
   }
   /// Stops the engine that was here, as the destructor does.

@@ -9,5 +9,3 @@ set(hot_sources ${sources})
 list(FILTER hot_sources INCLUDE REGEX "/(run/.*|aggregates/.*|expression/.*|row_engine)\\.cpp$")
 list(FILTER hot_sources EXCLUDE REGEX "/(assembler|compiler|expression|scalars|routine|regexp|text_scalars)\\.cpp$")
 weir_optimise_only(weir_planner ${hot_sources})
-target_precompile_headers(weir_planner PRIVATE
-  <algorithm> <charconv> <chrono> <cmath> <functional> <map> <memory> <mutex> <optional> <ranges> <span> <variant> <vector>)

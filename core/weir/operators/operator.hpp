@@ -47,6 +47,16 @@ concept Operator = requires(O op, const O view, const Event event, Time time, St
 // One that the typed API runs with aggregates also has `show(key, clock, out)`, which gives the row of what
 // the key holds, if anything, and changes no later row. Before that comes `catch_up()`, if it has one.
 
+/// All but `event`, for an operator that keeps nothing.
+struct Stateless {
+  static void begin(Time /*start*/, auto& /*out*/) noexcept {}
+  static void advance(Time /*clock*/, auto& /*out*/) noexcept {}
+  static void flush(Time /*clock*/, auto& /*out*/) noexcept {}
+  static void collect(std::vector<HeldEvent>& /*held*/) noexcept {}
+  static Time next_due() noexcept { return kNever; }
+  static std::uint64_t keys() noexcept { return 0; }
+};
+
 /// What holds objects of the host's has a `close`, which destroys them. It follows a stop or a failure.
 void close_if_needed([[maybe_unused]] auto& holder) noexcept {
   if constexpr (requires { holder.close(); }) holder.close();

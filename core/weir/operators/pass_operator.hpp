@@ -7,7 +7,7 @@
 namespace weir::detail {
 
 template <class Shape>
-class PassOperator {
+class PassOperator : public Stateless {
  public:
   explicit PassOperator(Shape shape) : shape_(std::move(shape)) {}
 
@@ -16,13 +16,6 @@ class PassOperator {
     shape_.emit_event(out, event, Summary{}, RowInfo{stamp.time});
     out.settle(1);
   }
-
-  static void begin(Time /*start*/, auto& /*out*/) noexcept {}
-  static void advance(Time /*clock*/, auto& /*out*/) noexcept {}
-  static void flush(Time /*clock*/, auto& /*out*/) noexcept {}
-  static void collect(std::vector<HeldEvent>& /*held*/) noexcept {}
-  static Time next_due() noexcept { return kNever; }
-  static std::uint64_t keys() noexcept { return 0; }
 
  private:
   Shape shape_;

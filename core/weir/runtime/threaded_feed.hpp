@@ -217,6 +217,10 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
 
   WEIR_INLINE void hand_over() noexcept {
     publish_all();
+    take_back();
+  }
+
+  WEIR_INLINE void take_back() noexcept {
     if constexpr (kOrdered) merge_.deliver(allowed_);
     if constexpr (kRunsLaterStages) {
       // Never the clock itself, since rows are in flight.
@@ -245,7 +249,7 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
   [[gnu::noinline]] void publish_apart() noexcept { publish_all(); }
   [[gnu::noinline]] void hand_over_apart() noexcept {
     publish_apart();
-    if constexpr (kOrdered) merge_.deliver(allowed_);
+    take_back();
   }
 
   void wake_the_needed() noexcept {

@@ -89,6 +89,12 @@ class StageOutput final : public Output<typename Stage::Event, typename Stage::R
     next_.late(event, {clock(), cause_.time}, *this);
   }
 
+  /// The clock as the host knows it: a timer's row reaches this stage just before the time that it shows.
+  [[nodiscard]] Time now() const noexcept {
+    if (stopping_) return cause_.time;
+    return kFirst || this->by_timer() ? this->order().time : std::max(this->order().time, cause_.shown);
+  }
+
   /// For a filter that runs inside the operator.
   void refuse() noexcept { counts_.filtered.add(); }
 

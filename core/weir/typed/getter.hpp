@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <functional>
+#include <optional>
 #include <type_traits>
 
 #include "weir/base/bytes.hpp"
@@ -28,6 +29,15 @@ struct ArrayAsSymbol<char[kSize]> {
 /// What a pipeline sees of it.
 template <class Get, class Event>
 using ValueOf = typename ArrayAsSymbol<FieldOf<Get, Event>>::type;
+
+template <class T>
+struct WithoutOptional {
+  using type = T;
+};
+template <class T>
+struct WithoutOptional<std::optional<T>> {
+  using type = T;
+};
 
 /// Whether a packed struct could misalign the member. No type tells which structs are packed.
 template <class Get, class Event>

@@ -12,6 +12,7 @@
 #include "weir/query/wide_word.hpp"
 #include "weir/symbol.hpp"
 #include "weir/time.hpp"
+#include "weir/typed/getter.hpp"
 
 namespace weir::detail {
 
@@ -154,15 +155,6 @@ struct FieldValue<BasicSymbol<kCapacity>> : TextValue {
     return text.add_array<kCapacity>(reinterpret_cast<const char*>(&value));
   }
   static void decode(const Word& word, BasicSymbol<kCapacity>& value) { value = text_of(word); }
-};
-
-template <class T>
-struct WithoutOptional {
-  using type = T;
-};
-template <class T>
-struct WithoutOptional<std::optional<T>> {
-  using type = T;
 };
 
 template <class T>

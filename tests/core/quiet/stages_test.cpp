@@ -57,7 +57,7 @@ TEST(Quiet, EveryStepThatMakesStages) {
       engine.drain();
       end_silence(engine.push(Tick{}) == Push::accepted);
     };
-    EXPECT_EQ(listen_to(run), "quiet") << workers << " workers";
+    EXPECT_EQ(test::listen_to(run), "quiet") << workers << " workers";
   }
 }
 

@@ -154,6 +154,20 @@ TEST(Process, ATimerMayRepeatButMustMoveOn) {
   EXPECT_THROW(run(0), std::logic_error);
 }
 
+TEST(Process, AWatchdogOnBarsHearsOnlyOfTheOneThatIsMissing) {
+  Log log;
+  auto engine = trades()
+                    .window(tumble(Ns(10)))
+                    .aggregate(count())
+                    .then([](const auto& row) { return row.key; })
+                    .process<int, int>([](int&, int, auto& out) { out.wake_at(out.now() + 10); })
+                    .on_timer([&](int&, auto& out) { log.push_back(std::to_string(out.now())); })
+                    .local();
+  for (const std::int64_t ts : {5, 15, 25}) engine.push({ts, 1, 1});
+  engine.advance_to(100);
+  EXPECT_EQ(log, Log{"40"});
+}
+
 TEST(Process, WakingNeedsOnTimer) {
   auto engine = trades().process<int, int>([](int&, const Trade&, auto& out) { out.wake_at(5); }).local();
   engine.push({0, 1, 1});

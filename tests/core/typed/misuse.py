@@ -39,6 +39,8 @@ MISTAKES = [
     ("trades().aggregate(weir::count()).process<int, int>(ignore).sink(ignore)", "process: it takes events"),
     ("trades().on_timer(ignore)" + REST, "on_timer: it must follow"),
     ("trades().key_by(&Trade::ts).with_latest<Other>(&Other::id)" + REST, "with_latest: needs getters"),
+    ("trades().with_latest<Other>().time_by([](const auto& pair) { return pair.left.ts; })" + REST,
+     "time_by: a later stage"),
     ("weir::fan_out(trades().sink(ignore), trades())", "fan_out: every pipeline needs"),
     ("trades().key_by(&Trade::sym).then([](const auto&) { return 1; }).aggregate(weir::count())"
      ".sink_on_workers(ignore)", "sink_on_workers: every stage"),

@@ -42,6 +42,8 @@ inline std::string spell(const Word* row, Slot slot, Type type) {
     case TypeKind::text: return "'" + std::string(text_of(row[slot])) + "'";
     case TypeKind::boolean: return row[slot] != 0 ? "true" : "false";
     case TypeKind::timestamp: return "t" + std::to_string(integer_of(row[slot]));
+    case TypeKind::decimal:
+    case TypeKind::wide_decimal: return "a " + std::string(name_of(type));
     case TypeKind::real: break;
   }
   std::array<char, 32> digits{};

@@ -143,7 +143,7 @@ TEST(Clock, TextIsATimestampAndCanBeGuessed) {
 
 TEST(Clock, AHintGivesTheUnitButNoClock) {
   SourceOptions options;
-  options.time_hint = "xt";
+  options.time_hint.emplace("xt");
   const auto source = open_stored(std::vector{file_of("xt\n1711377001\n")}, options);
   EXPECT_EQ(source->info().time_unit, kSecond);
   EXPECT_FALSE(source->info().has_clock);

@@ -65,6 +65,8 @@ class Generator {
     const std::int64_t number = integer_of(random_()) >> random_() % 64;
     switch (type.kind) {
       case TypeKind::integer: return word_of(number);
+      case TypeKind::decimal:
+      case TypeKind::wide_decimal: throw std::logic_error("no decimal is inferred, so none is made here");
       case TypeKind::real:
         return word_of(one_in(2) ? kReals[random_() % std::size(kReals)] : static_cast<double>(number) / 7);
       case TypeKind::boolean: return random_() % 2;

@@ -9,7 +9,7 @@
 namespace weir::detail {
 
 template <class Shape>
-class AssignOperator {
+class AssignOperator : public Stateless {
  public:
   AssignOperator(Arena& /*arena*/, const Capacity& /*capacity*/, Shape shape, const Grid& grid)
       : shape_(std::move(shape)), grid_(grid) {}
@@ -21,13 +21,6 @@ class AssignOperator {
     });
     out.settle(1);
   }
-
-  static void begin(Time /*start*/, auto& /*out*/) noexcept {}
-  static void advance(Time /*clock*/, auto& /*out*/) noexcept {}
-  static void flush(Time /*clock*/, auto& /*out*/) noexcept {}
-  static void collect(std::vector<HeldEvent>& /*held*/) noexcept {}
-  static Time next_due() noexcept { return kNever; }
-  static std::uint64_t keys() noexcept { return 0; }
 
  private:
   Shape shape_;

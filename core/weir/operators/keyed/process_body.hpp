@@ -41,7 +41,7 @@ class ProcessBody {
     if (slot.piece == nullptr) [[unlikely]] {
       slot.piece = make_state();
     }
-    Context<Out> context(pushed_, turn.now.time);
+    Context<Out> context(pushed_, out.now());
     rule_.on_event(state_in(slot.piece), event, context);
     if (!kTimers && context.wakes_) throw std::logic_error("process: wake_at() needs on_timer()");
     carry_out(turn, context, out);
@@ -54,7 +54,7 @@ class ProcessBody {
     if constexpr (kTimers) {
       Slot& slot = slot_of(turn.entry);
       const Time due = std::exchange(slot.due, Stamp{}).time;
-      Context<Out> context(pushed_, turn.now.time);
+      Context<Out> context(pushed_, out.now());
       rule_.on_timer(state_in(slot.piece), context);
       if (turn.partial) context.wakes_ = false;
       if (context.wakes_ && !context.forgets_ && context.wake_ <= due) throw_never_ending(due, context.wake_);

@@ -5,17 +5,8 @@
 
 namespace weir::detail {
 
-template <class T>
-struct Unwrapped {
-  using type = T;
-};
-template <class T>
-struct Unwrapped<std::optional<T>> {
-  using type = T;
-};
-
 template <class Given, class Link>
-using LinkedEvent = typename Unwrapped<
+using LinkedEvent = typename WithoutOptional<
     std::remove_cvref_t<decltype(give_row(std::declval<Link&>(), std::declval<LastRow<Given>>()))>>::type;
 
 template <class Given>

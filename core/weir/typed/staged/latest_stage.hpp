@@ -150,6 +150,8 @@ struct LatestStage {
   using Row = typename Inner::Row;
   using Operator = LatestOperator<Shape, Inner>;
   static constexpr StageFacts kFacts = Inner::kFacts;
+  static_assert(Inner::timing() != Timing::field || Left::timing() == Timing::field,
+                "time_by: a later stage may have one only if the first has");
 
   Operator make_operator(Arena& arena, const Capacity& capacity) const {
     return {arena, capacity, Shape{{{left.shape.keys, right.shape.keys}}}, inner};
