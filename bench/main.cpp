@@ -69,10 +69,11 @@ int main(int argc, char** argv) {
   if (settings.write_csv) return write_csv(settings);
   weir::bench::add_workloads(settings);
   weir::bench::add_notional(settings);
+  weir::bench::add_windows(settings);
+#ifndef WEIR_GUARDED_ONLY
   weir::bench::add_staged(settings);
   weir::bench::add_prices(settings);
   weir::bench::add_lengths(settings);
-  weir::bench::add_windows(settings);
   weir::bench::add_force_update(settings);
   weir::bench::add_percentiles(settings);
   weir::bench::add_sketches(settings);
@@ -81,6 +82,7 @@ int main(int argc, char** argv) {
   weir::bench::add_feeder(settings);
   weir::bench::add_rings(settings);
   weir::bench::add_latency(settings);
+#endif
   const std::size_t matched = benchmark::RunSpecifiedBenchmarks();
   benchmark::Shutdown();
   return matched == 0 || weir::bench::any_failed() ? 1 : 0;

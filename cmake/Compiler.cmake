@@ -43,12 +43,21 @@ function(weir_compile_together target)
 endfunction()
 
 # For a target in which only the given files see every row. They alone are compiled apart, and optimised fully.
+# The rest are a target of their own, since g++ 12 crashes on a header precompiled at another level.
 function(weir_optimise_only target)
-  weir_compile_together(${target})
-  if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
-    target_compile_options(${target} PRIVATE -O1)
-    set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O3)
+  if(CMAKE_BUILD_TYPE STREQUAL Debug)
+    return()
   endif()
+  get_target_property(cold ${target} SOURCES)
+  list(TRANSFORM ARGN PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/ REGEX "^[^/]" OUTPUT_VARIABLE hot)
+  list(REMOVE_ITEM cold ${hot})
+  add_library(${target}_cold OBJECT ${cold})
+  target_include_directories(${target}_cold PRIVATE $<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>)
+  target_compile_definitions(${target}_cold PRIVATE $<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>)
+  target_compile_options(${target}_cold PRIVATE -O1)
+  weir_compile_together(${target}_cold)
+  set_target_properties(${target} PROPERTIES SOURCES "${hot};$<TARGET_OBJECTS:${target}_cold>")
+  target_compile_options(${target} PRIVATE -O3)
 endfunction()
 
 # The level for code whose compiling takes longer than its running.
