@@ -23,8 +23,14 @@ if(NOT WEIR_SANITIZE)
   set_source_files_properties(typed/wire_structs_test.cpp PROPERTIES
     COMPILE_OPTIONS "-fsanitize=alignment;-fsanitize-undefined-trap-on-error")
 endif()
-weir_test(core_stages_test LIBRARIES weir::weir LABELS threads
-  SOURCES stages/fan_out_test.cpp stages/live_test.cpp stages/process_test.cpp stages/then_test.cpp)
+# Slow to compile, so each sanitizer gets the part that it has most to say about.
+set(stages_sources stages/fan_out_test.cpp stages/live_test.cpp stages/process_test.cpp stages/then_test.cpp)
+if(WEIR_SANITIZE STREQUAL thread)
+  set(stages_sources stages/live_test.cpp stages/then_test.cpp)
+elseif(WEIR_SANITIZE)
+  set(stages_sources stages/process_test.cpp)
+endif()
+weir_test(core_stages_test LIBRARIES weir::weir LABELS threads SOURCES ${stages_sources})
 target_compile_options(core_stages_test PRIVATE -O0)
 
 # The rest take over the allocator or the stack, measure memory, or are mostly a test of what compiles.

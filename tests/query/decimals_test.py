@@ -229,10 +229,10 @@ class Rules(DecimalTest):
         least, most = -2**63, 2**63 - 1
         items = ("first(x order by n), last(x order by n), first(x order by n desc), "
                  "last(x order by n) filter (where x = 1)")
-        for rows, wanted in [(f"1,{most}", "1 1 1 1"), (f"1,{least} 2,{least}", "1 2 1 1"),
-                             (f"1, 2,{most} 3,{most - 1}", "3 1 2 1")]:
+        for rows, wanted in [(f"1,{most}", [1, 1, 1, 1]), (f"1,{least} 2,{least}", [1, 2, 1, 1]),
+                             (f"1, 2,{most} 3,{most - 1}", [3, 1, 2, 1])]:
             self.assertEqual(self.cells(f"select {items} from T emit final", lines("x,n " + rows),
-                                        "--schema=x long, n long"), [wanted.split()])
+                                        "--schema=x long, n long"), [wanted])
 
     def test_many_wide_results_fit_in_one_row(self):
         wanted = {f"sum(v + {n})": f"{10**30 + n}.0" for n in range(70)}

@@ -2,6 +2,12 @@
 
 #include <algorithm>
 
+// A host may run ThreadSanitizer on a library that was built without it, and whose atomics it cannot see.
+#pragma GCC visibility push(default)
+extern "C" [[gnu::weak]] void __tsan_acquire(void* place);
+extern "C" [[gnu::weak]] void __tsan_release(void* place);
+#pragma GCC visibility pop
+
 namespace weir::detail {
 
 Intake::Intake(const Options& options)
@@ -12,11 +18,14 @@ Intake::Intake(const Options& options)
 void Intake::adopt(std::shared_ptr<ProducerSource> source) {
   owned_ = std::move(source);
   if (watched_) owned_->watch();
+  if (__tsan_release != nullptr) __tsan_release(owned_.get());
   source_.store(owned_.get(), std::memory_order::release);  // To the acquire in source().
 }
 
 ProducerSource* Intake::source() const noexcept {
-  return source_.load(std::memory_order::acquire);  // Pairs with the release in adopt().
+  ProducerSource* found = source_.load(std::memory_order::acquire);  // Pairs with the release in adopt().
+  if (found != nullptr && __tsan_acquire != nullptr) __tsan_acquire(found);
+  return found;
 }
 
 bool Intake::poll(AnyFeed& feed, Ration ration) {

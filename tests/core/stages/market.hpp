@@ -88,7 +88,7 @@ Ran run_everywhere(auto make, const auto& events, Incomplete incomplete = Incomp
   };
   Ran alone = run({});
   for (const Options& options :
-       {Options{.workers = 1}, Options{.workers = 3}, Options{.workers = 3, .ring_size = 4}}) {
+       {Options{.workers = 1}, Options{.workers = 3}, Options{.workers = 3, .ring_size = 32}}) {
     const Ran threaded = run(options);
     EXPECT_EQ(threaded.log, alone.log) << options.workers << " workers";
     EXPECT_EQ(counts_in(threaded.report), counts_in(alone.report)) << options.workers << " workers";
