@@ -10,17 +10,17 @@ constexpr double kSketchedFraction = 0.99;
 constexpr std::size_t kSketchedLength = 500;
 constexpr std::chrono::seconds kSketchedSpan{5};
 
-using Arrivals = std::span<const reference::Arrival>;
-using Recompute = double (*)(Arrivals held);
+using HeldTrades = std::span<const reference::Arrival>;
+using Recompute = double (*)(HeldTrades held);
 
-double sum_by_hand(Arrivals held) {
+double sum_by_hand(HeldTrades held) {
   double total = 0;
   for (const Trade& trade : held) total += trade.px;
   return total;
 }
 
 /// The value at the rank, to the seven significant bits that a sketch keeps.
-double sketch_by_hand(Arrivals held) {
+double sketch_by_hand(HeldTrades held) {
   std::vector<double> prices;
   for (const Trade& trade : held) prices.push_back(trade.px);
   const auto at = prices.begin() + static_cast<int>(kSketchedFraction * static_cast<double>(held.size() - 1));
@@ -35,7 +35,7 @@ void add_value(Result& rows, std::int64_t sym, double value) {
 
 reference::Model recomputed(bool slides, Recompute recompute) {
   return [=](const reference::History& history, Result& rows) {
-    const Arrivals all = history.arrivals;
+    const HeldTrades all = history.arrivals;
     const auto bucket = [&](std::size_t i) { return all[i].ts / (kSketchedSpan.count() * kSecond); };
     for (std::size_t begin = 0, end = 1; end <= all.size(); ++end) {
       if (!slides && end < all.size() && bucket(end) == bucket(begin)) continue;

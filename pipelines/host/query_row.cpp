@@ -31,21 +31,21 @@ QueryRow::Value QueryRow::value(std::size_t column) const {
   return get<std::int64_t>(column);
 }
 
-double QueryRow::decimal_as_double(const detail::OutputColumn& column) const noexcept {
-  return detail::nearest_double(units_of(column.type, words_[column.slot]), column.type.scale);
+double QueryRow::decimal_as_double(detail::Type type, detail::Word word) noexcept {
+  return detail::nearest_double(units_of(type, word), type.scale);
 }
 
-detail::Int128 QueryRow::units_as(const detail::OutputColumn& column, detail::Type wanted) const {
+detail::Int128 QueryRow::units_as(const detail::OutputColumn& column, detail::Word word,
+                                  detail::Type wanted) {
   const detail::Type type = column.type;
   if (!type.is_decimal() && type != detail::Type::integer) wrong_type(column, wanted);
-  const detail::Int128 given = units_of(type, words_[column.slot]);
+  const detail::Int128 given = units_of(type, word);
   const auto units = detail::rescaled(given, type.scale, wanted.scale);
   if (units && detail::rescaled(*units, wanted.scale, type.scale) == given &&
       (wanted.may_point() || detail::fits_64_bits(*units)))
     return *units;
   throw std::range_error("the column " + detail::in_quotes(column.name) + " is " +
-                         value_text(type, words_[column.slot], {}) + ", which a " + name_of(wanted) +
-                         " cannot hold");
+                         value_text(type, word, {}) + ", which a " + name_of(wanted) + " cannot hold");
 }
 
 void QueryRow::no_such_column(std::size_t column) {

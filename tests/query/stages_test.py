@@ -212,6 +212,15 @@ class Counts(StagesTest):
 
 
 class Timing(StagesTest):
+    def test_a_bucket_that_comes_through_a_join_is_grouped_at_once_and_is_not_late_after_that(self):
+        joined = (f"WITH bars AS ({BARS}), "
+                  "again AS (SELECT m, count(*) AS n FROM (SELECT m + INTERVAL '1 minute' AS m FROM bars) b "
+                  "ASOF LEFT JOIN T ON b.m >= T.ts GROUP BY m) ")
+        regrouped = joined + "SELECT sum(n) FROM again GROUP BY time_bucket(INTERVAL '30 seconds', m)"
+        self.assertEqual(self.column(regrouped, TRADES, *CLOCK), [2, 1, 2])
+        self.assertEqual(self.column(joined + "SELECT n FROM again", "ts,sym,qty 1,A,1 61,A,1", *CLOCK,
+                                     "--on-stop=discard"), [1])
+
     def assert_dialogue(self, query, steps, *options):
         """Each step sends lines down a pipe that stays open, and gets just these lines back."""
         for workers in (0, 2):

@@ -71,13 +71,13 @@ class StageOutput final : public Output<typename Stage::Event, typename Stage::R
   WEIR_INLINE void row(const Row& given) override {
     Row row = given;
     Handover handover{clock(), cause_.time};
-    if (stopping_) {
-    } else if (this->by_timer()) {
+    constexpr bool kInherits = !kFirst || !Stage::kFacts.has_window;
+    if (!stopping_ && this->by_timer()) {
       handover.time = Stage::kFacts.batches ? handover.clock : this->order().time;
-    } else if constexpr (!kFirst || !Stage::kFacts.has_window) {
+    } else if (!stopping_ && kInherits) {
       row.time = cause_.shown;
       row.partial |= cause_.partial;
-    } else if constexpr (Stage::kFacts.data_window) {
+    } else if (Stage::kFacts.data_window) {
       handover.time = handover.clock;
     }
     // At its end, a bar would fall in the next stage's next window.

@@ -176,8 +176,9 @@ Sketch::Cursor Sketch::at_end(bool highest) const noexcept {
 Sketch::Bin Sketch::seek(std::uint64_t rank, std::size_t reader) const noexcept {
   const std::size_t nearest = std::min(reader, kCursors - 1);
   for (; placed_ <= nearest; ++placed_) cursors_[placed_] = at_end(rank > size_ / 2);
-  auto [page, below, bin] = cursors_[nearest];
-  std::size_t place = place_of(bin);
+  const Page* page = cursors_[nearest].page;
+  std::uint64_t below = cursors_[nearest].below;
+  std::size_t place = place_of(cursors_[nearest].bin);
   while (rank < below) {
     std::uint64_t lower = page->used & ((std::uint64_t{1} << place) - 1);
     if (lower == 0) lower = (page = page->previous)->used;
@@ -190,7 +191,7 @@ Sketch::Bin Sketch::seek(std::uint64_t rank, std::size_t reader) const noexcept 
     if (higher == 0) higher = (page = page->next)->used;
     place = std::countr_zero(higher);
   }
-  bin = page->number << kPageBits | static_cast<Bin>(place);
+  const Bin bin = page->number << kPageBits | static_cast<Bin>(place);
   if (reader == nearest) cursors_[reader] = {page, below, bin};
   return bin;
 }

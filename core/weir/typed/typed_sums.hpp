@@ -23,7 +23,8 @@ template <HostAmount T>
 struct Adding {
   static T lift(const T& value) { return value; }
   static T merge(T older, const T& newer) {
-    if constexpr (requires { older = older + newer; }) {
+    constexpr bool kHasPlus = requires { older = older + newer; };
+    if constexpr (kHasPlus) {
       return older + newer;
     } else {
       older += newer;

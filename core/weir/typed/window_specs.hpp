@@ -93,7 +93,7 @@ struct GridSpec {
 
   [[nodiscard]] Grid grid() const {
     const Checker check{name};
-    const Grid made{check.span(step), check.span(size), offset.nanoseconds, kHops, updates_only};
+    Grid made{check.span(step), check.span(size), offset.nanoseconds, kHops, updates_only};
     if (made.fault() != nullptr) refuse(name, made.fault());
     return made;
   }

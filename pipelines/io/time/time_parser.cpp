@@ -45,9 +45,9 @@ std::optional<Time> TimeParser::parse(std::string_view text) const {
   if (!seconds) return std::nullopt;
   Int128 time = Int128{*seconds} * kSecond;
   if (civil->offset) {
-    time -= *civil->offset * kSecond;
+    time -= Int128{*civil->offset} * kSecond;
   } else if (civil->has_date) {  // A zone has no offset without a date.
-    time = zone_ ? zone_->time_of(time) : time - offset_ * kSecond;
+    time = zone_ ? zone_->time_of(time) : time - Int128{offset_} * kSecond;
   }
   time += civil->fraction;
   return is_event_time(time) ? std::optional(static_cast<Time>(time)) : std::nullopt;

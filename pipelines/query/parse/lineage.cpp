@@ -105,9 +105,11 @@ std::vector<Descent> Lineage::column_in(const Query& query, const std::string& n
       add_new(sources, item_in(select, select.items[place].value));
     } else if (star != select.items.end()) {
       const std::string& label = star->value.text;
-      std::string column = (label.empty() || select.joins.empty() ? "" : label + ".") + name;
+      std::string column = label.empty() || select.joins.empty() ? "" : label + ".";
+      column += name;
       for (const UnnestSyntax& unnest : select.unnests) {
-        if (unnest.star && same_but_for_case(label, unnest.alias)) column = unnest.name + "." + name;
+        if (unnest.star && same_but_for_case(label, unnest.alias))
+          column.assign(unnest.name).append(".").append(name);
         if (label.empty() && name == unnest.alias) column = unnest.name;
       }
       add_new(sources, sources_of(column, select, nullptr));

@@ -58,24 +58,26 @@ bool TimeFacts::is_bucket_of(const TimeFacts& time) const {
   return family == time.family && never_after && fixed_distance(time, *never_after);
 }
 
+Trail TimeFacts::aligned(const Trail& given) const {
+  return calendar ? given.shifted(phase).aligned(calendar).shifted(-phase) : given.aligned(step, phase);
+}
+
 std::optional<TimeFacts> TimeFacts::after(const TimeFacts& awaited, const Trail& out) const {
   if (family != awaited.family) return std::nullopt;
   TimeFacts later = *this;
   later.may_be_late = false;
   if (const auto apart = fixed_distance(*this, awaited)) {
-    later.trail = out.shifted(*apart);
+    later.trail = aligned(out.shifted(*apart));
     return later;
   }
   const auto within = awaited.never_after ? fixed_distance(*this, *awaited.never_after) : std::nullopt;
   const Trail by_distance = out.shifted(within.value_or(saturate(Int128{awaited.most} - least)));
-  if (!calendar) {
-    later.trail = by_distance.aligned(step, phase);
-  } else if (never_after && !within) {
+  if (calendar && never_after && !within) {
     // By distance alone, every month would be waited for as if it had 31 days.
     later.trail =
         never_after->after(awaited, out).value().trail.shifted(phase).through(calendar).shifted(-phase);
   } else {
-    later.trail = by_distance.shifted(phase).aligned(calendar).shifted(-phase);
+    later.trail = aligned(by_distance);
   }
   return later;
 }

@@ -17,6 +17,9 @@ struct TimeFacts {
   /// After a stage that holds rows back by `awaited`, and has given those up to any value of it as `out`
   /// says. Absent if this has nothing to do with that.
   [[nodiscard]] std::optional<TimeFacts> after(const TimeFacts& awaited, const Trail& out) const;
+  /// No row lies between two of this column's values, so a time there is complete with the value before it. A
+  /// stage that groups by the column relies on that.
+  [[nodiscard]] Trail aligned(const Trail& given) const;
 
   /// Then it never goes back as that time goes on.
   [[nodiscard]] bool is_bucket_of(const TimeFacts& time) const;

@@ -35,7 +35,7 @@ class RowJob {
   RowJob(StageSetting setting, std::function<void()> unseen_rows)
       : program_(std::move(setting.program)),
         text_(std::move(setting.text)),
-        budget_(std::move(setting.budget)),
+        budget_(setting.budget),
         unseen_rows_(std::move(unseen_rows)),
         stage_(&setting.stage),
         events_(stage_->events),

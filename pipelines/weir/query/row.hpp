@@ -37,32 +37,34 @@ class QueryRow {
   template <class T>
   [[nodiscard]] T get(std::size_t column) const {
     using detail::Type;
+    using Kind = detail::TypeKind;
     const detail::OutputColumn& found = at(column);
     const detail::Word& word = words_[found.slot];
     if constexpr (std::is_same_v<T, double>) {
       // The word of a null is 0, which spares most values a look at their flag.
-      if (found.type == Type::real && word != 0) [[likely]] {
+      if (found.type.kind == Kind::real && word != 0) [[likely]] {
         return detail::real_of(word);
       }
       if (!found.type.is_number()) wrong_type(found, Type::real);
       if (detail::is_null(words_, found.slot)) return std::numeric_limits<double>::quiet_NaN();
-      return found.type.is_decimal() ? decimal_as_double(found)
+      return found.type.is_decimal() ? decimal_as_double(found.type, word)
                                      : static_cast<double>(detail::integer_of(word));
     } else if constexpr (detail::kIsDecimal<T>) {
       constexpr Type kType =
           sizeof(T) == sizeof(word) ? Type::decimal(T::scale) : Type::wide_decimal(T::scale);
       if (!kType.may_point() && found.type == kType) return {detail::integer_of(word)};
-      return {static_cast<decltype(T::units)>(units_as(found, kType))};
+      return {static_cast<decltype(T::units)>(units_as(found, word, kType))};
     } else if constexpr (std::is_same_v<T, std::string_view>) {
-      if (found.type != Type::text) wrong_type(found, Type::text);
+      if (found.type.kind != Kind::text) wrong_type(found, Type::text);
       return detail::text_of(word);
     } else if constexpr (std::is_same_v<T, bool>) {
-      if (found.type != Type::boolean) wrong_type(found, Type::boolean);
+      if (found.type.kind != Kind::boolean) wrong_type(found, Type::boolean);
       return word != 0;
     } else {
       static_assert(std::is_integral_v<T> && std::is_signed_v<T> && sizeof(T) == 8,
                     "get: the type must be std::int64_t, double, std::string_view, bool or weir::Decimal");
-      if (found.type != Type::integer && found.type != Type::timestamp) wrong_type(found, Type::integer);
+      if (found.type.kind != Kind::integer && found.type.kind != Kind::timestamp)
+        wrong_type(found, Type::integer);
       return detail::integer_of(word);
     }
   }
@@ -82,8 +84,9 @@ class QueryRow {
     if (column >= columns_.size()) no_such_column(column);
     return columns_[column];
   }
-  [[nodiscard]] double decimal_as_double(const detail::OutputColumn& column) const noexcept;
-  [[nodiscard]] detail::Int128 units_as(const detail::OutputColumn& column, detail::Type wanted) const;
+  // Static, so that a row can stay in registers.
+  static double decimal_as_double(detail::Type type, detail::Word word) noexcept;
+  static detail::Int128 units_as(const detail::OutputColumn& column, detail::Word word, detail::Type wanted);
   [[noreturn]] static void no_such_column(std::size_t column);
   [[noreturn]] static void wrong_type(const detail::OutputColumn& column, detail::Type wanted);
 
