@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "weir/aggregates/kernel.hpp"
+#include "weir/decimal.hpp"
 
 namespace weir::detail {
 
@@ -51,6 +52,15 @@ struct Extreme<T, kHighest> {
   }
   static std::optional<T> result(T state, std::uint64_t count) noexcept {
     return value_if(count != 0, state);
+  }
+};
+
+/// A decimal is as high as its units.
+template <int kScale, bool kHighest>
+struct Extreme<Decimal<kScale>, kHighest> : Extreme<std::int64_t, kHighest> {
+  static std::int64_t lift(Decimal<kScale> value, Time /*time*/) noexcept { return value.units; }
+  static std::optional<Decimal<kScale>> result(std::int64_t units, std::uint64_t count) noexcept {
+    return value_if(count != 0, Decimal<kScale>{units});
   }
 };
 
