@@ -4,7 +4,11 @@
 #include <limits>
 
 #include "weir/aggregates/kernel.hpp"
-#include "weir/decimal.hpp"
+
+namespace weir {
+template <int kScale, class Units>
+struct Decimal;
+}
 
 namespace weir::detail {
 
@@ -57,10 +61,12 @@ struct Extreme<T, kHighest> {
 
 /// A decimal is as high as its units.
 template <int kScale, bool kHighest>
-struct Extreme<Decimal<kScale>, kHighest> : Extreme<std::int64_t, kHighest> {
-  static std::int64_t lift(Decimal<kScale> value, Time /*time*/) noexcept { return value.units; }
-  static std::optional<Decimal<kScale>> result(std::int64_t units, std::uint64_t count) noexcept {
-    return value_if(count != 0, Decimal<kScale>{units});
+struct Extreme<Decimal<kScale, std::int64_t>, kHighest> : Extreme<std::int64_t, kHighest> {
+  using Value = Decimal<kScale, std::int64_t>;
+
+  static std::int64_t lift(Value value, Time /*time*/) noexcept { return value.units; }
+  static std::optional<Value> result(std::int64_t units, std::uint64_t count) noexcept {
+    return value_if(count != 0, Value{units});
   }
 };
 
