@@ -188,11 +188,11 @@ void receive_ticks(weir::Engine<Tick>& engine) {
   std::mt19937 random(1);
   const auto below = [&](std::size_t bound) { return static_cast<std::int64_t>(random() % bound); };
 
-  for (std::int64_t i = 0; i < 60'000; ++i) {
-    const std::int64_t now = kOpen + i * 2'000'000;
+  for (std::int64_t i = 0; i < 15'000; ++i) {
+    const std::int64_t now = kOpen + i * 8'000'000;
     const std::int64_t which = below(kSymbols.size());
-    if (which == 0 && i / 5000 == 6) continue;
-    const std::int64_t drift = (i / 15'000 + which) % 2 == 0 ? 1 : -1;
+    if (which == 0 && i / 1250 == 6) continue;
+    const std::int64_t drift = (i / 3750 + which) % 2 == 0 ? 1 : -1;
     const std::int64_t step = below(10) < 6 ? drift : -drift;
     if (below(5) == 0) {
       engine.push(Trade{now, kSymbols[which], {cents[which] += 2 * step}, 1 + below(500)});

@@ -4,6 +4,8 @@ foreach(topic aggregates arrays bags calendar costs decimals errors esper_faults
   set_tests_properties(query_${topic} PROPERTIES
     TIMEOUT 600 ENVIRONMENT "WEIR=$<TARGET_FILE:weir_cli>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools")
 endforeach()
+# The conformance cases show the same code to the sanitizers.
+set_tests_properties(query_aggregates query_calendar query_decimals PROPERTIES LABELS slow)
 
 add_test(NAME query_model COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/model_test.py
   ${PROJECT_SOURCE_DIR}/tests/conformance)
