@@ -68,7 +68,7 @@ struct Report {
   std::uint64_t partial_rows = 0;       ///< Those of `rows` that the stop released.
   std::uint64_t grown = 0;              ///< Allocations made because the reserve ran out.
   std::vector<WorkerReport> workers{};  ///< One for each worker; an inline engine has one.
-  /// Only for a query of several stages, in their order. Then `filtered` and `discarded` above are sums.
+  /// Only for a pipeline of several stages, in their order. Then `filtered` and `discarded` above are sums.
   std::vector<StageReport> stages{};
   std::string error{};       ///< The message of the failure that closed the engine; empty if there is none.
   std::uint64_t jumped = 0;  ///< Those of `accepted` that `max_jump` kept out.
