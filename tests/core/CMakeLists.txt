@@ -33,8 +33,9 @@ endif()
 weir_test(core_stages_test LIBRARIES weir::weir LABELS threads SOURCES ${stages_sources})
 target_compile_options(core_stages_test PRIVATE -O0)
 
-# The rest take over the allocator or the stack, measure memory, or are mostly a test of what compiles.
+# The rest take over the allocator or the stack, measure memory or cost, or are mostly a test of what compiles.
 if(WEIR_SANITIZE)
+  set_tests_properties(core_promises_test PROPERTIES ENVIRONMENT GTEST_FILTER=-State.ATickCostsNothing*)
   return()
 endif()
 

@@ -1,6 +1,11 @@
+if(WEIR_SANITIZE)
+  set(stages_classes Refusals Names Counts Timing)  # Measuring memory takes a million events.
+endif()
+
 # The query language, through the command.
 foreach(topic aggregates arrays bags calendar costs decimals errors esper_faults floats planning recipes scalars stages)
-  add_test(NAME query_${topic} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${topic}_test.py)
+  add_test(NAME query_${topic}
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${topic}_test.py ${${topic}_classes})
   set_tests_properties(query_${topic} PROPERTIES
     TIMEOUT 600 ENVIRONMENT "WEIR=$<TARGET_FILE:weir_cli>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools")
 endforeach()
@@ -18,7 +23,7 @@ set_tests_properties(query_digest PROPERTIES TIMEOUT 1200 LABELS slow)
 # tools/setup installs DuckDB there, whichever folder this build is in.
 add_test(NAME query_duckdb COMMAND ${PROJECT_SOURCE_DIR}/build/venv/bin/python -B
   ${CMAKE_CURRENT_SOURCE_DIR}/duckdb_test.py $<TARGET_FILE:weir_cli>)
-set_tests_properties(query_duckdb PROPERTIES TIMEOUT 1200 LABELS slow)
+set_tests_properties(query_duckdb PROPERTIES COST 800 TIMEOUT 1200 LABELS slow)
 add_test(NAME query_text COMMAND ${PROJECT_SOURCE_DIR}/build/venv/bin/python -B ${CMAKE_CURRENT_SOURCE_DIR}/text_test.py)
 set_tests_properties(query_text PROPERTIES
   TIMEOUT 600 ENVIRONMENT "WEIR=$<TARGET_FILE:weir_cli>;PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools")
