@@ -8,6 +8,7 @@
 
 #include <csignal>
 #include <filesystem>
+#include <mutex>
 #include <weir/query.hpp>
 
 #include "io/output/scratch_file.hpp"
@@ -130,6 +131,7 @@ class ReplayModes : public testing::TestWithParam<std::tuple<std::string, int>> 
     const auto& [kind, workers] = GetParam();
     const auto note = [this](std::string_view sym, std::int64_t volume) {
       if (volume == 13) throw std::runtime_error("unlucky");
+      const std::lock_guard lock(rows_mutex_);
       rows_.push_back(std::string(sym) + " " + std::to_string(volume));
     };
     const auto sink = [=](const auto& row) { note(row.key.view(), std::get<0>(row.values)); };
@@ -166,6 +168,7 @@ class ReplayModes : public testing::TestWithParam<std::tuple<std::string, int>> 
   }
 
   ScratchFile capture_;
+  std::mutex rows_mutex_;  // For the sinks on workers.
   std::vector<std::string> rows_;
 };
 
