@@ -41,7 +41,7 @@ concept OneWindowOfAggregates = requires { requires decltype(Job::shape)::kGroup
 /// Beside the linked store, the totals of a batch window are those of its last release.
 template <class Job>
 concept LinkedBatches = requires {
-  requires decltype(Job::window)::kRole == Role::batch;
+  requires BatchWindow<decltype(Job::window)>;
   requires std::same_as<typename Job::Operator, LinkedOperator<decltype(Job::shape)>>;
 };
 

@@ -78,6 +78,9 @@ template <class Window>
 concept BoundedWindow = requires(const Window window) { window.most_held(); };
 
 template <class Window>
+concept BatchWindow = Window::kRole == Role::batch;
+
+template <class Window>
 concept KeyedWindow = requires { &Window::keys; };
 
 template <class Window>

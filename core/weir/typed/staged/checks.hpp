@@ -1,6 +1,7 @@
 // Whether a step that makes or joins stages fits. If not, each says why, once.
 #pragma once
 
+#include "weir/typed/guard_steps.hpp"
 #include "weir/typed/staged/plan.hpp"
 
 namespace weir::detail {
@@ -101,7 +102,7 @@ constexpr bool check_fan_out() noexcept {
   constexpr bool kFits =
       sizeof...(Pipelines) >= 1 && sizeof...(Pipelines) <= kMostBranches && (!FanOut<Pipelines> && ...);
   static_assert(kFits, "fan_out: it takes from 1 to 32 pipelines, none of them a fan_out");
-  constexpr bool kGuarded = (Pipelines::template has<StepKind::jump, StepKind::error>() || ...);
+  constexpr bool kGuarded = (kIsGuarded<Pipelines> || ...);
   static_assert(!kGuarded,
                 "fan_out: its pipelines are one engine, so give max_jump() and on_error() after it");
   return kFits && !kGuarded;

@@ -61,13 +61,10 @@ struct TypedStage : Job {
                                      .stateless = std::is_same_v<Window, PassRule>,
                                      .has_window = kHasWindow,
                                      .data_window = kHasWindow && Job::kDataWindow,
-                                     .batches = requires {requires Window::kRole == Role::batch;
-}
-};  // namespace weir::detail
+                                     .batches = BatchWindow<Window>};
 
-WEIR_INLINE static std::uint64_t hash_of_key(const typename Keys::Probe& key) { return Keys::hash(key); }
-}
-;
+  WEIR_INLINE static std::uint64_t hash_of_key(const typename Keys::Probe& key) { return Keys::hash(key); }
+};
 
 /// `lateness` is how far the stage's events may trail the clock. Only a window function waits for that.
 template <bool kFirst, class Given>
