@@ -29,8 +29,10 @@ class RowEngine::Impl {
   RowPusher pusher;
 };
 
-RowEngine::RowEngine(const CompiledQuery& query, const Options& options, RowSinks sinks)
-    : impl_(std::make_unique<Impl>(query, options, std::move(sinks), PassingText(options))) {}
+RowEngine::RowEngine(const CompiledQuery& query, const Options& options, RowSinks sinks, Loader* saved)
+    : impl_(std::make_unique<Impl>(query, options, std::move(sinks), PassingText(options))) {
+  if (saved != nullptr) saved->record();
+}
 
 RowEngine::~RowEngine() { stop_quietly(*this); }
 
@@ -53,6 +55,10 @@ void RowEngine::advance_to(Time time) { impl_->feed->advance_to(time); }
 void RowEngine::poll() { impl_->feed->poll(); }
 void RowEngine::drain() { impl_->feed->drain(); }
 void RowEngine::snapshot() { impl_->feed->snapshot(); }
+void RowEngine::save(Saver& saver) {
+  drain();
+  saver.put_record([] {});
+}
 void RowEngine::abandon() { impl_->feed->abandon(); }
 bool RowEngine::is_satisfied() const noexcept { return impl_->feed->is_satisfied(); }
 bool RowEngine::is_open() const { return impl_->feed->is_open(); }

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "query/compile.hpp"
+#include "weir/base/codec.hpp"
 #include "weir/options.hpp"
 
 namespace weir::detail {
@@ -38,7 +39,9 @@ class BadRow : public std::runtime_error {
 /// The operations mean what `weir::Engine`'s do.
 class RowEngine {
  public:
-  RowEngine(const CompiledQuery& query, const Options& options, RowSinks sinks);
+  /// With `saved`, it reads what `save` put there and goes on from that. Then it throws CheckpointError
+  /// if the query, the types of the columns that it reads, its clock or its lateness are not the same.
+  RowEngine(const CompiledQuery& query, const Options& options, RowSinks sinks, Loader* saved = nullptr);
   RowEngine(const RowEngine&) = delete;
   RowEngine& operator=(const RowEngine&) = delete;
   ~RowEngine();
@@ -53,6 +56,9 @@ class RowEngine {
   /// Waits until every row that the accepted events and the clock call for has been delivered.
   void drain();
   void snapshot();
+  /// As `drain`, then puts all its state, and runs on. Throws the engine's error if it has failed. It may
+  /// have closed for its LIMIT, but not have stopped.
+  void save(Saver& saver);
   Report stop(Incomplete incomplete);
   /// Stops, and gives no rows that wait for the stop, not even those of EMIT FINAL and ORDER BY.
   void abandon();

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "weir/state/mapped_memory.hpp"
+#include "weir/base/mapped_memory.hpp"
 #include "weir/state/system_memory.hpp"
 
 namespace weir::detail {

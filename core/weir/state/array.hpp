@@ -5,8 +5,8 @@
 #include <cstring>
 #include <utility>
 
+#include "weir/base/mapped_memory.hpp"
 #include "weir/state/arena.hpp"
-#include "weir/state/mapped_memory.hpp"
 
 namespace weir::detail {
 

@@ -1,4 +1,4 @@
-#include "weir/state/mapped_memory.hpp"
+#include "weir/base/mapped_memory.hpp"
 
 #include <sys/mman.h>
 #include <unistd.h>

@@ -8,7 +8,8 @@
 
 namespace weir::detail {
 
-constexpr bool is_mapped(std::size_t bytes) noexcept { return bytes >= std::size_t{256} << 10U; }
+inline constexpr std::size_t kLeastMapped = std::size_t{256} << 10U;
+constexpr bool is_mapped(std::size_t bytes) noexcept { return bytes >= kLeastMapped; }
 
 /// These throw std::bad_alloc, and then change nothing.
 Byte* map_block(std::size_t bytes);

@@ -1,0 +1,35 @@
+#include "weir/base/codec.hpp"
+
+#include <algorithm>
+#include <string>
+
+#include "weir/base/mapped_memory.hpp"
+
+namespace weir::detail {
+
+Saver::~Saver() {
+  if (begin_ != nullptr) unmap_block(begin_, static_cast<std::size_t>(limit_ - begin_));
+}
+
+void Saver::grow(std::size_t bytes) {
+  const std::size_t used = size();
+  const auto capacity = static_cast<std::size_t>(limit_ - begin_);
+  const std::size_t wanted = std::bit_ceil(std::max(used + bytes, kLeastMapped));
+  begin_ = begin_ == nullptr ? map_block(wanted) : enlarge_mapped_block(begin_, capacity, wanted);
+  end_ = begin_ + used;
+  limit_ = begin_ + wanted;
+}
+
+void Loader::expect(std::string_view what, std::string_view now) {
+  const std::string_view then = text();
+  if (then == now) return;
+  const auto shown = [](std::string_view one) { return std::string(one.empty() ? "none" : one); };
+  throw CheckpointError("the checkpoint was made with a different " + std::string(what) +
+                        "\n  then: " + shown(then) + "\n  now:  " + shown(now));
+}
+
+void Loader::refuse() {
+  throw CheckpointError("the checkpoint is damaged: its state does not hold together");
+}
+
+}  // namespace weir::detail
