@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "io/table/source.hpp"
+#include "weir/base/codec.hpp"
 
 namespace weir::detail {
 
@@ -32,6 +33,8 @@ class Adapter : public Source {
   [[nodiscard]] Progress progress() const override { return inner_->progress(); }
   [[nodiscard]] Omissions omissions() const override { return inner_->omissions(); }
   [[nodiscard]] std::optional<Incomplete> stop_mode() const override { return inner_->stop_mode(); }
+  void save(Saver& saver, std::size_t unread) const override { inner_->save(saver, unread + rest_.count); }
+  void load(Loader& saved) override { inner_->load(saved); }
 
  protected:
   // An adapter may give out the inner source's batch in parts.

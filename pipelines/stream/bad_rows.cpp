@@ -10,6 +10,16 @@ void BadRows::add(std::size_t index, const Fault& fault) {
   if (list_) list_({false, {source_.origin(index), source_.raw(index)}, fault.column, fault.cause});
 }
 
+void BadRows::save(Saver& saver) const {
+  saver.put(count_);
+  saver.put_text(first_);
+}
+
+void BadRows::load(Loader& saved) {
+  saved.read(count_);
+  first_ = saved.text();
+}
+
 std::string place_of(const Origin& origin) {
   const char* unit = origin.file.empty() ? "row " : origin.counts_events ? ", event " : ", line ";
   return std::string(origin.file) + unit + std::to_string(origin.line);

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "io/table/source.hpp"
+#include "weir/base/codec.hpp"
 
 namespace weir::detail {
 
@@ -41,6 +42,9 @@ class BadRows {
 
   /// Row `index` of the source's last batch is bad. Throws RefusedRow, unless bad rows are skipped.
   void add(std::size_t index, const Fault& fault);
+
+  void save(Saver& saver) const;
+  void load(Loader& saved);
 
   [[nodiscard]] bool are_listed() const noexcept { return list_ != nullptr; }
   [[nodiscard]] std::uint64_t count() const noexcept { return count_; }

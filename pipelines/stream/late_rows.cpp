@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "weir/base/assert.hpp"
+
 namespace weir::detail {
 
 LateRows::LateRows(const Source& source, const Binding& binding, TimeStyle style, RejectSink list)
@@ -67,6 +69,23 @@ bool LateRows::has_many_notes() const noexcept {
 void LateRows::forget_notes() noexcept {
   movers_.clear();
   stragglers_.clear();
+}
+
+void LateRows::save(Saver& saver) const {
+  WEIR_ASSERT(!has_notes());
+  saver.put(count_, worst_delay_);
+  for (const Clock& clock : {clock_, worst_clock_}) {
+    saver.put(clock.time, clock.mover.line, clock.mover.counts_events);
+    saver.put_text(clock.mover.file);
+  }
+}
+
+void LateRows::load(Loader& saved) {
+  saved.read(count_, worst_delay_);
+  for (Clock* clock : {&clock_, &worst_clock_}) {
+    saved.read(clock->time, clock->mover.line, clock->mover.counts_events);
+    clock->mover.file = loaded_files_.emplace_back(saved.text());
+  }
 }
 
 std::string LateRows::explain(Time delay, const Clock& clock) const {

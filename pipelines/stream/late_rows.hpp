@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <list>
 #include <map>
 #include <string>
 #include <vector>
@@ -34,6 +35,10 @@ class LateRows {
   /// Once the engine is drained, so that none of the rows noted can still prove late.
   void forget_notes() noexcept;
 
+  /// Only while it has no notes.
+  void save(Saver& saver) const;
+  void load(Loader& saved);
+
   [[nodiscard]] std::uint64_t count() const noexcept { return count_; }
   /// The lateness that would have kept them all.
   [[nodiscard]] Time worst_delay() const noexcept { return worst_delay_; }
@@ -62,6 +67,7 @@ class LateRows {
   std::uint64_t count_ = 0;
   Time worst_delay_ = 0;
   Clock worst_clock_;
+  std::list<std::string> loaded_files_;  // For the origins that came from a checkpoint.
 };
 
 }  // namespace weir::detail

@@ -37,6 +37,11 @@ class Pace final : public Adapter {
     return take(count);
   }
 
+  /// The pace is not kept, since a run that resumes has no lost time to make up.
+  void save(Saver& saver, std::size_t unread) const override {
+    Adapter::save(saver, waiting_ && waiting_->step == Step::clock ? 1 : unread);
+  }
+
  private:
   [[nodiscard]] Deadline due(Time time) const noexcept {
     constexpr double kCentury = 3.2e18;

@@ -6,14 +6,19 @@
 
 namespace weir::detail {
 
-RowStream::RowStream(const Source& source, const Binding& binding, const Options& options, StreamSinks sinks)
+RowStream::RowStream(const Source& source, const Binding& binding, const Options& options, StreamSinks sinks,
+                     Loader* saved)
     : source_(source),
       binding_(binding),
       offered_(std::move(sinks.offered)),
       bad_(source, binding.rules.skips_bad_rows, sinks.reject),
       late_(source, binding, sinks.time_style, sinks.reject),
-      engine_(binding.query, options, with_late(std::move(sinks.results))) {
+      engine_(binding.query, options, with_late(std::move(sinks.results)), saved) {
   WEIR_ASSERT(binding.rules.lists_late_rows == bad_.are_listed());
+  if (saved == nullptr) return;
+  saved->read(pushed_);
+  bad_.load(*saved);
+  late_.load(*saved);
 }
 
 RowSinks RowStream::with_late(RowSinks sinks) {
@@ -56,6 +61,14 @@ void RowStream::advance_to(Time time) {
 void RowStream::drain() {
   engine_.drain();
   late_.forget_notes();
+}
+
+void RowStream::save(Saver& saver) {
+  engine_.save(saver);
+  late_.forget_notes();
+  saver.put(pushed_);
+  bad_.save(saver);
+  late_.save(saver);
 }
 
 }  // namespace weir::detail

@@ -21,8 +21,10 @@ struct StreamSinks {
 
 class RowStream {
  public:
-  /// `source` is bound as `binding` says, and both outlive this. Throws what RowEngine does.
-  RowStream(const Source& source, const Binding& binding, const Options& options, StreamSinks sinks);
+  /// `source` is bound as `binding` says, and both outlive this. With `saved`, it reads what `save` put
+  /// there and goes on from that. Throws what RowEngine does.
+  RowStream(const Source& source, const Binding& binding, const Options& options, StreamSinks sinks,
+            Loader* saved = nullptr);
 
   /// The source's last batch, of good rows. Throws RefusedRow, after the rows before that one.
   Push push(const Batch& batch);
@@ -30,6 +32,8 @@ class RowStream {
   void reject() { reject(0, source_.fault()); }
   void advance_to(Time time);
   void drain();
+  /// As `drain`, then puts the engine's state and the account of the rows, but nothing of the source.
+  void save(Saver& saver);
 
   /// For what needs no account: a snapshot, the stop and the report.
   [[nodiscard]] RowEngine& engine() noexcept { return engine_; }

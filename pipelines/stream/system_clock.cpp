@@ -51,6 +51,16 @@ class SystemClock final : public Adapter {
 
   [[nodiscard]] const Fault& fault() const override { return fault_; }
 
+  void save(Saver& saver, std::size_t unread) const override {
+    saver.put(latest_);
+    Adapter::save(saver, gave_own_step_ ? 0 : unread);
+  }
+
+  void load(Loader& saved) override {
+    saved.read(latest_);
+    Adapter::load(saved);
+  }
+
  private:
   [[nodiscard]] std::vector<Column> with_time_column(std::vector<Column> columns) const {
     if (options_.column) columns.push_back({*options_.column, Type::timestamp, false});
@@ -66,6 +76,7 @@ class SystemClock final : public Adapter {
 
   Batch read_and_stamp(Deadline deadline) {
     while (!ended_) {
+      gave_own_step_ = false;
       const Batch batch = inner_->read(options_.ticks ? std::min(deadline, next_tick_) : deadline);
       if (batch.step == Step::clock) continue;  // A capture's clock, which this one replaces.
       if (batch.step == Step::rows) return stamp(batch);
@@ -74,6 +85,7 @@ class SystemClock final : public Adapter {
       const bool tick_due = batch.step == Step::idle && options_.ticks && steady_clock::now() >= next_tick_;
       if (!ended_ && !tick_due) return batch;
       next_tick_ = steady_clock::now() + kTick;
+      gave_own_step_ = true;
       return {Step::clock, nullptr, 0, now()};
     }
     return {Step::end};
@@ -95,6 +107,7 @@ class SystemClock final : public Adapter {
   Time latest_ = kDawn;
   Deadline next_tick_ = steady_clock::now() + kTick;
   bool ended_ = false;
+  bool gave_own_step_ = false;
 };
 
 }  // namespace

@@ -30,7 +30,9 @@ enum class InputFormat : std::uint8_t { csv, jsonl, capture };
 inline constexpr std::string_view kCaptureMagic = "WEIRCAP\n";
 inline constexpr std::string_view kOpColumn = "_op";
 
+class Loader;
 class PipeSet;
+class Saver;
 class Source;
 struct SourceOptions;
 struct OpenedCapture;
@@ -206,6 +208,13 @@ class Source {
 
   /// How the recorded run stopped; known once `read` has returned `end`.
   [[nodiscard]] virtual std::optional<Incomplete> stop_mode() const { return std::nullopt; }
+
+  /// Puts what `load` needs to go on from here. The last `unread` rows of the last batch count as yet to be
+  /// read, and so does a bad row or a move of the clock if that is 1. A source that cannot go back to a
+  /// place puts nothing.
+  virtual void save(Saver& /*saver*/, std::size_t /*unread*/) const {}
+  /// After `bind` and before `read`. Throws CheckpointError.
+  virtual void load(Loader& /*saved*/) {}
 };
 
 /// No path, or "-", is standard input. Several inputs have the union of their columns. They are
