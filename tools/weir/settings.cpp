@@ -13,6 +13,7 @@ namespace weir::cli {
 namespace {
 
 constexpr int kMostWorkers = 256;
+constexpr Time kUsualCheckpointPeriod = 10'000'000'000;
 
 constexpr OptionSpec kInput[] = {
     {"input-format", "csv|jsonl|capture", "detected from the content if left out"},
@@ -40,7 +41,8 @@ constexpr OptionSpec kNamedInputs[] = {
 constexpr OptionSpec kWindow[] = {
     {"lateness", "5s", "how long window functions wait for stragglers (0s)"},
     {"until", "TIME", "move the clock there after the last event"},
-    {"on-stop", "emit|discard", "what becomes of unfinished windows at the end (emit)"},
+    {"on-stop", "emit|discard|save",
+     "what becomes of unfinished windows at the end (emit; save with --state)"},
     {"id", "COL", "a row whose _op is 'remove' retracts the held event with this id", true},
     {"speed", "10x", "replay at this multiple of the events' own pace"},
 };
@@ -67,6 +69,12 @@ constexpr OptionSpec kOutput[] = {
     {"held", "FILE", "write the events that data windows hold at the end, as JSON Lines"},
     {"stats", "FILE", "write the run's counts, as JSON"},
     {"record", "FILE", "write a capture that replays this run exactly"},
+};
+
+constexpr OptionSpec kState[] = {
+    {"state", "DIR", "go on from the checkpoint in DIR, if it has one, and save there"},
+    {"checkpoint-every", "10s", "how often to save while running (10s)"},
+    {"follow", "", "keep reading files as they grow, through rotation and truncation"},
 };
 
 [[noreturn]] void refuse(std::string_view option, std::string_view text, std::string_view wanted) {
@@ -191,6 +199,13 @@ Options engine_options(const Arguments& arguments) {
   return engine;
 }
 
+std::optional<Incomplete> stop_mode_of(const Arguments& arguments) {
+  return choice<std::optional<Incomplete>>(
+             arguments, "on-stop",
+             {{"emit", Incomplete::emit}, {"discard", Incomplete::discard}, {"save", std::nullopt}})
+      .value_or(std::nullopt);
+}
+
 }  // namespace
 
 const OptionGroup kInputOptions{"Input", kInput};
@@ -200,10 +215,11 @@ const OptionGroup kWindowOptions{"Windows", kWindow};
 const OptionGroup kBadRowOptions{"Bad rows", kBadRows};
 const OptionGroup kEngineOptions{"Engine", kEngine};
 const OptionGroup kOutputOptions{"Output", kOutput};
+const OptionGroup kStateOptions{"Running for days", kState};
 
 std::vector<OptionGroup> run_options() {
   return {kInputOptions,  kTimeOptions,   kNamedInputOptions, kWindowOptions,
-          kOutputOptions, kBadRowOptions, kEngineOptions};
+          kOutputOptions, kBadRowOptions, kStateOptions,      kEngineOptions};
 }
 
 Settings::Settings(const Arguments& arguments)
@@ -213,11 +229,16 @@ Settings::Settings(const Arguments& arguments)
       idle(duration(arguments, "idle")),
       skip_bad_rows(choice<bool>(arguments, "on-error", {{"fail", false}, {"skip", true}}).value_or(false)),
       lateness(duration(arguments, "lateness")),
-      on_stop(choice<Incomplete>(arguments, "on-stop",
-                                 {{"emit", Incomplete::emit}, {"discard", Incomplete::discard}})),
+      on_stop(stop_mode_of(arguments)),
       engine(engine_options(arguments)),
+      state(arguments.find("state")),
+      saves_on_stop(state && !on_stop),
+      checkpoint_every(duration(arguments, "checkpoint-every").value_or(kUsualCheckpointPeriod)),
+      follow(arguments.find("follow") == "true"),
       meta(arguments.find("meta") == "true"),
       escape_formulas(arguments.find("escape-formulas") == "true") {
+  if (!state && arguments.find("on-stop") == "save") throw OptionError("--on-stop save needs --state DIR");
+  if (!state && arguments.has("checkpoint-every")) throw OptionError("--checkpoint-every needs --state DIR");
   if (const auto text = arguments.find("speed")) speed = parse_speed(*text);
   if (const auto text = arguments.find("id"); text != "") id = text;  // An empty one overrides a capture's.
   format = choice<OutputFormat>(arguments, "format",

@@ -21,6 +21,7 @@ extern const OptionGroup kWindowOptions;
 extern const OptionGroup kBadRowOptions;
 extern const OptionGroup kEngineOptions;
 extern const OptionGroup kOutputOptions;
+extern const OptionGroup kStateOptions;
 
 /// Every group above.
 std::vector<OptionGroup> run_options();
@@ -41,8 +42,13 @@ struct Settings {
 
   std::optional<Time> lateness;
   std::optional<std::string> id;
-  std::optional<Incomplete> on_stop;
+  std::optional<Incomplete> on_stop;  ///< Absent for `save` too.
   Options engine;
+
+  std::optional<std::string> state;
+  bool saves_on_stop = false;
+  Time checkpoint_every = 0;
+  bool follow = false;
 
   std::optional<OutputFormat> format;
   TimeOutput time_output = TimeOutput::input;
