@@ -71,8 +71,11 @@ std::unique_ptr<OutputFile> Outputs::take(std::string_view option) {
   const auto found = claims_.find(option);
   if (found == claims_.end()) return nullptr;
   Claim& claim = found->second;
-  if (claim.file->can_rewind() && ::ftruncate(claim.descriptor, 0) != 0)
+  if (claim.kept > 0) {
+    claim.file->continue_after(claim.kept);
+  } else if (claim.file->can_rewind() && ::ftruncate(claim.descriptor, 0) != 0) {
     fail_to_create(claim.file->name(), errno);
+  }
   return std::move(claim.file);
 }
 

@@ -1,6 +1,7 @@
 // The files that a command line names for writing.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <map>
 #include <memory>
@@ -25,6 +26,9 @@ class Outputs {
   /// Empties the option's file and hands it over. Null if the option was not given. Throws WriteError.
   std::unique_ptr<OutputFile> take(std::string_view option);
 
+  /// Before `take`: that is to leave the first `bytes` of a file, and what is written follows them.
+  void keep_start(std::string_view option, std::uint64_t bytes) { claims_.at(option).kept = bytes; }
+
   /// The command has started well. Until this is called, the files that were created here go with this
   /// object.
   void keep() noexcept;
@@ -41,6 +45,7 @@ class Outputs {
     std::unique_ptr<OutputFile> file;
     int descriptor = -1;  ///< Of `file`, which owns it; -1 for standard output.
     std::filesystem::path created;
+    std::uint64_t kept = 0;
   };
 
   std::map<std::string_view, Claim> claims_;

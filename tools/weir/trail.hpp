@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string_view>
 
+#include "weir/base/codec.hpp"
 #include "weir/base/hash.hpp"
 
 namespace weir::cli {
@@ -41,6 +42,9 @@ class Trail {
   [[nodiscard]] std::uint64_t items() const noexcept { return items_; }
   /// How many items had gone out before.
   [[nodiscard]] std::uint64_t length() const noexcept { return length_; }
+
+  void save(detail::Saver& saver) const { saver.put(items_, digest_, length_, expected_); }
+  void load(detail::Loader& saved) { saved.read(items_, digest_, length_, expected_); }
 
  private:
   std::uint64_t items_ = 0;

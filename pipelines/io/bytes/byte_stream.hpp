@@ -1,10 +1,14 @@
 // Bytes from a file, a pipe or a decoder, with a bound on every wait.
 #pragma once
 
+#include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
+#include <utility>
 
 namespace weir::detail {
 
@@ -37,6 +41,17 @@ class ByteStream {
   /// after every byte before the damage has been returned.
   virtual Received read(std::span<char> into, Deadline deadline) = 0;
   [[nodiscard]] virtual Progress progress() const = 0;
+
+  /// Drops so many bytes, waiting for them if need be. False if there are fewer. Throws InputError.
+  virtual bool pass_over(std::uint64_t bytes) {
+    std::array<char, std::size_t{64} << 10U> piece;
+    while (bytes > 0) {
+      const Received received = read({piece.data(), std::min<std::size_t>(bytes, piece.size())}, kForever);
+      if (received.flow != Flow::data) return false;
+      bytes -= received.size;
+    }
+    return true;
+  }
 };
 
 /// Lends a stream to a reader that takes ownership of its own.
@@ -49,6 +64,22 @@ class BorrowedStream final : public ByteStream {
 
  private:
   ByteStream& bytes_;
+};
+
+class TextInMemory final : public ByteStream {
+ public:
+  explicit TextInMemory(std::string text) noexcept : text_(std::move(text)) {}
+
+  Received read(std::span<char> into, Deadline /*deadline*/) override {
+    const std::size_t size = text_.copy(into.data(), into.size(), position_);
+    position_ += size;
+    return {size > 0 ? Flow::data : Flow::end, size};
+  }
+  [[nodiscard]] Progress progress() const override { return {position_, text_.size()}; }
+
+ private:
+  std::string text_;
+  std::size_t position_ = 0;
 };
 
 }  // namespace weir::detail

@@ -65,6 +65,14 @@ Received FileStream::read(std::span<char> into, Deadline deadline) {
   }
 }
 
+bool FileStream::pass_over(std::uint64_t bytes) {
+  if (progress_.total == 0) return ByteStream::pass_over(bytes);
+  if (bytes > std::max(size_now(), progress_.bytes) - progress_.bytes) return false;
+  progress_.bytes += bytes;
+  if (bytes > 0) tail_.clear();
+  return true;
+}
+
 /// Reads the last bytes again with the next ones: a log that is emptied and refilled between two reads may
 /// be as long as ever, and the halves of two rows would make one.
 Received FileStream::read_file(std::span<char> into) {

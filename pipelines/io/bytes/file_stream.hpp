@@ -19,6 +19,7 @@ class FileStream final : public ByteStream {
   /// A file may grow meanwhile. One that shrinks or is overwritten ends in InputError.
   Received read(std::span<char> into, Deadline deadline) override;
   [[nodiscard]] Progress progress() const override { return progress_; }
+  bool pass_over(std::uint64_t bytes) override;
   [[nodiscard]] int descriptor() const noexcept { return fd_; }
 
   /// What messages call the input at `path`.

@@ -1,5 +1,6 @@
 #include "io/bytes/lookahead.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "io/bytes/errors.hpp"
@@ -16,6 +17,7 @@ Flow Lookahead::look_further(Deadline deadline) {
     damage_ = std::current_exception();
   }
   held_.append(piece.data(), received.size);
+  received_ += received.size;
   ended_ = received.flow == Flow::end;
   return received.flow;
 }
@@ -38,12 +40,23 @@ void Lookahead::throw_damage() const {
   if (damage_) std::rethrow_exception(damage_);
 }
 
+bool Lookahead::pass_over(std::uint64_t bytes) {
+  const std::size_t held = std::min<std::size_t>(bytes, seen().size());
+  skip(held);
+  if (held == bytes) return true;
+  throw_damage();
+  received_ += bytes - held;
+  return !ended_ && inner_->pass_over(bytes - held);
+}
+
 Received Lookahead::read(std::span<char> into, Deadline deadline) {
   if (seen().empty()) {
     if (mark_ == kNoMark && !ended_) {
       std::string().swap(held_);  // The sample of a pipe may have been large.
       position_ = 0;
-      return inner_->read(into, deadline);
+      const Received received = inner_->read(into, deadline);
+      received_ += received.size;
+      return received;
     }
     if (const Flow flow = look_further(deadline); flow != Flow::data) {
       throw_damage();

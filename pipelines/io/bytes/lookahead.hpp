@@ -40,12 +40,16 @@ class Lookahead final : public ByteStream {
 
   Received read(std::span<char> into, Deadline deadline) override;
   [[nodiscard]] Progress progress() const override { return inner_->progress(); }
+  bool pass_over(std::uint64_t bytes) override;
+  /// How many bytes have been read or dropped.
+  [[nodiscard]] std::uint64_t offset() const noexcept { return received_ - seen().size(); }
 
  private:
   static constexpr std::size_t kNoMark = std::string::npos;
 
   std::unique_ptr<ByteStream> inner_;
   std::string held_;
+  std::uint64_t received_ = 0;
   std::size_t position_ = 0;
   std::size_t mark_ = kNoMark;
   bool ended_ = false;  // A terminal reports its end once only.

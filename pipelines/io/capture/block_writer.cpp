@@ -25,16 +25,41 @@ BlockWriter::Encoders::Encoders(const CaptureHeader& header, const InputLayout& 
   if (header.spelling) spelled.emplace(header);
 }
 
+void BlockWriter::Encoders::save(Saver& saver) const {
+  saver.put(spelled.has_value());
+  events.save(saver);
+  if (spelled) spelled->save(saver);
+}
+
+void BlockWriter::Encoders::load(Loader& saved) {
+  if (saved.get<bool>() != spelled.has_value())
+    throw CheckpointError("one capture cannot hold both text and the typed events of another capture");
+  events.load(saved);
+  if (spelled) spelled->load(saved);
+}
+
 BlockWriter::BlockWriter(std::unique_ptr<OutputFile> file, const CaptureHeader& header,
-                         const InputLayout& layout)
+                         const InputLayout& layout, Loader* saved)
     : file_(std::move(file)) {
-  begin_block(block_);
-  encode_header(header, block_);
-  file_->write(capture_preamble());
-  write_block(BlockKind::header);
+  if (saved == nullptr) {
+    begin_block(block_);
+    encode_header(header, block_);
+    file_->write(capture_preamble());
+    write_block(BlockKind::header);
+  }
   const std::vector<InputLayout> layouts = layouts_of_inputs(header, layout);
   for (const CaptureHeader& input : header.each_input()) inputs_.emplace_back(input, layouts[inputs_.size()]);
   if (!header.inputs.empty()) order_.emplace(header, InputLayout{3, {1}, 2});
+  if (saved == nullptr) return;
+  saved->read(blocks_);
+  for (Encoders& input : inputs_) input.load(*saved);
+  if (order_) order_->load(*saved);
+}
+
+void BlockWriter::save(Saver& saver) const {
+  saver.put(blocks_);
+  for (const Encoders& input : inputs_) input.save(saver);
+  if (order_) order_->save(saver);
 }
 
 void BlockWriter::add_spelled(std::string_view row, Time time, std::size_t input) {

@@ -18,7 +18,9 @@ namespace weir::detail {
 /// 0 if it has none.
 class BlockWriter {
  public:
-  BlockWriter(std::unique_ptr<OutputFile> file, const CaptureHeader& header, const InputLayout& layout);
+  /// With `saved`, the file has all that was written before `save`, and this goes on from there.
+  BlockWriter(std::unique_ptr<OutputFile> file, const CaptureHeader& header, const InputLayout& layout,
+              Loader* saved = nullptr);
 
   void add_event(const Word* row, std::size_t input) {
     inputs_[input].events.add_event(row);
@@ -34,10 +36,14 @@ class BlockWriter {
   [[nodiscard]] bool has_unwritten() noexcept { return !timeline().empty(); }
   void flush();
   void finish(Incomplete incomplete);
+  /// Puts the blocks that are not yet full. Writing them would make the file depend on when this was called.
+  void save(Saver& saver) const;
 
  private:
   struct Encoders {
     Encoders(const CaptureHeader& header, const InputLayout& layout);
+    void save(Saver& saver) const;
+    void load(Loader& saved);
 
     EventEncoder events;
     std::optional<SpelledEncoder> spelled;

@@ -37,7 +37,7 @@ constexpr std::size_t kWordsInRecord = 4096;
 /// Heads each record in the pipe. Events follow as whole rows, then each long text with its size. A
 /// spelled row follows its size.
 struct Record {
-  enum class Kind : std::uint32_t { events, spelled, move, stop, abandon };
+  enum class Kind : std::uint32_t { events, spelled, move, save, stop, abandon };
   Kind kind;
   std::uint32_t input;
   std::int64_t value;  // A count, a time or a stop mode.
@@ -81,7 +81,8 @@ class CaptureWriter::Impl {
     }
     // Even the header is written over there, where a closed pipe or a size limit raises no signal.
     std::future<void> opened = opened_.get_future();
-    thread_.emplace("weir-record", [&, this] { write_records(std::move(file), header, layout); });
+    thread_.emplace("weir-record",
+                    [&, this] { write_records(std::move(file), header, layout, options.saved); });
     opened.get();
   }
 
@@ -116,6 +117,16 @@ class CaptureWriter::Impl {
     if (!has_clock_) return;  // Nothing in a run without a clock depends on it.
     send(Record{Record::Kind::move, 0, time});
     pipe_.publish();
+  }
+
+  void save(Saver& saver) {
+    check_open();
+    saver_ = &saver;
+    saved_ = {};
+    const std::future<void> done = saved_.get_future();
+    send(Record{Record::Kind::save, 0, 0});
+    wake_writer();
+    while (done.wait_for(kBusyNap) != std::future_status::ready) check();
   }
 
   void finish(Incomplete incomplete) {
@@ -178,10 +189,10 @@ class CaptureWriter::Impl {
   // The writing thread.
 
   /// The arguments last only until `opened_` is set.
-  void write_records(std::unique_ptr<OutputFile> file, const CaptureHeader& header,
-                     const InputLayout& layout) noexcept {
+  void write_records(std::unique_ptr<OutputFile> file, const CaptureHeader& header, const InputLayout& layout,
+                     Loader* saved) noexcept {
     try {
-      blocks_.emplace(std::move(file), header, layout);
+      blocks_.emplace(std::move(file), header, layout, saved);
     } catch (...) {
       return opened_.set_exception(std::current_exception());
     }
@@ -196,6 +207,11 @@ class CaptureWriter::Impl {
             break;
           case Record::Kind::spelled: write_spelled(record.value, record.input); break;
           case Record::Kind::move: blocks_->add_move(record.value); break;
+          case Record::Kind::save:
+            blocks_->save(*saver_);
+            std::promise<void>(std::move(saved_))
+                .set_value();  // The feeder may then replace `saved_` at once.
+            break;
           case Record::Kind::stop: return blocks_->finish(static_cast<Incomplete>(record.value));
           case Record::Kind::abandon: return blocks_->flush();
         }
@@ -273,6 +289,8 @@ class CaptureWriter::Impl {
   std::atomic<bool> failed_{false};
   std::exception_ptr failure_;
   std::promise<void> opened_;
+  Saver* saver_ = nullptr;  // This and the next are handed over with a record of `save`.
+  std::promise<void> saved_;
 
   // What the writing thread changes stays off the cache lines that the feeder reads.
   alignas(BytePipe) std::optional<BlockWriter> blocks_;
@@ -299,6 +317,7 @@ void CaptureWriter::append_spelled(std::string_view row, Time time, std::size_t 
 }
 void CaptureWriter::advance_to(Time time) { impl_->advance_to(time); }
 void CaptureWriter::check() const { impl_->check(); }
+void CaptureWriter::save(Saver& saver) { impl_->save(saver); }
 void CaptureWriter::finish(Incomplete incomplete) { impl_->finish(incomplete); }
 
 }  // namespace weir::detail

@@ -10,6 +10,7 @@
 #include "io/capture/header.hpp"
 #include "io/output/output_file.hpp"
 #include "rows/layout.hpp"
+#include "weir/base/codec.hpp"
 
 namespace weir::detail {
 
@@ -19,6 +20,9 @@ struct CaptureOptions {
   /// How long a block that is not full waits for more. Without it, only full blocks are written before
   /// the end, and the same events always give the same file.
   std::optional<std::chrono::milliseconds> flush_after{20};
+  /// What `save` put, if the file is to go on from there. It then has its header, and its length of that
+  /// time.
+  Loader* saved = nullptr;
 };
 
 /// For one thread at a time. While the buffer has room, `append` and `advance_to` only copy: no lock, no
@@ -44,6 +48,8 @@ class CaptureWriter {
   void advance_to(Time time);
   /// Lets a caller with nothing to append learn of a failure.
   void check() const;
+  /// Waits until every full block is in the file, and puts the rest.
+  void save(Saver& saver);
   /// Records how the run stopped, and returns once the file is closed. Nothing may follow it.
   void finish(Incomplete incomplete);
 

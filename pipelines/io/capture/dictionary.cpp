@@ -63,6 +63,21 @@ void Dictionary::encode(std::string& payload) {
   bytes_.clear();
 }
 
+void Dictionary::save(Saver& saver) const {
+  saver.put(ends_.size());
+  Word start = 0;
+  for (const Word end : ends_) {
+    saver.put_text(std::string_view(bytes_).substr(start, end - start));
+    start = end;
+  }
+}
+
+void Dictionary::load(Loader& saved) {
+  const std::size_t count = saved.count();
+  Loader::require(4 * count <= table_.size());
+  for (std::size_t i = 0; i < count; ++i) Loader::require(index_of(saved.text()) == i);
+}
+
 DictionaryView::DictionaryView(ByteCursor& cursor)
     : size_(take_count(cursor)), ends_(cursor, size_), bytes_(cursor.take_string()) {
   Word start = 0;

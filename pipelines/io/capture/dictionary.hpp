@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "io/capture/packed.hpp"
+#include "weir/base/codec.hpp"
 
 namespace weir::detail {
 
@@ -18,6 +19,9 @@ class Dictionary {
   Word index_of(std::string_view text);
   /// Appends the texts, and starts afresh.
   void encode(std::string& payload);
+
+  void save(Saver& saver) const;
+  void load(Loader& saved);
 
  private:
   Word find_or_add(Word key, std::string_view text);

@@ -5,6 +5,7 @@
 
 #include "io/capture/block.hpp"
 #include "io/capture/packed.hpp"
+#include "io/capture/saved_words.hpp"
 #include "weir/query/wide_word.hpp"
 
 namespace weir::detail {
@@ -62,6 +63,34 @@ void EventEncoder::encode(std::string& payload) {
   for (ColumnData& column : columns_) encode_column(column, payload);
   move_bytes_.clear();
   events_ = moves_ = text_bytes_ = 0;
+}
+
+void EventEncoder::save(Saver& saver) const {
+  saver.put(columns_.size(), events_, moves_, text_bytes_);
+  saver.put_text(move_bytes_);
+  save_words(saver, times());
+  for (const ColumnData& column : columns_) {
+    saver.put(column.has_nulls);
+    saver.put_bytes(column.nulls.data(), (events_ + 7) / 8);
+    save_words(saver, std::span{column.words}.first(events_));
+    if (!column.highs.empty()) save_words(saver, std::span{column.highs}.first(events_));
+    column.dictionary.save(saver);
+  }
+}
+
+void EventEncoder::load(Loader& saved) {
+  Loader::require(saved.get<std::size_t>() == columns_.size());
+  saved.read(events_, moves_, text_bytes_);
+  Loader::require(events_ < capacity_ && moves_ < kMostBlockEvents);
+  move_bytes_ = saved.text();
+  load_words(saved, std::span{times_}.first(times().size()));
+  for (ColumnData& column : columns_) {
+    saved.read(column.has_nulls);
+    saved.read_bytes(column.nulls.data(), (events_ + 7) / 8);
+    load_words(saved, std::span{column.words}.first(events_));
+    if (!column.highs.empty()) load_words(saved, std::span{column.highs}.first(events_));
+    column.dictionary.load(saved);
+  }
 }
 
 void EventEncoder::encode_column(ColumnData& column, std::string& payload) const {

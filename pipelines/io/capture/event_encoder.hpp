@@ -33,6 +33,10 @@ class EventEncoder {
   /// Appends what was gathered, and starts afresh.
   void encode(std::string& payload);
 
+  /// What was gathered, for an encoder of the same columns.
+  void save(Saver& saver) const;
+  void load(Loader& saved);
+
  private:
   struct ColumnData {
     Slot slot;

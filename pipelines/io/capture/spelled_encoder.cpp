@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "io/capture/saved_words.hpp"
 #include "weir/base/assert.hpp"
 
 namespace weir::detail {
@@ -30,8 +31,12 @@ void SpelledEncoder::add_event(std::string_view row, Time time) {
   values_.clear();
   while (!row.empty()) {
     SpelledValue& value = values_.emplace_back(SpelledValue::take_from(row));
-    if (value.column == SpelledValue::kByName)
-      value.column = column_named(value.name, value.style.kind == ValueStyle::object);
+    const bool is_object = value.style.kind == ValueStyle::object;
+    if (value.column == SpelledValue::kByName) {
+      value.column = column_named(value.name, is_object);
+    } else if (!renumbered_.empty()) {
+      value.column = renumber(value.column, is_object);
+    }
     gather(value.column);
   }
   if (clock_column_ != kNone) put(gather(clock_column_), {Form(Form::kTime), word_of(time)});
@@ -56,6 +61,13 @@ std::uint32_t SpelledEncoder::column_named(std::string_view name, bool is_object
   append<std::uint16_t>(new_columns_, known->second);
   append_spelled_column(new_columns_, {known->first, is_object});
   return known->second;
+}
+
+std::uint32_t SpelledEncoder::renumber(std::uint32_t column, bool is_object) {
+  HeaderColumn& known = renumbered_[column];
+  if (known.number == kNone || columns_[known.number].is_object)
+    known.number = column_named(known.name, is_object);
+  return known.number;
 }
 
 SpelledEncoder::Gathered& SpelledEncoder::gather(std::uint32_t column) {
@@ -109,6 +121,54 @@ void SpelledEncoder::encode(std::span<const Word> times, std::string& payload) {
   }
   new_columns_.clear();
   width_ = events_ = text_bytes_ = 0;
+}
+
+std::vector<std::string_view> SpelledEncoder::names() const {
+  std::vector<std::string_view> names(columns_.size());
+  for (const auto& [name, number] : by_name_) names[number] = name;
+  return names;
+}
+
+void SpelledEncoder::save(Saver& saver) const {
+  saver.put(columns_.size());
+  const std::vector<std::string_view> all = names();
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    saver.put_text(all[i]);
+    saver.put(columns_[i].is_object);
+  }
+  saver.put_text(new_columns_);
+  saver.put(clock_column_, events_, text_bytes_, width_);
+  for (const Gathered& gathered : std::span(gathered_).first(width_)) {
+    saver.put(gathered.column, gathered.forms.size());
+    save_words(saver, gathered.forms);
+    save_words(saver, gathered.words);
+    gathered.dictionary.save(saver);
+  }
+}
+
+void SpelledEncoder::load(Loader& saved) {
+  for (const std::string_view name : names()) renumbered_.push_back({std::string(name)});
+  by_name_.clear();
+  columns_.assign(saved.count(), {});
+  for (std::size_t i = 0; i < columns_.size(); ++i) {
+    by_name_.emplace(saved.text(), i);
+    saved.read(columns_[i].is_object);
+  }
+  new_columns_ = saved.text();
+  saved.read(clock_column_, events_, text_bytes_);
+  Loader::require(events_ < kMostBlockEvents && (clock_column_ == kNone || clock_column_ < columns_.size()));
+  for (std::size_t left = saved.count(); left > 0; --left) {
+    const auto column = saved.get<std::uint32_t>();
+    const auto values = saved.get<std::size_t>();
+    Loader::require(column < columns_.size() && columns_[column].place == kNone && values <= events_);
+    Gathered& gathered = gather(column);
+    gathered.forms.resize(values);
+    gathered.words.resize(values);
+    load_words(saved, gathered.forms);
+    load_words(saved, gathered.words);
+    gathered.dictionary.load(saved);
+  }
+  Loader::require(!full());
 }
 
 }  // namespace weir::detail

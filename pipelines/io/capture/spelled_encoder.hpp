@@ -30,12 +30,21 @@ class SpelledEncoder {
   /// Appends the columns of the events, and starts afresh. `times` is empty without a clock.
   void encode(std::span<const Word> times, std::string& payload);
 
+  void save(Saver& saver) const;
+  /// The columns are then those of the capture that goes on, whose numbers need not be the header's.
+  void load(Loader& saved);
+
  private:
   static constexpr std::uint32_t kNone = ~std::uint32_t{0};
 
   struct KnownColumn {
     bool is_object = false;
     std::uint32_t place = kNone;  // In `gathered_`.
+  };
+
+  struct HeaderColumn {
+    std::string name;
+    std::uint32_t number = kNone;  // In the capture, once it has been looked up.
   };
 
   struct Gathered {
@@ -45,7 +54,9 @@ class SpelledEncoder {
     std::vector<Word> words{};
   };
 
+  [[nodiscard]] std::vector<std::string_view> names() const;
   std::uint32_t column_named(std::string_view name, bool is_object);
+  std::uint32_t renumber(std::uint32_t column, bool is_object);
   Gathered& gather(std::uint32_t column);
   void add_value(const SpelledValue& value);
   void put(Gathered& gathered, StoredValue value) const;
@@ -53,6 +64,7 @@ class SpelledEncoder {
 
   std::vector<KnownColumn> columns_;
   std::map<std::string, std::uint32_t, std::less<>> by_name_;
+  std::vector<HeaderColumn> renumbered_;  // Only after `load`.
   std::string new_columns_;
   std::uint32_t clock_column_ = kNone;  // If its values are stored as the times that they meant.
 

@@ -157,6 +157,7 @@ std::optional<CaptureHeader> peek_at_header(StoredInput& stored, std::optional<I
 }  // namespace
 
 std::optional<SplitCapture> split_capture(StoredInput& stored, std::optional<InputFormat> format) {
+  if (stored.log || stored.has_opening()) return std::nullopt;
   const std::optional<CaptureHeader> header = peek_at_header(stored, format);
   if (!header || header->inputs.empty()) return std::nullopt;
 
@@ -164,6 +165,10 @@ std::optional<SplitCapture> split_capture(StoredInput& stored, std::optional<Inp
   const auto splitter_of_pipe = stored.live ? std::make_shared<Splitter>(stored, *header) : nullptr;
   const auto part_of = [&](std::size_t part, const std::string& name) {
     StoredInput input{stored.name + (name.empty() ? "" : ":" + escaped(name)), nullptr, stored.live};
+    if (stored.bookmark) {
+      std::shared_ptr<Bookmark>& own = stored.bookmark->parts[part];
+      input.bookmark = own ? own : own = std::make_shared<Bookmark>();
+    }
     if (stored.live) {
       input.give(std::make_unique<PartStream>(splitter_of_pipe, part));
     } else {

@@ -35,7 +35,8 @@ InputTable::InputTable(SourceInfo info, std::span<const SurveyedInput> inputs, c
       unnestings_(distinct(options.unnestings)),
       time_(options.time),
       wants_every_key_(options.every_column) {
-  for (const SurveyedInput& input : inputs) add_input(input.survey);
+  for (const Column& column : options.earlier.columns) add_column(column.name);
+  for (const SurveyedInput& input : inputs) add_input(input.survey, options);
   add_expected_columns(inputs, options);
   add_element_columns(inputs, options);
   choose_types(options);
@@ -52,7 +53,7 @@ std::size_t InputTable::add_column(std::string_view name) {
   return columns_.size() - 1;
 }
 
-void InputTable::add_input(const Survey& survey) {
+void InputTable::add_input(const Survey& survey, const SourceOptions& options) {
   InputFacts input{{}, {}, survey.decimals(), survey.is_open_ended()};
   const std::size_t earlier = columns_.size();
   for (const SurveyedField& field : survey.fields()) {
@@ -61,6 +62,12 @@ void InputTable::add_input(const Survey& survey) {
     if (column && info_.columns[*column].name != field.name &&
         (survey.find_field(info_.columns[*column].name) || input.field_of(*column) != kAbsent)) {
       column.reset();
+    }
+    // Rows of `select *` have gone out without this key, so the parser is to take it for one that came late.
+    if (!column && options.earlier.is_known() && wants_every_key_ && input.is_open_ended &&
+        !survey.is_wanted(field.name)) {
+      input.fields.emplace_back();
+      continue;
     }
     if (!column) column = add_column(field.name);
     columns_[*column].evidence.add(field.evidence);
@@ -138,11 +145,35 @@ void InputTable::choose_types(const SourceOptions& options) {
   };
   if (options.retractions) fix_type(kOpColumn, Type::text, true);
   for (const Column& column : options.widened) fix_type(column.name, column.type, false);
+  inherit_types(options);
   for (const Column& column : options.schema) fix_type(column.name, column.type, true);
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     ColumnFacts& column = columns_[i];
     info_.columns[i].type = column.types.front();
     column.may_be_text = !column.is_given && !column.is_amount && column.evidence[Evidence::real] == 0;
+    if (column.is_named && column.evidence.values == 0 && (column.was_guessed || !column.is_inherited))
+      info_.guessed.push_back(info_.columns[i].name);
+  }
+}
+
+void InputTable::inherit_types(const SourceOptions& options) {
+  const auto clock = options.time_column ? find_column(info_.columns, *options.time_column) : std::nullopt;
+  for (std::size_t i = 0; i < options.earlier.columns.size(); ++i) {
+    const Column& earlier = options.earlier.columns[i];
+    ColumnFacts& column = columns_[i];
+    column.is_inherited = true;
+    column.was_guessed = std::ranges::count(options.earlier.guessed, earlier.name) > 0;
+    if (column.was_guessed && column.evidence.values > 0) {
+      Type shown = column.types.front();
+      if (i == clock)
+        shown = time_.format.empty() ? time_column_type(column.evidence, time_.unit.has_value())
+                                     : Type::timestamp;
+      if (find_column(options.schema, earlier.name)) shown = earlier.type;
+      const bool shows_other_unit = i == clock && shown.is_number() && !time_.unit &&
+                                    column.evidence.time_unit() != options.earlier.time_unit;
+      if (shown != earlier.type || shows_other_unit) info_.misguessed = Column{earlier.name, shown};
+    }
+    column.types = {earlier.type};
   }
 }
 
@@ -150,7 +181,8 @@ void InputTable::choose_clock(const SourceOptions& options) {
   const auto read_as_times = [&](std::size_t index) {
     ColumnFacts& column = columns_[index];
     Type& type = info_.columns[index].type;
-    const bool is_fixed = column.is_given || find_column(options.widened, info_.columns[index].name);
+    const bool is_fixed =
+        column.is_given || column.is_inherited || find_column(options.widened, info_.columns[index].name);
     if (!time_.format.empty() || (is_fixed && !type.is_number())) {
       type = Type::timestamp;
     } else if (!is_fixed) {
@@ -184,6 +216,15 @@ void InputTable::choose_time_unit(std::span<const SurveyedInput> inputs, const S
 
   const std::string name = cite(info_.columns[*index].name);
   const Evidence& seen = columns_[*index].evidence;
+  if (const std::optional<Time> earlier = options.earlier.time_unit) {
+    if (is_clock && !columns_[*index].was_guessed && seen.time_unit().value_or(*earlier) != *earlier) {
+      throw InputError("times such as " + cite(seen.first_value) + " are not in " +
+                       std::string(name_of_time_unit(*earlier)) +
+                       ", as those before the checkpoint were; give that --time-unit if they are");
+    }
+    info_.time_unit = time_.unit = earlier;
+    return;
+  }
   if (seen.numbers() == 0 &&
       std::ranges::all_of(inputs, [](const auto& input) { return input.survey.is_complete(); })) {
     info_.time_unit = time_.unit = 1;  // No row has a time, so any unit will do.
@@ -313,19 +354,19 @@ bool InputTable::try_types(std::span<const std::size_t> doubtful, std::size_t ch
 InputConversion InputTable::conversion(std::size_t input, const InputLayout& layout,
                                        std::string_view element) const {
   const InputFacts& facts = inputs_[input];
-  InputConversion plan{
-      .fields = facts.fields,
-      .fields_seen = facts.fields.size(),
-      .bindings = {},
-      .always_null = {},
-      .wants_every_key = wants_every_key_,
-      .keeps_spelling = info_.spelling.has_value(),
-      .spelled_columns = std::vector<std::uint32_t>(info_.spelling ? facts.fields.size() : 0),
-      .width = layout.width,
-      .time_slot = layout.time,
-      .time_unit = time_.unit.value_or(1),
-      .decimals = facts.decimals,
-      .times = TimeParser(time_)};
+  InputConversion plan{.fields = facts.fields,
+                       .fields_seen = facts.fields.size(),
+                       .bindings = {},
+                       .always_null = {},
+                       .wants_every_key = wants_every_key_,
+                       .keeps_spelling = info_.spelling.has_value(),
+                       .spelled_columns = std::vector<std::uint32_t>(info_.spelling ? facts.fields.size() : 0,
+                                                                     SpelledValue::kByName),
+                       .width = layout.width,
+                       .time_slot = layout.time,
+                       .time_unit = time_.unit.value_or(1),
+                       .decimals = facts.decimals,
+                       .times = TimeParser(time_)};
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     const Column& column = info_.columns[i];
     if (plan.keeps_spelling && facts.field_of(i) != kAbsent)

@@ -46,6 +46,8 @@ class InputTable {
     Evidence evidence;
     std::vector<Type> types;  // The plausible ones, likeliest first.
     bool is_given = false;
+    bool is_inherited = false;  // Its type is that of an earlier run.
+    bool was_guessed = false;   // By that run.
     bool is_named = false;
     bool is_amount = false;
     bool may_be_text = false;
@@ -64,10 +66,11 @@ class InputTable {
   };
 
   std::size_t add_column(std::string_view name);
-  void add_input(const Survey& survey);
+  void add_input(const Survey& survey, const SourceOptions& options);
   void add_expected_columns(std::span<const SurveyedInput> inputs, const SourceOptions& options);
   void add_element_columns(std::span<const SurveyedInput> inputs, const SourceOptions& options);
   void choose_types(const SourceOptions& options);
+  void inherit_types(const SourceOptions& options);
   void choose_element_types();
   void choose_clock(const SourceOptions& options);
   void check_element_clock() const;

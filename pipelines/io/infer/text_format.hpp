@@ -19,12 +19,15 @@ class RecordCutter {
   /// and what has come since, so a cutter may remember how far it has looked.
   virtual std::size_t cut(std::string_view text) = 0;
 
-  // These two take what the last `cut` left.
+  // These three take what the last `cut` left.
 
   /// Whether an open quote has swallowed what looks like a record of its own.
   [[nodiscard]] virtual bool holds_up_records(std::string_view /*text*/) const { return false; }
   /// As `cut`, but an open quote is taken for a stray, which spoils just its own line.
   virtual std::size_t give_up(std::string_view /*text*/) { return 0; }
+
+  /// Whether it is a record to which only a line end could be added.
+  [[nodiscard]] virtual bool is_whole(std::string_view /*text*/) const { return false; }
 
   /// Why the input may not end after the last cut, or nothing.
   [[nodiscard]] virtual std::string_view unfinished() const { return {}; }

@@ -12,6 +12,12 @@ class LineCutter final : public RecordCutter {
     return whole;
   }
 
+  [[nodiscard]] bool is_whole(std::string_view text) const override {
+    JsonNesting nesting;
+    for (const char c : text) nesting.take(c);
+    return trimmed(text).ends_with('}') && !nesting.in_record();
+  }
+
  private:
   std::size_t resume_ = 0;
 };

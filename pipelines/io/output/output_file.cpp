@@ -60,6 +60,13 @@ bool OutputFile::rewind() {
   return true;
 }
 
+void OutputFile::continue_after(std::uint64_t bytes) {
+  sent_ = bytes;
+  const auto end = static_cast<off_t>(bytes);
+  if (can_rewind() && (::ftruncate(descriptor_, end) != 0 || ::lseek(descriptor_, end, SEEK_SET) != end))
+    fail(errno);
+}
+
 bool OutputFile::can_rewind() const noexcept {
   struct stat status {};
   // A borrowed file may hold what others wrote.
@@ -81,7 +88,7 @@ void OutputFile::make_room(std::size_t bytes) {
 void OutputFile::send(std::string_view bytes) {
   if (error_ != 0) fail(error_);
   while (!bytes.empty() && !lost_reader_) {
-    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+    const ssize_t count = is_muted_ ? std::ssize(bytes) : ::write(descriptor_, bytes.data(), bytes.size());
     if (count >= 0) {
       const std::string_view taken = bytes.substr(0, static_cast<std::size_t>(count));
       sent_ += taken.size();

@@ -59,6 +59,13 @@ class OutputFile {
   /// Whether that stays possible, however much is written.
   [[nodiscard]] bool can_rewind() const noexcept;
 
+  /// How many bytes the kernel has taken.
+  [[nodiscard]] std::uint64_t sent() const noexcept { return sent_; }
+  /// Before the first write: so many went out in an earlier run. A file that can be rewound is cut to them.
+  void continue_after(std::uint64_t bytes);
+  /// What follows has gone out in an earlier run too, and is only counted.
+  void mute() noexcept { is_muted_ = true; }
+
   /// Shows `observer` the bytes as the kernel takes them, and so none that it refused.
   void observe(std::function<void(std::string_view)> observer) { observer_ = std::move(observer); }
 
@@ -84,6 +91,7 @@ class OutputFile {
   bool owned_;
   bool outlives_reader_ = false;
   bool lost_reader_ = false;
+  bool is_muted_ = false;
 };
 
 }  // namespace weir::detail

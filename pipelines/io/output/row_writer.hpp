@@ -8,6 +8,7 @@
 #include "io/output/numbers.hpp"
 #include "io/output/output_file.hpp"
 #include "rows/layout.hpp"
+#include "weir/base/codec.hpp"
 
 namespace weir::detail {
 
@@ -35,6 +36,10 @@ class RowWriter {
   virtual void finish() {}
   /// How many rows held only nulls, in a format where readers skip those as blank.
   [[nodiscard]] virtual std::uint64_t blank_rows() const { return 0; }
+
+  /// Whatever bears on the bytes that it has yet to write, for a writer of the same columns and style.
+  virtual void save(Saver& /*saver*/) const {}
+  virtual void load(Loader& /*saved*/) {}
 };
 
 /// `file` must outlive the writer.

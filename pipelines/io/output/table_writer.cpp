@@ -48,6 +48,22 @@ class TableWriter final : public RowWriter {
     cells_.clear();
   }
 
+  void save(Saver& saver) const override {
+    saver.put(header_due_);
+    for (const TableColumn& column : columns_)
+      saver.put(column.width, column.before_point, column.from_point);
+    saver.put(cells_.size());
+    for (const std::string& cell : cells_) saver.put_text(cell);
+  }
+
+  void load(Loader& saved) override {
+    saved.read(header_due_);
+    for (TableColumn& column : columns_) saved.read(column.width, column.before_point, column.from_point);
+    cells_.resize(saved.count());
+    for (std::size_t i = 0; i < cells_.size(); ++i)
+      columns_[i % columns_.size()].fit(cells_[i] = saved.text());
+  }
+
  private:
   /// Text lines up on the left, and numbers on their decimal points.
   struct TableColumn {

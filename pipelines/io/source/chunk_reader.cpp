@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/bytes/ascii.hpp"
 #include "io/bytes/limits.hpp"
 
 namespace weir::detail {
@@ -13,8 +14,25 @@ void make_room(Chunk& chunk, std::size_t size) {
 
 }  // namespace
 
+void ChunkReader::start_at(const Anchor& anchor) {
+  offset_ = anchor.offset;
+  if (anchor.is_in_array) cutter_->cut("[");
+}
+
+/// The first reads are short, so that a small input needs little memory. Where each ends depends on nothing
+/// but the offset, so a run that resumes has the chunks of one that did not stop.
+std::size_t ChunkReader::read_size(std::uint64_t offset) const noexcept {
+  for (const std::size_t end : {chunk_bytes_ / 64, chunk_bytes_ / 16, chunk_bytes_ / 4}) {
+    if (offset < end) return end - offset;
+  }
+  return chunk_bytes_ - offset % chunk_bytes_;
+}
+
 Flow ChunkReader::next(Chunk& chunk, Deadline deadline) {
   if (ended_) return finish(chunk, 0);
+  chunk.offset = offset_;
+  chunk.is_in_array = !cutter_->unfinished().empty();
+  chunk.lacks_line_end = false;
   std::size_t size = partial_.size();
   make_room(chunk, size);
   partial_.copy(chunk.bytes.data(), size);
@@ -28,7 +46,7 @@ Flow ChunkReader::next(Chunk& chunk, Deadline deadline) {
                        std::to_string(kMaxRecordBytes >> 20U) + " MiB");
     }
     const Deadline give_up_at = patience(text());
-    const std::size_t wanted = std::min(read_bytes_, kMaxRecordBytes + 1 - size);
+    const std::size_t wanted = std::min(read_size(offset_ + size), kMaxRecordBytes + 1 - size);
     make_room(chunk, size + wanted);
     const Received received =
         bytes_.read({chunk.bytes.data() + size, wanted}, std::min(deadline, give_up_at));
@@ -36,7 +54,6 @@ Flow ChunkReader::next(Chunk& chunk, Deadline deadline) {
     flow = received.flow;
     if (flow == Flow::end) return finish(chunk, size);
     size += received.size;
-    if (received.size == read_bytes_) read_bytes_ = std::min(4 * read_bytes_, chunk_bytes_);
 
     if (flow == Flow::data) {
       chunk.size = cutter_->cut(text());
@@ -46,6 +63,7 @@ Flow ChunkReader::next(Chunk& chunk, Deadline deadline) {
   }
   partial_ = text().substr(chunk.size);
   if (chunk.size == 0) return flow;
+  offset_ += chunk.size;
   give_up_at_ = kForever;
   return Flow::data;
 }
@@ -57,6 +75,10 @@ Deadline ChunkReader::patience(std::string_view text) {
 
 Flow ChunkReader::finish(Chunk& chunk, std::size_t size) {
   ended_ = true;
+  if (const std::string_view rest(chunk.bytes.data(), size); leaves_unfinished_ && !cutter_->is_whole(rest)) {
+    left_unfinished_ |= !trimmed(rest).empty() || !cutter_->unfinished().empty();
+    return Flow::end;
+  }
   if (const std::string_view cause = cutter_->unfinished(); !cause.empty()) {
     throw InputError(name_ + ": " + std::string(cause));
   }
@@ -64,6 +86,7 @@ Flow ChunkReader::finish(Chunk& chunk, std::size_t size) {
   make_room(chunk, size + 1);
   chunk.bytes[size] = '\n';
   chunk.size = size + 1;
+  chunk.lacks_line_end = true;
   return Flow::data;
 }
 

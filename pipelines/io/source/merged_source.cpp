@@ -7,6 +7,7 @@
 
 #include "io/bytes/pipe_set.hpp"
 #include "weir/base/assert.hpp"
+#include "weir/base/codec.hpp"
 
 namespace weir::detail {
 namespace {
@@ -228,6 +229,28 @@ std::optional<Incomplete> MergedSource::stop_mode() const {
     if (const auto mode = lane->source->stop_mode()) return mode;
   }
   return std::nullopt;
+}
+
+void MergedSource::save(Saver& saver, std::size_t unread) const {
+  std::vector<std::size_t> unread_in(lanes_.size());
+  for (std::size_t i = 0; i < lanes_.size(); ++i) unread_in[i] = lanes_[i].batch.count - lanes_[i].next;
+  for (const auto& [time, lane] : heads_) {
+    if (lanes_[lane].batch.step != Step::rows) unread_in[lane] = 1;
+  }
+  for (std::size_t i = 0; i < unread; ++i)
+    ++unread_in[count_ == 0 ? current_ : place_of(count_ - 1 - i).lane];
+  saver.put(reached_);
+  for (std::size_t i = 0; i < lanes_.size(); ++i)
+    saver.put_record([&] { lanes_[i].source->save(saver, unread_in[i]); });
+}
+
+/// An input may have more or fewer files than it had, and just one was not merged.
+void MergedSource::load(Loader& saved) {
+  if (!saved.is_done()) saved.read(reached_);
+  for (std::size_t i = 0; i < lanes_.size() && !saved.is_done(); ++i) {
+    Loader own = saved.record();
+    lanes_[i].source->load(own);
+  }
 }
 
 }  // namespace weir::detail

@@ -27,6 +27,8 @@ class MergedSource : public Source {
   [[nodiscard]] Progress progress() const final;
   [[nodiscard]] Omissions omissions() const final;
   [[nodiscard]] std::optional<Incomplete> stop_mode() const override;
+  void save(Saver& saver, std::size_t unread) const override;
+  void load(Loader& saved) override;
 
  protected:
   struct Lane {

@@ -177,6 +177,16 @@ class InRecordedOrder final : public SideBySide {
 
   [[nodiscard]] std::optional<Incomplete> stop_mode() const override { return order_.source->stop_mode(); }
 
+  void save(Saver& saver, std::size_t unread) const override {
+    const bool moved_clock = numbers_.count == 0 && placed() == 0;
+    std::size_t first_unread = next_;
+    for (std::size_t left = unread; left > 0 && first_unread > 0;) {
+      if (order_.inputs[number_at(--first_unread)]) --left;
+    }
+    order_.source->save(saver, moved_clock ? unread : numbers_.count - first_unread);
+    SideBySide::save(saver, moved_clock ? 0 : unread);
+  }
+
  private:
   static constexpr std::size_t kWidth = 2;
   static constexpr Slot kNumber = 1;

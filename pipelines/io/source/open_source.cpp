@@ -28,8 +28,11 @@ class SourceBuilder {
   explicit SourceBuilder(const SourceOptions& options) : options_(options) { check(options); }
 
   void add(const StoredInput& stored) {
-    Content content = open_content(stored.open(), stored.name, options_.format);
+    Content content = open_content(
+        stored.has_opening() ? std::make_unique<TextInMemory>(stored.bookmark->opening) : stored.open(),
+        stored.name, options_.format);
     const bool is_capture = content.format == InputFormat::capture;
+    bookmarks_.push_back(stored.bookmark);
     if (is_capture ? !texts_.empty() : !captures_.empty()) {
       throw InputError(stored.name + ": captures and text cannot be read together; record the text first");
     }
@@ -45,8 +48,17 @@ class SourceBuilder {
   }
 
   std::unique_ptr<Source> build() {
-    if (!captures_.empty())
-      return combine_sources(options_.open_capture(std::move(captures_), options_), options_.merge);
+    std::vector<std::unique_ptr<Source>> sources =
+        captures_.empty() ? text_sources() : options_.open_capture(std::move(captures_), options_);
+    for (std::size_t i = 0; i < sources.size(); ++i)
+      sources[i] = with_bookmark(std::move(sources[i]), bookmarks_[i]);
+    return combine_sources(std::move(sources), options_.merge);
+  }
+
+ private:
+  static constexpr std::size_t kMostParsedAhead = 4;
+
+  std::vector<std::unique_ptr<Source>> text_sources() {
     info_.can_reopen = !info_.live;
     const auto table = std::make_shared<InputTable>(info_, surveys_, options_);
     // Inputs that are merged are all open at once, and each would have threads of its own.
@@ -57,17 +69,15 @@ class SourceBuilder {
       sources[i] =
           with_elements(std::make_unique<TextSource>(std::move(texts_[i]), table, i, threads), table, i);
     }
-    return combine_sources(std::move(sources), options_.merge);
+    return sources;
   }
-
- private:
-  static constexpr std::size_t kMostParsedAhead = 4;
 
   const SourceOptions& options_;
   SourceInfo info_;
   std::vector<TextInput> texts_;
   std::vector<SurveyedInput> surveys_;
   std::vector<OpenedCapture> captures_;
+  std::vector<std::shared_ptr<Bookmark>> bookmarks_;
 };
 
 }  // namespace

@@ -27,6 +27,9 @@ class ParsePool {
   /// On `data`, sets `chunk`, which is the caller's until the next call. Throws InputError.
   Flow next(Chunk*& chunk, Deadline deadline);
 
+  /// Only once `next` has given the end.
+  [[nodiscard]] const ChunkReader& reader() const noexcept { return reader_; }
+
   /// One for each CPU that this thread may use besides its own, up to what one reader can feed.
   static unsigned spare_threads();
 

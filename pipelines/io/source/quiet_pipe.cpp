@@ -9,22 +9,6 @@
 namespace weir::detail {
 namespace {
 
-class TextInMemory final : public ByteStream {
- public:
-  explicit TextInMemory(std::string text) noexcept : text_(std::move(text)) {}
-
-  Received read(std::span<char> into, Deadline /*deadline*/) override {
-    const std::size_t size = text_.copy(into.data(), into.size(), position_);
-    position_ += size;
-    return {size > 0 ? Flow::data : Flow::end, size};
-  }
-  [[nodiscard]] Progress progress() const override { return {position_, text_.size()}; }
-
- private:
-  std::string text_;
-  std::size_t position_ = 0;
-};
-
 /// Has the columns of a stand-in with no rows, and holds the pipe to them once it speaks.
 class DeferredSource final : public Source {
  public:
@@ -55,6 +39,9 @@ class DeferredSource final : public Source {
   [[nodiscard]] const Fault& fault() const override { return pipe_->fault(); }
   [[nodiscard]] Progress progress() const override { return pipe_ ? pipe_->progress() : Progress{}; }
   [[nodiscard]] Omissions omissions() const override { return pipe_ ? pipe_->omissions() : Omissions{}; }
+  void save(Saver& saver, std::size_t unread) const override {
+    if (pipe_) pipe_->save(saver, unread);
+  }
 
   /// By name, since the pipe numbers its columns as it likes.
   [[nodiscard]] std::optional<std::string_view> spelled(std::size_t index) const override {
@@ -170,7 +157,8 @@ std::unique_ptr<Source> FirstRowWatch::open(const SourceOptions& options) && {
   std::unique_ptr<Source> source = open_stored({&start, 1}, options);
   if (start.live) return source;
   const SourceInfo& info = source->info();
-  if (info.time_column && info.columns[*info.time_column].type != Type::timestamp && !options.time.unit) {
+  if (info.time_column && info.columns[*info.time_column].type != Type::timestamp && !options.time.unit &&
+      !options.earlier.time_unit) {
     throw OptionError("no row has come within --idle to show the unit of time column " +
                       cite(info.columns[*info.time_column].name) + "; give --time-unit s, ms, us or ns");
   }

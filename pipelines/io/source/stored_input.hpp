@@ -9,15 +9,23 @@
 #include <vector>
 
 #include "io/bytes/lookahead.hpp"
+#include "io/source/bookmark.hpp"
 #include "io/table/source.hpp"
 
 namespace weir::detail {
+
+class FollowedLog;
 
 struct StoredInput {
   std::string name;  ///< For messages.
   std::function<std::unique_ptr<ByteStream>()> open;
   /// Live input may wait, and is opened once. Other input never waits, and gives the same bytes again.
   bool live = false;
+  std::shared_ptr<Bookmark> bookmark{};  ///< Optional.
+  std::shared_ptr<FollowedLog> log{};    ///< If that is what `open` opens.
+
+  /// Then its dialect and columns are known without opening it.
+  [[nodiscard]] bool has_opening() const noexcept { return bookmark && !bookmark->opening.empty(); }
 
   /// For live input that is open already.
   void give(std::unique_ptr<ByteStream> bytes) {

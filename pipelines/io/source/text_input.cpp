@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "io/bytes/file_stream.hpp"
+#include "io/bytes/followed_log.hpp"
 #include "io/bytes/limits.hpp"
 #include "io/csv/csv_format.hpp"
 #include "io/infer/pipe_sampling.hpp"
@@ -16,13 +17,15 @@ TextInput::TextInput(StoredInput stored, Content content, const SourceOptions& o
     : stored_(std::move(stored)),
       kind_(content.format),
       bytes_(std::move(content.bytes)),
-      stored_bytes_(bytes_->progress().total) {
+      stored_bytes_(bytes_->progress().total),
+      is_later_part_(stored_.has_opening()) {
   std::vector<std::string>& traits = content.traits;
+  is_compressed_ = std::ranges::count(traits, "gzip") + std::ranges::count(traits, "zstd") > 0;
   if (kind_ == InputFormat::csv) {
     CsvDialect dialect = detect_csv_dialect(*bytes_, name(), options);
     traits.insert(traits.end(), dialect.traits.begin(), dialect.traits.end());
     info.notes.insert(info.notes.end(), dialect.notes.begin(), dialect.notes.end());
-    data_offset_ = dialect.data_offset;
+    heading_ = bytes_->seen().substr(0, dialect.data_offset);
     format_ = make_csv_format(std::move(dialect));
   } else {
     if (!options.columns.empty()) throw OptionError("--columns: " + name() + " is JSON, which names its own");
@@ -30,8 +33,8 @@ TextInput::TextInput(StoredInput stored, Content content, const SourceOptions& o
     traits.emplace_back(framing == JsonFraming::lines ? "one object a line" : "an array or a run of objects");
     format_ = make_json_format(framing);
   }
-  first_line_ += std::ranges::count(bytes_->seen().substr(0, data_offset_), '\n');
-  bytes_->skip(data_offset_);
+  first_line_ += std::ranges::count(heading_, '\n');
+  bytes_->skip(heading_.size());
 
   if (!info.dialect.empty()) return;
   info.format = kind_;
@@ -40,25 +43,28 @@ TextInput::TextInput(StoredInput stored, Content content, const SourceOptions& o
 
 Survey TextInput::take_survey(const SourceOptions& options) {
   Survey survey = format_->make_survey(options);
-  const bool scan_whole = options.scan_whole || (options.every_column && kind_ == InputFormat::jsonl);
+  const bool scan_whole = !options.earlier.is_known() &&
+                          (options.scan_whole || (options.every_column && kind_ == InputFormat::jsonl));
   if (is_live()) bytes_->mark();
   try {
-    sample(survey, scan_whole, options.interrupt_fd);
+    sample(survey, scan_whole, options);
   } catch (const InputError&) {
     // The rows before the damage are still to be delivered, and reading them meets it again.
     if (survey.records() == 0) throw;
   }
-  if (is_live()) {
+  if (is_live() && !is_later_part_) {
     bytes_->rewind();
+    if (stored_.log && bookmark() != nullptr) keep_opening();
   } else {
-    close();
+    bytes_.reset();
   }
   if (scan_whole) survey.require_every_key(name());
   return survey;
 }
 
-void TextInput::sample(Survey& survey, bool scan_whole, int interrupt_fd) {
+void TextInput::sample(Survey& survey, bool scan_whole, const SourceOptions& options) {
   ChunkReader reader(*bytes_, format_->make_cutter(), name());
+  if (bookmark() != nullptr && bookmark()->may_leave_last_line && !is_compressed_) reader.leave_unfinished();
   Chunk chunk;
   PipeSampling pipe;
   for (std::size_t sampled = 0;; sampled += chunk.size) {
@@ -66,28 +72,72 @@ void TextInput::sample(Survey& survey, bool scan_whole, int interrupt_fd) {
     if (is_live()) {
       deadline = pipe.patience(survey, sampled);
     } else if (sampled >= kSampleBytes && !scan_whole) {
-      if (survey.records() > 0 && !survey.lacks_any()) deadline.reset();
+      if (survey.records() > 0 && (!survey.lacks_any() || options.earlier.is_known())) deadline.reset();
       survey.narrow();
     }
     const Flow flow = deadline ? reader.next(chunk, *deadline) : Flow::idle;
     if (flow == Flow::end) survey.complete();
     if (flow != Flow::data) return;
     format_->sample(chunk, survey);
-    interrupted_ = !is_live() && is_interrupted(interrupt_fd);
+    interrupted_ = !is_live() && is_interrupted(options.interrupt_fd);
     if (interrupted_) return;
   }
 }
 
-ByteStream& TextInput::rows() {
-  if (!bytes_) {
-    bytes_ = open_content(stored_.open(), name(), kind_).bytes;
-    if (!bytes_->look_at(data_offset_)) {
-      bytes_->throw_damage();
-      throw InputError(name() + " changed while it was being read");
-    }
-    bytes_->skip(data_offset_);
-  }
-  return *bytes_;
+Flow TextInput::find_rows(Anchor& start, Deadline deadline) {
+  const Anchor saved = bookmark() != nullptr ? bookmark()->anchor : Anchor{};
+  if (!bytes_) reopen();
+  if (is_later_part_ && saved.offset == 0) return find_top_of_part(start, deadline);
+  start = saved.offset < bytes_->offset() || saved.line == 0 ? Anchor{bytes_->offset(), first_line_} : saved;
+  if (!bytes_->pass_over(start.offset - bytes_->offset())) fail_as_changed();
+  return Flow::data;
 }
+
+void TextInput::reopen() {
+  if (is_later_part_) {
+    bytes_ = std::make_unique<Lookahead>(stored_.log ? stored_.log->open() : stored_.open());
+    return;
+  }
+  bytes_ = open_content(stored_.open(), name(), kind_).bytes;
+  if (!bytes_->look_at(heading_.size())) {
+    bytes_->throw_damage();
+    fail_as_changed();
+  }
+  bytes_->skip(heading_.size());
+}
+
+Flow TextInput::find_top_of_part(Anchor& start, Deadline deadline) {
+  const Flow flow = bytes_->look_further(deadline);
+  if (flow == Flow::idle || flow == Flow::interrupted) return flow;
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  if (bytes_->seen().starts_with(kByteOrderMark)) bytes_->skip(kByteOrderMark.size());
+  const bool has_heading = bytes_->seen().starts_with(heading_);
+  if (has_heading) bytes_->skip(heading_.size());
+  start = {bytes_->offset(), has_heading ? first_line_ : 1};
+  return Flow::data;
+}
+
+bool TextInput::move_on() {
+  bytes_.reset();
+  if (!stored_.log) return false;
+  stored_.log->move_on();
+  is_later_part_ = true;
+  if (Bookmark* mark = bookmark()) {
+    mark->anchor = {};
+    mark->steps_given = mark->stored_bytes = 0;
+    mark->lacks_line_end = false;
+  }
+  return true;
+}
+
+/// Enough lines to show the same dialect again.
+void TextInput::keep_opening() {
+  constexpr std::size_t kRowBytes = std::size_t{64} << 10U;
+  const std::string_view rows = bytes_->seen();
+  const std::size_t end = rows.find('\n', kRowBytes);
+  bookmark()->opening = heading_ + std::string(rows.substr(0, end == rows.npos ? end : end + 1));
+}
+
+void TextInput::fail_as_changed() const { throw InputError(name() + " changed while it was being read"); }
 
 }  // namespace weir::detail

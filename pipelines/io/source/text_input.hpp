@@ -19,27 +19,40 @@ class TextInput {
   /// Once, before `rows`. A file is closed afterwards, so that a run may have thousands.
   Survey take_survey(const SourceOptions& options);
 
-  /// The text from the first row on.
-  ByteStream& rows();
-  void close() noexcept { bytes_.reset(); }
+  /// Gets to the first row, or to the anchor of the bookmark, and says in `start` where that is. On `data`,
+  /// `rows` is the text from there on.
+  Flow find_rows(Anchor& start, Deadline deadline);
+  ByteStream& rows() noexcept { return *bytes_; }
+  /// After the end of `rows`. True if the input is a log that goes on in another part.
+  bool move_on();
+
+  /// May be null.
+  [[nodiscard]] Bookmark* bookmark() const noexcept { return stored_.bookmark.get(); }
+  /// Then its last line cannot be half written.
+  [[nodiscard]] bool is_compressed() const noexcept { return is_compressed_; }
 
   [[nodiscard]] const std::string& name() const noexcept { return stored_.name; }
   [[nodiscard]] bool is_live() const noexcept { return stored_.live; }
   [[nodiscard]] bool was_interrupted() const noexcept { return interrupted_; }
   [[nodiscard]] const TextFormat& format() const noexcept { return *format_; }
-  [[nodiscard]] std::uint64_t first_line() const noexcept { return first_line_; }
   [[nodiscard]] std::uint64_t stored_bytes() const noexcept { return stored_bytes_; }
 
  private:
-  void sample(Survey& survey, bool scan_whole, int interrupt_fd);
+  void sample(Survey& survey, bool scan_whole, const SourceOptions& options);
+  void reopen();
+  Flow find_top_of_part(Anchor& start, Deadline deadline);
+  void keep_opening();
+  [[noreturn]] void fail_as_changed() const;
 
   StoredInput stored_;
   InputFormat kind_;
   std::unique_ptr<Lookahead> bytes_;
   std::unique_ptr<TextFormat> format_;
-  std::size_t data_offset_ = 0;
+  std::string heading_;  // What is above the first row.
   std::uint64_t first_line_ = 1;
   std::uint64_t stored_bytes_;
+  bool is_compressed_ = false;
+  bool is_later_part_;  // Of a log, so it need not begin with `heading_`.
   bool interrupted_ = false;
 };
 

@@ -22,8 +22,7 @@ TextSource::TextSource(TextInput input, std::shared_ptr<InputTable> table, std::
       table_(std::move(table)),
       index_(index),
       threads_(input_.is_live() ? 0 : threads),
-      progress_{0, input_.stored_bytes()},
-      chunk_line_(input_.first_line()) {}
+      progress_{0, input_.stored_bytes()} {}
 
 Batch TextSource::read(Deadline deadline) {
   if (info().interrupted) return {Step::interrupted};
@@ -55,10 +54,7 @@ Flow TextSource::next_chunk(Deadline deadline) {
   if (chunk_ != nullptr) chunk_line_ += std::exchange(chunk_, nullptr)->line_feeds;
   next_row_ = next_rejected_ = counted_lines_ = counted_bytes_ = 0;
   if (!pool_) {
-    const InputConversion& conversion = conversion_.value();
-    ChunkReader reader(input_.rows(), input_.format().make_cutter(), input_.name(),
-                       chunk_bytes_for(conversion.width));
-    pool_.emplace(std::move(reader), input_.format(), conversion, threads_);
+    if (const Flow flow = start_parsing(deadline); flow != Flow::data) return flow;
   }
 
   Flow flow = Flow::end;
@@ -70,14 +66,38 @@ Flow TextSource::next_chunk(Deadline deadline) {
   if (flow == Flow::data) {
     progress_ = chunk_->progress;
     omissions_.add(chunk_->omissions);
+    move_anchor();
   }
-  if (flow == Flow::end) {
-    ended_ = true;
-    progress_.bytes = std::max(progress_.bytes, progress_.total);
-    pool_.reset();
-    input_.close();
-  }
+  if (flow != Flow::end) return flow;
+  if (pool_->reader().left_unfinished()) input_.bookmark()->left_last_line = true;
+  pool_.reset();
+  if (input_.move_on()) return Flow::data;  // With no chunk yet.
+  ended_ = true;
+  progress_.bytes = std::max(progress_.bytes, progress_.total);
   return flow;
+}
+
+Flow TextSource::start_parsing(Deadline deadline) {
+  Anchor start;
+  if (const Flow flow = input_.find_rows(start, deadline); flow != Flow::data) return flow;
+  chunk_line_ = start.line;
+  const InputConversion& conversion = conversion_.value();
+  ChunkReader reader(input_.rows(), input_.format().make_cutter(), input_.name(),
+                     chunk_bytes_for(conversion.width));
+  reader.start_at(start);
+  const Bookmark* bookmark = input_.bookmark();
+  if (bookmark != nullptr && bookmark->may_leave_last_line && !input_.is_compressed())
+    reader.leave_unfinished();
+  pool_.emplace(std::move(reader), input_.format(), conversion, threads_);
+  return Flow::data;
+}
+
+void TextSource::move_anchor() {
+  Bookmark* bookmark = input_.bookmark();
+  if (bookmark == nullptr) return;
+  bookmark->anchor = {chunk_->offset, chunk_line_, chunk_->is_in_array};
+  bookmark->steps_given = 0;
+  bookmark->lacks_line_end = chunk_->lacks_line_end && !input_.is_compressed();
 }
 
 Extent TextSource::extent_of(std::size_t index) const {

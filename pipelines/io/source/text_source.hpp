@@ -29,6 +29,8 @@ class TextSource final : public Source {
 
  private:
   Flow next_chunk(Deadline deadline);
+  Flow start_parsing(Deadline deadline);
+  void move_anchor();
   [[nodiscard]] Extent extent_of(std::size_t index) const;
 
   TextInput input_;
@@ -42,7 +44,7 @@ class TextSource final : public Source {
   Omissions omissions_;
 
   Chunk* chunk_ = nullptr;
-  std::uint64_t chunk_line_;
+  std::uint64_t chunk_line_ = 1;
   std::size_t batch_row_ = 0;
   std::size_t next_row_ = 0;
   std::size_t next_rejected_ = 0;

@@ -66,6 +66,9 @@ struct Chunk {
   std::vector<char> bytes;  ///< The text, then kPadding bytes or more.
   std::size_t size = 0;
   Progress progress;
+  std::uint64_t offset = 0;     ///< Of the text, in its stream.
+  bool is_in_array = false;     ///< It starts within the JSON array that holds the records.
+  bool lacks_line_end = false;  ///< The stream ended without the line feed that the text ends with.
 
   std::vector<Word> rows;
   std::vector<Extent> extents;  ///< By row.

@@ -51,6 +51,16 @@ struct MergeRules {
   std::shared_ptr<PipeSet> pipes{};
 };
 
+/// How the run that this one continues read its input. Windows hold values of those types.
+struct EarlierReading {
+  /// They come first, in this order and with these types, whatever the input shows now.
+  std::vector<Column> columns{};
+  std::vector<std::string> guessed{};  ///< As in SourceInfo.
+  std::optional<Time> time_unit{};
+
+  [[nodiscard]] bool is_known() const noexcept { return !columns.empty(); }
+};
+
 /// Every name here matches a column as `find_column` does.
 struct SourceOptions {
   std::optional<InputFormat> format;  ///< Detected from the content if absent.
@@ -59,6 +69,7 @@ struct SourceOptions {
   bool shares_schema = false;  ///< `schema` is for other inputs too, so this one need not have its columns.
   /// Types that an earlier attempt found too narrow: append `Fault::wider` and open the input again.
   std::vector<Column> widened;
+  EarlierReading earlier{};
   std::vector<std::string> columns;  ///< Names for delimited text with no header.
   std::optional<char> delimiter;     ///< Detected if absent.
   std::optional<char> decimal_mark;  ///< '.' or ','; detected if absent.
@@ -104,6 +115,9 @@ struct SourceInfo {
   InputFormat format = InputFormat::csv;
   std::string dialect;  ///< Such as "gzip, UTF-16, separated by ';', decimal commas".
   std::vector<Column> columns;
+  std::vector<std::string> guessed{};  ///< Named columns whose types and units rest on no value.
+  std::optional<Column>
+      misguessed{};    ///< One of `EarlierReading::guessed`, with the type that its values now show.
   NamedInputs inputs;  ///< With any, `time_column` is absent, and `time_unit` is the first stream's.
 
   /// Whether rows carry a time. A capture taken under the system clock has one, and no time column.
@@ -210,8 +224,8 @@ class Source {
   [[nodiscard]] virtual std::optional<Incomplete> stop_mode() const { return std::nullopt; }
 
   /// Puts what `load` needs to go on from here. The last `unread` rows of the last batch count as yet to be
-  /// read, and so does a bad row or a move of the clock if that is 1. A source that cannot go back to a
-  /// place puts nothing.
+  /// read, and so does a bad row or a move of the clock if that is 1. A file puts nothing, and brings its
+  /// Bookmark up to date instead, since the next run may name other files.
   virtual void save(Saver& /*saver*/, std::size_t /*unread*/) const {}
   /// After `bind` and before `read`. Throws CheckpointError.
   virtual void load(Loader& /*saved*/) {}

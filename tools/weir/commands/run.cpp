@@ -1,6 +1,7 @@
 #include "run/run.hpp"
 
 #include "command.hpp"
+#include "input/follow.hpp"
 #include "paths.hpp"
 #include "signals.hpp"
 
@@ -23,10 +24,13 @@ constexpr std::string_view kRunFooter = R"help(Examples:
   # Lines each second from a live log, recorded for replay
   tail -f app.jsonl | weir run "select count(*) from T#time_batch(1 sec)" --time system --record day.weir
 
+  # A log that is read for days: the same command goes on after a stop or a kill
+  weir run bars.sql app.jsonl --follow --state bars.state --output bars.csv
+
 Without --input, any stream name in the query means the input. Rows go to standard output, all else to
 standard error.
 Exit status: 0; 1 for bad data or a failed run; 2 for a bad query or option. SIGINT, SIGTERM and
-SIGHUP end the input and release the open windows, and then weir dies of the signal.)help";
+SIGHUP end the input and release the open windows, or save them, and then weir dies of the signal.)help";
 
 int run(const Arguments& arguments) {
   const std::string query = load_query(*arguments.query);
@@ -37,14 +41,25 @@ int run(const Arguments& arguments) {
   refuse_overwrites(arguments, "record");
   catch_stop_signals();
 
+  const Settings settings(arguments);
+  if (settings.follow) needs.prepare_file = follow_from_top(arguments);
+  const auto state = settings.state ? std::make_unique<State>(arguments, needs) : nullptr;
   std::optional<RunFiles> files;
-  auto run = std::make_unique<Run>(bind_query(arguments, query, needs), files);
-  while (const std::optional<Column> wider = run->feed()) {
-    // Where two types were too narrow there may be many, and one scan finds them all.
-    needs.scan_whole |= !needs.widened.empty();
-    needs.widened.push_back(*wider);
+  std::unique_ptr<Run> run;
+  const auto start = [&](SavedRun* saved) {
+    run = std::make_unique<Run>(bind_query(state ? state->arguments() : arguments, query, needs), files,
+                                state.get(), saved);
+  };
+  state ? state->open(start) : start(nullptr);
+  while (const std::optional<Misfit> misfit = run->feed()) {
+    if (misfit->wider) {
+      // Where two types were too narrow there may be many, and one scan finds them all.
+      needs.scan_whole |= !needs.widened.empty();
+      needs.widened.push_back(*misfit->wider);
+    }
     try {
-      run = std::make_unique<Run>(bind_query(arguments, query, needs), files);
+      run->prepare_to_start_again();
+      start(nullptr);
     } catch (...) {
       run->fail_to_start_again();
       break;

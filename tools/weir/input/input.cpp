@@ -19,6 +19,7 @@ constexpr std::string_view kRecordedOptions[] = {"lateness", "id",          "on-
 void Input::recall(const CaptureHeader::Settings& recorded) {
   for (const std::string_view name : kRecordedOptions) {
     const auto found = recorded.find(name);
+    if (name == "on-stop" && settings.state) continue;  // The capture's end need not be the job's.
     if (found == recorded.end() || !arguments.options.insert(*found).second) continue;
     const std::string& value = found->second;
     recalled += (recalled.empty() ? "--" : " --") + found->first;
@@ -98,6 +99,7 @@ CaptureHeader Input::capture_header() const {
   }
   // A run that only records should not replay to nothing.
   if (settings.format == OutputFormat::none) header.settings.erase("format");
+  if (settings.saves_on_stop) header.settings.erase("on-stop");
   if (first_stream().settings.system_time) header.settings.emplace("time", "system");
   return header;
 }
@@ -126,8 +128,11 @@ void Input::show_notes() const {
 void Input::warn_of_late_key() const {
   const std::optional<std::string> key = source->omissions().key;
   if (!key || std::exchange(warned_of_late_key, true)) return;
-  console::warning("select * leaves out the key " + in_quotes(*key) +
-                   ", and any other that the first rows of the pipe lacked; name such keys in --schema");
+  console::warning(
+      "select * leaves out the key " + in_quotes(*key) +
+      (settings.state
+           ? ", and any other that the job's first rows lacked; a new job can name such keys in --schema"
+           : ", and any other that the first rows of the pipe lacked; name such keys in --schema"));
 }
 
 void Input::show_omissions() const {

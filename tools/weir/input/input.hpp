@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -24,6 +25,8 @@ struct InputNeeds {
   bool records = false;  ///< The input goes to a Recorder.
   std::string query_text{};
   bool is_among_others = false;  ///< The command line has more inputs than the plan.
+  PrepareFile prepare_file{};
+  std::map<std::string, EarlierReading> earlier{};  ///< By input, if the run resumes.
 };
 
 /// One of the inputs that are merged, or the only one.

@@ -116,6 +116,8 @@ class Opener {
     }
     options.retractions = settings.id.has_value();
     options.widened = widened_in(planned);
+    if (const auto earlier = needs_.earlier.find(planned.name); earlier != needs_.earlier.end())
+      options.earlier = earlier->second;
     options.scan_whole = needs_.scan_whole || needs_.records || planned.is_lookup;
     options.keeps_spelling = needs_.records;
     options.query = needs_.query_text;
@@ -138,7 +140,8 @@ class Opener {
     std::optional<Deadline> first_came;
     for (const PlannedInput& planned : plan_.inputs) {
       if (planned.is_lookup) continue;
-      if (planned.files.size() == 1 && planned.files.front().live && !planned.recorded_number) {
+      if (planned.files.size() == 1 && planned.files.front().live && !planned.files.front().has_opening() &&
+          !planned.recorded_number) {
         watches_.try_emplace(planned.name, planned.files.front(),
                              options_for(planned, Settings(planned.arguments), outline_for(planned.name)));
       } else {
@@ -217,6 +220,13 @@ class Opener {
       std::unique_ptr<Source> source =
           watch ? std::move(watch.mapped()).open(options) : open_stored(planned.files, options);
       const SourceInfo& info = source->info();
+      if (!info.has_clock &&
+          std::ranges::any_of(std::span(planned.files).first(planned.files.size() - 1),
+                              [](const StoredInput& file) { return file.log != nullptr; })) {
+        throw OptionError(
+            "--follow: files with no column of times are read in turn, so the first would never end; name "
+            "that column with --time COL");
+      }
       if (settings.system_time) {
         source = add_system_clock(std::move(source), query, was_on_system_clock());
       } else if (settings.source.time_column && !info.time_column) {
@@ -343,7 +353,7 @@ Input open_input(const Arguments& arguments, InputPlan plan, const InputNeeds& n
 }
 
 Input open_input(const Arguments& arguments, const InputNeeds& needs) {
-  return open_input(arguments, plan_inputs(arguments, needs.query.streams), needs);
+  return open_input(arguments, plan_inputs(arguments, needs.query.streams, needs.prepare_file), needs);
 }
 
 }  // namespace weir::cli

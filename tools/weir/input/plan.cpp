@@ -13,12 +13,6 @@
 namespace weir::cli {
 namespace {
 
-struct NamedPath {
-  std::string name;
-  bool is_lookup;
-  std::string path;
-};
-
 struct Override {
   std::string name;
   std::string option;
@@ -57,18 +51,6 @@ Override parse_override(const std::string& text) {
   return set;
 }
 
-/// The FILEs come first.
-std::vector<NamedPath> named_paths(const Arguments& arguments) {
-  std::vector<NamedPath> paths;
-  paths.reserve(arguments.files.size() + arguments.repeated.size() + 1);
-  for (const std::string& file : arguments.files) paths.push_back({"", false, file});
-  for (const auto& [option, value] : arguments.repeated) {
-    if (option != "set") paths.push_back(parse_named_path(option, value));
-  }
-  if (std::ranges::all_of(paths, &NamedPath::is_lookup)) paths.insert(paths.begin(), {"", false, "-"});
-  return paths;
-}
-
 std::vector<Override> overrides(const Arguments& arguments) {
   std::vector<Override> all;
   for (const auto& [option, value] : arguments.repeated) {
@@ -82,9 +64,9 @@ class Planner {
   explicit Planner(const Arguments& arguments)
       : arguments_(arguments), format_(Settings(arguments).source.format) {}
 
-  InputPlan plan(const std::vector<std::string>& streams) && {
+  InputPlan plan(const std::vector<std::string>& streams, const PrepareFile& prepare) && {
     const std::vector<Override> sets = overrides(arguments_);
-    gather_files();
+    gather_files(prepare);
     for (PlannedInput& input : plan_.inputs) {
       if (!input.name.empty()) pick_from_captures(input);
     }
@@ -115,7 +97,7 @@ class Planner {
     return names.empty() ? "; name one with --input NAME=FILE" : suggest(name, names, "inputs");
   }
 
-  void gather_files() {
+  void gather_files(const PrepareFile& prepare) {
     const std::vector<NamedPath> paths = named_paths(arguments_);
     StoredFiles files = find_files(input_paths(arguments_), signal_descriptor());
     plan_.pipes = files.pipes;
@@ -125,6 +107,7 @@ class Planner {
       if (input == nullptr) input = &plan_.inputs.emplace_back(PlannedInput{name, is_lookup});
       if (input->is_lookup != is_lookup)
         throw OptionError(in_quotes(name) + " is both an --input and a --lookup");
+      if (prepare) prepare(i, files.inputs[i]);
       input->files.push_back(std::move(files.inputs[i]));
     }
   }
@@ -220,8 +203,9 @@ class Planner {
 
 }  // namespace
 
-InputPlan plan_inputs(const Arguments& arguments, const std::vector<std::string>& streams) {
-  return Planner(arguments).plan(streams);
+InputPlan plan_inputs(const Arguments& arguments, const std::vector<std::string>& streams,
+                      const PrepareFile& prepare) {
+  return Planner(arguments).plan(streams, prepare);
 }
 
 std::optional<std::size_t> find_stream(const InputPlan& plan, std::string_view stream) {
@@ -231,6 +215,17 @@ std::optional<std::size_t> find_stream(const InputPlan& plan, std::string_view s
     if (plan.inputs[i].name.empty()) unnamed = i;
   }
   return unnamed;
+}
+
+std::vector<NamedPath> named_paths(const Arguments& arguments) {
+  std::vector<NamedPath> paths;
+  paths.reserve(arguments.files.size() + arguments.repeated.size() + 1);
+  for (const std::string& file : arguments.files) paths.push_back({"", false, file});
+  for (const auto& [option, value] : arguments.repeated) {
+    if (option != "set") paths.push_back(parse_named_path(option, value));
+  }
+  if (std::ranges::all_of(paths, &NamedPath::is_lookup)) paths.insert(paths.begin(), {"", false, "-"});
+  return paths;
 }
 
 std::vector<std::string> input_paths(const Arguments& arguments) {

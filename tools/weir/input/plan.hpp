@@ -1,6 +1,7 @@
 // The inputs that a command line names, each with its files and its options, before any is read.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -12,6 +13,18 @@
 #include "io/source/stored_input.hpp"
 
 namespace weir::cli {
+
+struct NamedPath {
+  std::string name;  ///< Of its input; empty for a FILE.
+  bool is_lookup;
+  std::string path;  ///< "-" for standard input.
+};
+
+/// The FILEs come first. Throws OptionError.
+std::vector<NamedPath> named_paths(const Arguments& arguments);
+
+/// May change how a file is read, before it is opened. `index` is its place in `named_paths`.
+using PrepareFile = std::function<void(std::size_t index, StoredInput& file)>;
 
 struct PlannedInput {
   std::string name;  ///< Empty for the FILEs, or standard input.
@@ -34,7 +47,8 @@ struct InputPlan {
 
 /// `streams` are the names that the query reads, or none if there is no query. Throws OptionError and
 /// InputError.
-InputPlan plan_inputs(const Arguments& arguments, const std::vector<std::string>& streams);
+InputPlan plan_inputs(const Arguments& arguments, const std::vector<std::string>& streams,
+                      const PrepareFile& prepare = {});
 
 /// The place of the input that a query means by `stream`.
 std::optional<std::size_t> find_stream(const InputPlan& plan, std::string_view stream);

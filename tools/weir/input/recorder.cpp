@@ -5,19 +5,28 @@
 namespace weir::cli {
 namespace {
 
-CaptureOptions options_for(const Input& input) {
-  CaptureOptions options;
-  if (!input.is_live()) options.flush_after.reset();
+CaptureOptions options_for(const Input& input, const OutputFile& file, Loader* saved) {
+  CaptureOptions options{.saved = saved};
+  // A checkpoint keeps the block that is not yet full.
+  if (!input.is_live() || (input.settings.state && file.can_rewind())) options.flush_after.reset();
   return options;
+}
+
+CaptureWriter start_writer(std::unique_ptr<OutputFile> file, const Input& input, const InputLayout& layout,
+                           Loader* saved) {
+  const CaptureOptions options = options_for(input, *file, saved);
+  return {std::move(file), input.capture_header(), layout, options};
 }
 
 }  // namespace
 
-Recorder::Recorder(std::unique_ptr<OutputFile> file, const Input& input, const InputLayout& layout)
+Recorder::Recorder(std::unique_ptr<OutputFile> file, const Input& input, const InputLayout& layout,
+                   Loader* saved)
     : input_(input),
       width_(layout.width),
       time_slot_(layout.time),
-      writer_(std::move(file), input.capture_header(), layout, options_for(input)) {
+      writer_(start_writer(std::move(file), input, layout, saved)) {
+  if (saved != nullptr) saved->read(last_time_);
   for (const InputPart& part : input.parts) is_spelled_.push_back(part.source->info().spelling.has_value());
 }
 
@@ -44,6 +53,11 @@ void Recorder::add_bad_row() {
   const bool has_time = source.info().has_clock && !input_.parts[input].is_lookup;
   const std::optional<Time> time = has_time ? source.fault().time : 0;
   if (time) add_spelled(0, *time, input);
+}
+
+void Recorder::save(Saver& saver) {
+  writer_.save(saver);
+  saver.put(last_time_);
 }
 
 void Recorder::add_spelled(std::size_t index, Time time, std::size_t input) {

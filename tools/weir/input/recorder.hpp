@@ -13,8 +13,9 @@ namespace weir::cli {
 class Recorder {
  public:
   /// `input` was opened with `InputNeeds::records`, and outlives this. `layout` has its
-  /// `unspelled_columns`.
-  Recorder(std::unique_ptr<OutputFile> file, const Input& input, const InputLayout& layout);
+  /// `unspelled_columns`. With `saved`, the file goes on from where `save` left it.
+  Recorder(std::unique_ptr<OutputFile> file, const Input& input, const InputLayout& layout,
+           Loader* saved = nullptr);
 
   /// Of the input's last batch.
   void add(const Batch& batch, std::size_t first, std::size_t count);
@@ -23,6 +24,7 @@ class Recorder {
 
   void advance_to(Time time) { writer_.advance_to(time); }
   void check() const { writer_.check(); }
+  void save(Saver& saver);
   void finish(Incomplete incomplete) { writer_.finish(incomplete); }
 
  private:

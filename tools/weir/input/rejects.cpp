@@ -24,6 +24,18 @@ void Rejects::close() {
   if (file_) file_->close();
 }
 
+void Rejects::save(Saver& saver) {
+  flush();
+  saver.put(file_ ? file_->sent() : 0);
+  listed_.save(saver);
+}
+
+void Rejects::load(Loader& saved) {
+  const auto sent = saved.get<std::uint64_t>();
+  if (file_ && !file_->can_rewind()) file_->continue_after(sent);
+  listed_.load(saved);
+}
+
 void Rejects::warn(const BadRows& bad) const {
   if (file_ && file_->lost_reader()) console::note("the reader of --rejects left, so the list is cut short");
   if (bad.count() == 0) return;

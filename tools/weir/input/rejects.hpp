@@ -28,6 +28,11 @@ class Rejects {
   void flush();
   void close();
 
+  /// Flushes.
+  void save(Saver& saver);
+  /// The list goes on in the same file.
+  void load(Loader& saved);
+
   /// Warns of the skipped rows, if any.
   void warn(const BadRows& bad) const;
 

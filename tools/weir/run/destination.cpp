@@ -13,24 +13,60 @@ void Destination::begin(const BoundQuery& bound) {
   const bool continues = writer_ && !file_->rewind();
   if (continues) writer_->flush();
   rows_ = 0;
+  choose_style(bound, !continues);
+  if (!continues) start_file(bound);
+  sent_.begin(bound.query.output, style_);
+  if (continues && sent_.to_retrace() > 0) {
+    console::note("the first " + counted(sent_.to_retrace(), "row") +
+                  " had gone out already, with the narrower type");
+  }
+  writer_ = make_row_writer(*file_, bound.query.output, style_);
+}
+
+void Destination::choose_style(const BoundQuery& bound, bool has_header) {
   const Settings& settings = bound.input.settings;
   style_ = {.format = settings.format.value_or(is_terminal_ ? OutputFormat::table : OutputFormat::csv),
             .time = bound.input.time_style(),
             .meta = settings.meta,
             .escape_formulas = settings.escape_formulas,
-            .header = !continues};
-  if (!continues) {
-    written_ = RowCounter(style_.format);
-    sent_ = {};
-    may_retrace_ =
-        bound.input.source->info().can_reopen && !file_->can_rewind() && style_.format != OutputFormat::none;
-  }
-  sent_.begin(bound.query.output, style_);
-  if (continues) {
-    console::note("the first " + counted(sent_.to_retrace(), "row") +
-                  " had gone out already, with the narrower type");
-  }
+            .header = has_header};
+}
+
+void Destination::start_file(const BoundQuery& bound) {
+  written_ = RowCounter(style_.format);
+  sent_ = {};
+  may_retrace_ =
+      bound.input.source->info().can_reopen && !file_->can_rewind() && style_.format != OutputFormat::none;
+}
+
+void Destination::save(Saver& saver) {
+  // A file is cut back to this length, so there a table's rows can go on waiting to be lined up.
+  if (!file_->can_rewind()) writer_->flush();
+  file_->flush();
+  saver.put(file_->sent(), rows_, rows_written());
+  sent_.save(saver);
+  saver.put_record([&] {
+    if (file_->can_rewind()) writer_->save(saver);
+  });
+}
+
+void Destination::load(Loader& saved, const BoundQuery& bound, bool is_same_file) {
+  const auto bytes = saved.get<std::uint64_t>();
+  saved.read(rows_);
+  const auto written = saved.get<std::uint64_t>();
+  if (is_same_file && !file_->can_rewind()) file_->continue_after(bytes);
+  choose_style(bound, file_->sent() == 0 || is_terminal_);
+  start_file(bound);
+  written_.continue_after(is_same_file ? written : rows_, !style_.header);
+  sent_.load(saved, bound.query.output, style_);
+  if (!is_same_file) sent_ = {};
+  may_retrace_ &= is_same_file;
   writer_ = make_row_writer(*file_, bound.query.output, style_);
+  if (Loader own = saved.record(); is_same_file && !own.is_done()) writer_->load(own);
+}
+
+void Destination::repeat_stop() {
+  if (!file_->can_rewind()) file_->mute();
 }
 
 void Destination::flush() {

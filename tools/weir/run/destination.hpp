@@ -23,6 +23,13 @@ class Destination {
   /// If those prove not to be the same, `write` or `check_complete` throws Diverged.
   void begin(const BoundQuery& bound);
 
+  /// In place of the first `begin`, or before it. Unless it `is_same_file`, the rows to come get a header.
+  void load(Loader& saved, const BoundQuery& bound, bool is_same_file);
+  /// Flushes.
+  void save(Saver& saver);
+  /// The rows to come are those of a stop that has been run before. A file gets them again, having lost them.
+  void repeat_stop();
+
   void write(const OutputRow& row) {
     ++rows_;
     if (may_retrace_ && !sent_.add(row)) return;
@@ -44,6 +51,9 @@ class Destination {
   [[nodiscard]] std::string name() const;
 
  private:
+  void choose_style(const BoundQuery& bound, bool has_header);
+  void start_file(const BoundQuery& bound);
+
   std::unique_ptr<OutputFile> file_;
   bool is_terminal_;
   OutputStyle style_;

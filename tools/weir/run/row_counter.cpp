@@ -34,9 +34,17 @@ void RowCounter::add(std::string_view bytes) noexcept {
   }
 }
 
+void RowCounter::continue_after(std::uint64_t rows, bool has_header) noexcept {
+  earlier_rows_ = rows;
+  lines_ = has_header ? header_lines() : 0;
+}
+
 std::uint64_t RowCounter::rows() const noexcept {
-  const std::uint64_t header = format_ == OutputFormat::table ? 2 : format_ == OutputFormat::csv ? 1 : 0;
-  return lines_ - std::min(lines_, header);
+  return earlier_rows_ + lines_ - std::min(lines_, header_lines());
+}
+
+std::uint64_t RowCounter::header_lines() const noexcept {
+  return format_ == OutputFormat::table ? 2 : format_ == OutputFormat::csv ? 1 : 0;
 }
 
 }  // namespace weir::cli

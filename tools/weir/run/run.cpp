@@ -16,14 +16,6 @@ namespace {
 /// LIMIT got its last row while the input was being waited for.
 struct Satisfied {};
 
-RowStream start_stream(const BoundQuery& bound, StreamSinks sinks) {
-  try {
-    return {*bound.input.source, bound, bound.input.settings.engine, std::move(sinks)};
-  } catch (const std::invalid_argument& error) {
-    throw OptionError(error.what());
-  }
-}
-
 std::unique_ptr<OutputFile> rows_file(Outputs& outputs) {
   auto file = outputs.take("output");
   return file ? std::move(file) : standard_output();
@@ -38,8 +30,17 @@ RunFiles::RunFiles(Outputs& outputs, const BoundQuery& bound)
       stats(outputs.take("stats")),
       first_columns(bound.input.qualified_columns()) {}
 
-Run::Run(BoundQuery bound, std::optional<RunFiles>& files)
-    : bound_(std::move(bound)), stream_(start_stream(bound_, sinks())), files_(open(files)) {}
+void RunFiles::save(Saver& saver) {
+  saver.put_record([&] { rows.save(saver); });
+  saver.put_record([&] { rejects.save(saver); });
+}
+
+Run::Run(BoundQuery bound, std::optional<RunFiles>& files, State* state, SavedRun* saved)
+    : bound_(std::move(bound)),
+      state_(state),
+      is_resumed_(saved != nullptr && saved->progress),
+      stream_(start_stream(saved)),
+      files_(open(files, saved)) {}
 
 Run::~Run() {
   failures_.attempt([this] { engine_.abandon(); });
@@ -61,23 +62,44 @@ StreamSinks Run::sinks() {
   return sinks;
 }
 
-RunFiles& Run::open(std::optional<RunFiles>& files) {
+RowStream Run::start_stream(SavedRun* saved) {
+  if (saved != nullptr) state_->check_options(bound_);
+  try {
+    return {*bound_.input.source, bound_, bound_.input.settings.engine, sinks(),
+            is_resumed_ ? &*saved->progress : nullptr};
+  } catch (const std::invalid_argument& error) {
+    throw OptionError(error.what());
+  }
+}
+
+RunFiles& Run::open(std::optional<RunFiles>& files, SavedRun* saved) {
   const Arguments& arguments = bound_.input.arguments;
   if (files) {
     if (const auto path = arguments.find("record")) start_capture(std::make_unique<OutputFile>(*path));
     return *files;
   }
+  if (saved != nullptr) state_->check_results(bound_);
+  Loader saved_capture = is_resumed_ ? load_progress(*saved->progress) : Loader("");
   Outputs outputs(arguments, "record");
+  if (state_ != nullptr) state_->outputs().attach(arguments, outputs);
   // The capture is first, since it alone is written at once, and that can still fail.
-  if (auto file = outputs.take("record")) start_capture(std::move(file));
+  if (auto file = outputs.take("record")) {
+    const bool goes_on = is_resumed_ && file->sent() > 0;
+    start_capture(std::move(file), goes_on ? &saved_capture : nullptr);
+  }
   files.emplace(outputs, bound_);
   outputs.keep();
+  if (saved == nullptr) return *files;
+  Loader rows = saved->written.record();
+  files->rows.load(rows, bound_, state_->outputs().goes_on("output"));
+  if (Loader rejects = saved->written.record(); state_->outputs().goes_on("rejects"))
+    files->rejects.load(rejects);
   return *files;
 }
 
-void Run::start_capture(std::unique_ptr<OutputFile> file) {
+void Run::start_capture(std::unique_ptr<OutputFile> file, Loader* saved) {
   can_start_again_ = can_start_again_ && file->can_rewind();
-  capture_.emplace(std::move(file), bound_.input, bound_.layout);
+  capture_.emplace(std::move(file), bound_.input, bound_.layout, saved);
 }
 
 template <class Step>
@@ -93,17 +115,23 @@ void Run::attempt(Step step) {
   });
 }
 
-std::optional<Column> Run::feed() {
-  std::optional<Column> wider;
+std::optional<Misfit> Run::feed() {
+  std::optional<Misfit> misfit;
   attempt([&] {
-    files_.rows.begin(bound_);
-    files_.rejects.start_again();
+    if (!is_resumed_) {
+      files_.rows.begin(bound_);
+      files_.rejects.start_again();
+    }
     try {
-      wider = read_input();
+      misfit = read_input();
     } catch (const Satisfied&) {  // The run ends as if its input had.
+    } catch (const RefusedRow&) {
+      was_row_refused_ = true;
+      throw;
     }
   });
-  return wider;
+  has_input_ended_ |= engine_.is_satisfied();
+  return misfit;
 }
 
 void Run::fail_to_start_again() {
@@ -111,24 +139,28 @@ void Run::fail_to_start_again() {
   failures_.add_current();
 }
 
-std::optional<Column> Run::read_input() {
+std::optional<Misfit> Run::read_input() {
+  if (engine_.is_satisfied()) return std::nullopt;
+  if (const std::optional<Column> column = misguessed_column(); column && can_start_again()) {
+    give_up_for("with its first values", *column);
+    return Misfit{};
+  }
   Source& source = *bound_.input.source;
   Reading reading(bound_.input, [this] { catch_up(); });
   for (;;) {
+    if (state_ != nullptr) checkpoint_if_due();
     const Batch batch = reading.next();
+    has_unsaved_ = true;
     switch (batch.step) {
       case Step::rows:
-        if (stream_.push(batch) == Push::closed) return std::nullopt;
+        if (push(batch) == Push::closed) return std::nullopt;
         break;
       case Step::clock: advance_to(batch.clock); break;
       case Step::bad_row:
-        if (const Fault& fault = source.fault(); fault.wider && can_start_again_) {
-          engine_.abandon();  // So the rows so far are the same for any number of workers.
-          capture_.reset();
-          files_.misfit = place_of(source.origin(0)) + ": " + fault.wider->name + " turns out to be a " +
-                          name_of(fault.wider->type);
-          console::note(files_.misfit + ", so the run starts again; --schema saves that time");
-          return fault.wider;
+        has_read_ = true;
+        if (const std::optional<Column> wider = source.fault().wider; wider && can_start_again()) {
+          give_up_for(place_of(source.origin(0)), *wider);
+          return Misfit{wider};
         }
         if (capture_) {
           record_clock();
@@ -136,13 +168,47 @@ std::optional<Column> Run::read_input() {
         }
         stream_.reject();
         break;
-      case Step::end:
-        if (bound_.until) advance_to(*bound_.until);
-        return std::nullopt;
+      case Step::end: reach_end(); return std::nullopt;
       case Step::idle:
       case Step::interrupted: return std::nullopt;
     }
   }
+}
+
+Push Run::push(const Batch& batch) {
+  has_read_ = true;
+  const std::uint64_t pushed = stream_.pushed();
+  try {
+    return stream_.push(batch);
+  } catch (const RefusedRow&) {
+    unread_ = batch.count - (stream_.pushed() - pushed) - 1;
+    throw;
+  }
+}
+
+bool Run::can_start_again() const {
+  return can_start_again_ && (state_ == nullptr || state_->can_start_again());
+}
+
+void Run::give_up_for(const std::string& place, const Column& column) {
+  engine_.abandon();  // So the rows so far are the same for any number of workers.
+  capture_.reset();
+  files_.misfit = place + ": " + column.name + " turns out to be a " + name_of(column.type);
+  console::note(files_.misfit + ", so the run starts again; --schema saves that time");
+}
+
+std::optional<Column> Run::misguessed_column() const {
+  for (const InputPart& part : bound_.input.parts) {
+    if (part.source->info().misguessed) return part.source->info().misguessed;
+  }
+  return std::nullopt;
+}
+
+void Run::reach_end() {
+  has_input_ended_ = true;
+  if (!bound_.until || (bound_.until == until_reached_ && !has_read_)) return;
+  advance_to(*bound_.until);
+  until_reached_ = bound_.until;
 }
 
 void Run::advance_to(Time time) {
@@ -164,6 +230,7 @@ void Run::catch_up() {
   if (late_rows_told_ == 0) tell_of_late_rows();  // A live run may never end.
   if (engine_.is_satisfied()) throw Satisfied{};
   if (!engine_.is_open()) engine_.abandon();  // Which throws the cause.
+  if (state_ != nullptr) checkpoint_if_due();
 }
 
 void Run::record(const Batch& batch, std::size_t first, std::size_t count) {
@@ -180,26 +247,56 @@ void Run::record_clock() {
 
 int Run::finish() {
   const bool ended_early = failures_.any() || caught_signal() != 0;
+  // The checkpoint is from before the stop, so that more input goes on as if there had been none.
+  bool has_checkpoint = false;
+  if (is_worth_saving()) {
+    attempt([&] {
+      collect_checkpoint();
+      has_checkpoint = true;
+    });
+  }
+  std::optional<Incomplete> mode = stop_to_repeat();
+  if (mode) {
+    files_.rows.repeat_stop();
+  } else if (!bound_.input.settings.saves_on_stop) {
+    mode = bound_.input.stop_mode();
+  }
   // The rows of a stop cannot be those that went out before it.
-  const bool gives_none = ended_early && files_.rows.is_retracing();
-  const Incomplete on_stop = gives_none ? Incomplete::discard : bound_.input.stop_mode();
+  if (ended_early && files_.rows.is_retracing()) mode.reset();
   if (files_.held) attempt([&] { write_held(); });
-  attempt([&] {
-    gives_none ? engine_.abandon() : void(engine_.stop(on_stop));
-    if (ended_early) return;
-    files_.rows.check_complete();
-    files_.rejects.check_complete();
-  });
+  stop(mode, ended_early);
   failures_.attempt([&] { files_.rows.close(); });
   failures_.attempt([&] { files_.rejects.close(); });
   if (capture_) {
     failures_.attempt([&] {
       record_clock();
-      capture_->finish(on_stop);
+      capture_->finish(mode.value_or(Incomplete::discard));
     });
+  }
+  if (has_checkpoint) {
+    const Ending ending = !mode || failures_.any()   ? Ending::saved
+                          : mode == Incomplete::emit ? Ending::emitted
+                                                     : Ending::discarded;
+    failures_.attempt([&] { state_->write(ending); });
   }
   failures_.attempt([&] { summarize(); });
   return failures_.report();
+}
+
+/// With no mode, it gives no rows but those that are due.
+void Run::stop(std::optional<Incomplete> mode, bool ended_early) {
+  if (!mode && bound_.input.settings.saves_on_stop) {
+    attempt([&] {
+      engine_.drain();
+      report_ = engine_.report();
+    });
+  }
+  attempt([&] {
+    mode ? void(engine_.stop(*mode)) : engine_.abandon();
+    if (ended_early) return;
+    files_.rows.check_complete();
+    files_.rejects.check_complete();
+  });
 }
 
 void Run::write_held() {
@@ -215,7 +312,7 @@ void Run::tell_of_late_rows() {
 
 void Run::summarize() {
   const std::vector<std::string>& errors = failures_.messages();
-  const Summary summary{.report = engine_.report(),
+  const Summary summary{.report = report_ ? *report_ : engine_.report(),
                         .skipped = stream_.bad_rows().count(),
                         .rows_written = files_.rows.rows_written(),
                         .window_name = bound_.query.window_name,
@@ -226,8 +323,11 @@ void Run::summarize() {
     bound_.input.show_notes();
     bound_.input.show_omissions();
     files_.rows.show_blank_rows();
+    if (state_ != nullptr) state_->inputs().show_notes();
     if (console::is_terminal()) {
       show_stages(summary);
+      if (report_ && !failures_.any())
+        console::note("unfinished windows are saved for the next run; --on-stop emit gives their rows");
     } else if (summary.report.discarded > 0) {
       console::note("discarded " + counted(summary.report.discarded, "event") +
                     " whose rows were not released");

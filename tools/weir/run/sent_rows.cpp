@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "console.hpp"
+#include "state/saved_types.hpp"
 
 namespace weir::cli {
 namespace {
@@ -85,6 +86,36 @@ void SentRows::add_value_as(Type sent, Type type, const Word& value) {
 
 void SentRows::check_complete() const {
   if (trail_.is_retracing()) diverge();
+}
+
+void SentRows::save(Saver& saver) const {
+  std::vector<Stretch> stretches = stretches_;
+  if (trail_.items() > trail_.length()) {
+    const bool goes_on = !stretches.empty() && std::ranges::equal(stretches.back().columns, columns_, {},
+                                                                  &OutputColumn::type, &OutputColumn::type);
+    if (goes_on) stretches.pop_back();
+    stretches.push_back({trail_.items(), columns_});
+  }
+  trail_.save(saver);
+  saver.put(stretches.size());
+  for (const auto& [end, columns] : stretches) {
+    saver.put(end, columns.size());
+    for (const OutputColumn& column : columns) save_type(saver, column.type);
+  }
+}
+
+void SentRows::load(Loader& saved, const std::vector<OutputColumn>& columns, const OutputStyle& style) {
+  trail_.load(saved);
+  stretches_.resize(saved.count());
+  for (Stretch& stretch : stretches_) {
+    saved.read(stretch.end);
+    stretch.columns.resize(saved.count());
+    for (OutputColumn& column : stretch.columns) column.type = load_type(saved);
+  }
+  Loader::require(std::ranges::is_sorted(stretches_, {}, &Stretch::end) &&
+                  trail_.length() <= (stretches_.empty() ? 0 : stretches_.back().end));
+  columns_ = columns;
+  style_ = style;
 }
 
 void SentRows::diverge() const { throw Diverged(counted(trail_.length(), "row")); }

@@ -24,6 +24,10 @@ class SentRows {
   /// Throws Diverged if the run has ended with fewer rows than had gone out.
   void check_complete() const;
 
+  void save(Saver& saver) const;
+  /// In place of `begin`.
+  void load(Loader& saved, const std::vector<OutputColumn>& columns, const OutputStyle& style);
+
   [[nodiscard]] bool is_retracing() const noexcept { return trail_.is_retracing(); }
   [[nodiscard]] std::uint64_t to_retrace() const noexcept { return trail_.length(); }
 

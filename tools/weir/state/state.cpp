@@ -1,0 +1,138 @@
+#include "state/state.hpp"
+
+#include <algorithm>
+#include <chrono>
+#include <filesystem>
+#include <utility>
+
+#include "state/inputs.hpp"
+#include "state/saved_types.hpp"
+
+namespace weir::cli {
+namespace {
+
+using std::chrono::steady_clock;
+
+StateLock lock_directory(const std::string& directory) {
+  std::optional<StateLock> lock = StateLock::try_take(directory, "lock");
+  if (!lock) throw CheckpointError("--state " + directory + " is in use by another weir process");
+  return std::move(*lock);
+}
+
+Deadline after(Time period) {
+  const Deadline now = steady_clock::now();
+  return now + std::min<Deadline::duration>(std::chrono::nanoseconds{period}, kForever - now);
+}
+
+}  // namespace
+
+State::State(const Arguments& arguments, InputNeeds& needs)
+    : given_(arguments),
+      needs_(needs),
+      path_(std::filesystem::path(*arguments.find("state")) / "checkpoint"),
+      lock_(lock_directory(*arguments.find("state"))),
+      period_(Settings(arguments).checkpoint_every),
+      due_at_(after(period_)) {
+  needs.prepare_file = [this](std::size_t index, StoredInput& file) { inputs_.prepare(index, file); };
+}
+
+void State::open(const std::function<void(SavedRun*)>& start) {
+  std::error_code error;
+  has_checkpoint_ =
+      std::filesystem::symlink_status(path_, error).type() != std::filesystem::file_type::not_found;
+  if (!has_checkpoint_) {
+    arguments_ = inputs_.choose(given_);
+    return start(nullptr);
+  }
+  read_checkpoint(path_, Maker::command, [&](Loader& body) {
+    const Loader progress = body.record();
+    SavedRun saved{progress.is_done() ? std::nullopt : std::optional(progress), body.record()};
+    load_ledger(body.record(), saved.progress.has_value());
+    body.read(last_ending_);
+    Loader::require(last_ending_ <= Ending::discarded);
+    body.finish();
+    arguments_ = inputs_.choose(given_);
+    start(&saved);
+  });
+}
+
+void State::load_ledger(Loader saved, bool has_progress) {
+  options_ = load_terms(saved);
+  saved.read(is_repeatable_, needs_.scan_whole);
+  needs_.widened = load_columns(saved);
+  inputs_.load(saved);
+  outputs_.load(saved);
+  if (has_progress) {
+    results_ = load_terms(saved);
+    load_readings(saved, needs_);
+  } else {
+    inputs_.forget_progress();
+  }
+  saved.finish();
+}
+
+void State::check_options(const BoundQuery& bound) const {
+  require_same(options_, terms_of_options(bound.input));
+}
+
+void State::check_results(const BoundQuery& bound) {
+  if (results_.empty()) return outputs_.start_afresh(given_);
+  require_same(results_, terms_of_results(bound));
+  outputs_.check(given_, last_ending_ != Ending::ran_on);
+  is_repeatable_ &= outputs_.all_go_on();
+}
+
+bool State::is_due() {
+  const bool is_time = steady_clock::now() >= due_at_;
+  if (!is_time && body_ == nullptr) return false;
+  if (writer_.is_writing()) return false;
+  body_ = nullptr;
+  writer_.finish();
+  return is_time;
+}
+
+void State::collect(const BoundQuery& bound, const Put& progress, const Put& written, bool has_input_ended) {
+  Saver& saver = writer_.begin();
+  bool has_progress = false;
+  saver.put_record([&] {
+    const std::size_t start = saver.size();
+    progress(saver);
+    has_progress = saver.size() > start;
+  });
+  saver.put_record([&] { written(saver); });
+  if (has_progress) is_repeatable_ &= bound.input.source->info().can_reopen;
+  saver.put_record([&] {
+    save_terms(saver, terms_of_options(bound.input));
+    saver.put(is_repeatable_, needs_.scan_whole);
+    save_columns(saver, needs_.widened);
+    inputs_.save(saver, has_input_ended);
+    outputs_.save(saver);
+    if (!has_progress) return;
+    save_terms(saver, terms_of_results(bound));
+    save_readings(saver, bound.input);
+  });
+  body_ = &saver;
+}
+
+void State::write(Ending ending) {
+  body_->put(ending);
+  writer_.write(path_, Maker::command, [this] { outputs_.sync(); });
+  has_checkpoint_ = true;
+  due_at_ = after(period_);
+  if (ending != Ending::ran_on) writer_.finish();
+}
+
+void State::start_again(const BoundQuery& bound, const Put& written) {
+  inputs_.unfinish();
+  needs_.earlier.clear();
+  last_ending_ = Ending::ran_on;
+  if (has_checkpoint_) {
+    collect(
+        bound, [](Saver&) {}, written, false);
+    write(Ending::ran_on);
+    writer_.finish();
+  }
+  arguments_ = inputs_.choose(given_);
+}
+
+}  // namespace weir::cli

@@ -1,0 +1,85 @@
+#include "state/terms.hpp"
+
+#include <algorithm>
+
+#include "io/time/epoch.hpp"
+
+namespace weir::cli {
+namespace {
+
+void add_to_list(std::string& list, const std::string& item) { list += (list.empty() ? "" : ", ") + item; }
+
+std::string unit_text(std::optional<Time> unit) { return unit ? std::string(name_of_time_unit(*unit)) : ""; }
+
+std::string of_input(const InputPart& part) { return part.name.empty() ? "" : " of " + part.name; }
+
+}  // namespace
+
+Terms terms_of_options(const Input& input) {
+  const Arguments& arguments = input.arguments;
+  const auto given = [](bool is_given) { return is_given ? "given" : ""; };
+  Terms terms{{"--format", arguments.find("format").value_or("csv")},
+              {"--time-output", arguments.find("time-output").value_or("input")},
+              {"--meta", given(input.settings.meta)},
+              {"--escape-formulas", given(input.settings.escape_formulas)},
+              {"--id", input.settings.id.value_or("")}};
+  for (const std::string option : {"max-jump", "rejects", "record", "held"})
+    terms.emplace_back("use of --" + option, given(arguments.has(option)));
+  std::string inputs;
+  for (const InputPart& part : input.parts) {
+    add_to_list(inputs, part.name.empty() ? "FILE" : (part.is_lookup ? "--lookup " : "--input ") + part.name);
+  }
+  terms.emplace_back("list of inputs", inputs);
+  for (const InputPart& part : input.parts)
+    terms.emplace_back("use of --time system" + of_input(part), given(part.settings.system_time));
+  return terms;
+}
+
+Terms terms_of_results(const BoundQuery& bound) {
+  Terms terms;
+  for (const InputPart& part : bound.input.parts) {
+    const SourceInfo& info = part.source->info();
+    if (!info.time_column) continue;
+    const Column& clock = info.columns[*info.time_column];
+    terms.emplace_back("time column" + of_input(part), clock.name);
+    if (clock.type.is_number()) terms.emplace_back("time unit" + of_input(part), unit_text(info.time_unit));
+  }
+  std::string columns;
+  for (const OutputColumn& column : bound.query.output)
+    add_to_list(columns, column.name + " " + name_of(column.type));
+  terms.emplace_back("list of output columns", columns);
+  return terms;
+}
+
+void save_terms(Saver& saver, const Terms& terms) {
+  saver.put(terms.size());
+  for (const auto& [what, value] : terms) {
+    saver.put_text(what);
+    saver.put_text(value);
+  }
+}
+
+Terms load_terms(Loader& saved) {
+  Terms terms(saved.count());
+  for (auto& [what, value] : terms) {
+    what = saved.text();
+    value = saved.text();
+  }
+  return terms;
+}
+
+void require_same(const Terms& then, const Terms& now) {
+  const auto value_in = [](const Terms& terms, const std::string& what) {
+    const auto found = std::ranges::find(terms, what, &Terms::value_type::first);
+    return found == terms.end() || found->second.empty() ? "none" : found->second;
+  };
+  for (const Terms* terms : {&now, &then}) {
+    for (const auto& [what, value] : *terms) {
+      if (value_in(then, what) == value_in(now, what)) continue;
+      throw CheckpointError("the checkpoint was made with a different " + what +
+                            "\n  then: " + value_in(then, what) + "\n  now:  " + value_in(now, what));
+    }
+  }
+}
+
+}  // namespace weir::cli

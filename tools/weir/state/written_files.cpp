@@ -1,0 +1,116 @@
+#include "state/written_files.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <filesystem>
+
+#include "console.hpp"
+#include "paths.hpp"
+
+namespace weir::cli {
+namespace {
+
+/// Whether it is a regular file, or will be once it is created.
+bool names_file(const std::string& name) {
+  std::error_code error;
+  const std::filesystem::file_status status = std::filesystem::status(name, error);
+  return name != "-" && (is_regular_file(status) || !exists(status));
+}
+
+std::string shown(const std::string& name) { return name == "-" ? std::string(kStandardOutput) : name; }
+
+void sync_file(int descriptor, const std::string& name) {
+  // Pipes, terminals and some file systems have no such thing.
+  if (::fsync(descriptor) == 0 || errno == EINVAL || errno == EROFS || errno == EBADF) return;
+  const int error = errno;
+  throw WriteError(error, name, "cannot write " + name);
+}
+
+}  // namespace
+
+void WrittenFiles::save(Saver& saver) {
+  for (Written& output : outputs_) {
+    if (output.file) output.known.mark = output.file->mark(output.file->size());
+    output.known.save(saver);
+  }
+}
+
+void WrittenFiles::load(Loader& saved) {
+  for (Written& output : outputs_) output.known.load(saved);
+}
+
+void WrittenFiles::check(const Arguments& arguments, bool has_stopped) {
+  for (Written& output : outputs_)
+    output.goes_on = is_continued_by(output, arguments.find(output.option).value_or("-"), has_stopped);
+}
+
+bool WrittenFiles::is_continued_by(const Written& written, const std::string& name, bool has_stopped) {
+  const KnownFile& known = written.known;
+  const std::string role = "--" + std::string(written.option) + " " + name;
+  const bool is_file = names_file(name);
+  if (!is_file && known.path.empty()) return true;
+  const std::optional<RegularFile> file = is_file ? RegularFile::open(name) : std::nullopt;
+  const bool has_its_bytes = !known.path.empty() && file && file->begins_as(known.mark);
+  if (is_file && (name == known.name || resolved_path(name) == known.path)) {
+    if (has_its_bytes || (!file && known.mark.length == 0)) return true;
+    const std::string had = counted(known.mark.length, "byte") + " that it had at the checkpoint";
+    throw CheckpointError(role +
+                          (!file                              ? " is missing, with the "
+                           : file->size() < known.mark.length ? " is shorter than the "
+                                                              : " does not begin with the ") +
+                          had);
+  }
+  if (has_its_bytes && file->inode() == known.mark.inode) return true;
+  if (!has_stopped) {
+    throw CheckpointError("the run that wrote to " + shown(known.name) +
+                          " did not stop, so it must go on there, and not with " + role);
+  }
+  if (file && file->size() > 0) {
+    throw CheckpointError(role + " is not empty, and the job last wrote to " + shown(known.name) +
+                          "; go on there, or name a new file");
+  }
+  return false;
+}
+
+void WrittenFiles::start_afresh(const Arguments& arguments) {
+  for (Written& output : outputs_)
+    output.goes_on = output.known.path.empty() && !names_file(arguments.find(output.option).value_or("-"));
+}
+
+void WrittenFiles::attach(const Arguments& arguments, Outputs& outputs) {
+  for (Written& output : outputs_) {
+    const std::string name = arguments.find(output.option).value_or("-");
+    if (!names_file(name)) {
+      output.known = {name, ""};
+      continue;
+    }
+    output.file = RegularFile::open(name);
+    if (!output.file) throw CheckpointError("cannot read " + name + ", which a run that resumes must do");
+    if (output.goes_on) outputs.keep_start(output.option, output.known.mark.length);
+    output.known = {name, resolved_path(name)};
+  }
+}
+
+const WrittenFiles::Written& WrittenFiles::of(std::string_view option) const {
+  return *std::ranges::find(outputs_, option, &Written::option);
+}
+
+bool WrittenFiles::goes_on(std::string_view option) const { return of(option).goes_on; }
+bool WrittenFiles::is_file(std::string_view option) const { return of(option).file.has_value(); }
+bool WrittenFiles::all_go_on() const { return std::ranges::all_of(outputs_, &Written::goes_on); }
+
+void WrittenFiles::sync() const {
+  for (const Written& output : outputs_) {
+    if (!output.file) continue;
+    const std::string& name = output.file->path();
+    sync_file(output.file->descriptor(), name);
+    const std::string directory = std::filesystem::path(resolved_path(name)).parent_path();
+    sync_file(OwnedDescriptor(::open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)).get(), name);
+  }
+  if (!is_file("output")) sync_file(STDOUT_FILENO, std::string(kStandardOutput));
+}
+
+}  // namespace weir::cli
