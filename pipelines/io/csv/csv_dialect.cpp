@@ -78,9 +78,13 @@ class Detector {
 
   /// Absent if no row has come yet.
   std::optional<CsvDialect> detect() {
-    const Split split = choose_split();
+    Split split = choose_split();
+    std::optional<Split> rest = split_as_earlier(split);
+    if (rest) split = std::move(*rest);
     dialect_.delimiter = split.delimiter;
-    const std::size_t first_row = options_.columns.empty() ? read_header(split) : use_given_names(split);
+    const std::size_t first_row = rest                       ? use_earlier_names(split)
+                                  : options_.columns.empty() ? read_header(split)
+                                                             : use_given_names(split);
     if (first_row == split.lines.size() && !is_all_) return std::nullopt;
     if (dialect_.names.size() > kMaxColumns) {
       throw InputError(name_ + " has more than the limit of " + counted(kMaxColumns, "column"));
@@ -238,7 +242,31 @@ class Detector {
     return header;
   }
 
-  /// These two return the index of the first row.
+  /// If the text is more rows of the table that an earlier run read, with no header. `best` is its own split.
+  [[nodiscard]] std::optional<Split> split_as_earlier(const Split& best) const {
+    const CsvHeading& heading = options_.earlier.heading;
+    if (heading.names.empty() || !options_.columns.empty()) return std::nullopt;
+    const auto is_earlier_name = [&](const std::string& cell) {
+      return find_column(options_.earlier.columns, cell) ||
+             find_column(options_.earlier.columns, uncommented(cell));
+    };
+    if (const auto header = find_header(best)) {
+      const Line& line = best.lines[*header];
+      if (line.known_names > 0 || std::ranges::any_of(line.cells, is_earlier_name)) return std::nullopt;
+    }
+    Split split = split_by(options_.delimiter.value_or(heading.delimiter));
+    const std::size_t first = first_of_table(split, heading.names.size());
+    if (first == split.lines.size() || !split.lines[first].has_width(heading.names.size()))
+      return std::nullopt;
+    return split;
+  }
+
+  /// These three return the index of the first row.
+  std::size_t use_earlier_names(const Split& split) {
+    dialect_.names = options_.earlier.heading.names;
+    return start_rows(split, first_of_table(split, dialect_.names.size()), false);
+  }
+
   std::size_t read_header(const Split& split) {
     const auto index = find_header(split);
     if (!index) return invent_names(split);

@@ -25,7 +25,10 @@ void check(const SourceOptions& options) {
 /// Takes the inputs one at a time, and then makes one source of them.
 class SourceBuilder {
  public:
-  explicit SourceBuilder(const SourceOptions& options) : options_(options) { check(options); }
+  explicit SourceBuilder(const SourceOptions& options) : options_(options) {
+    check(options);
+    info_.heading = options.earlier.heading;
+  }
 
   void add(const StoredInput& stored) {
     Content content = open_content(

@@ -26,6 +26,7 @@ TextInput::TextInput(StoredInput stored, Content content, const SourceOptions& o
     traits.insert(traits.end(), dialect.traits.begin(), dialect.traits.end());
     info.notes.insert(info.notes.end(), dialect.notes.begin(), dialect.notes.end());
     heading_ = bytes_->seen().substr(0, dialect.data_offset);
+    if (!dialect.names.empty()) info.heading = {dialect.names, dialect.delimiter};
     format_ = make_csv_format(std::move(dialect));
   } else {
     if (!options.columns.empty()) throw OptionError("--columns: " + name() + " is JSON, which names its own");

@@ -51,12 +51,19 @@ struct MergeRules {
   std::shared_ptr<PipeSet> pipes{};
 };
 
+/// What the header of delimited text said.
+struct CsvHeading {
+  std::vector<std::string> names{};
+  char delimiter = ',';
+};
+
 /// How the run that this one continues read its input. Windows hold values of those types.
 struct EarlierReading {
   /// They come first, in this order and with these types, whatever the input shows now.
   std::vector<Column> columns{};
   std::vector<std::string> guessed{};  ///< As in SourceInfo.
   std::optional<Time> time_unit{};
+  CsvHeading heading{};  ///< For text that goes on with no header of its own.
 
   [[nodiscard]] bool is_known() const noexcept { return !columns.empty(); }
 };
@@ -117,8 +124,9 @@ struct SourceInfo {
   std::vector<Column> columns;
   std::vector<std::string> guessed{};  ///< Named columns whose types and units rest on no value.
   std::optional<Column>
-      misguessed{};    ///< One of `EarlierReading::guessed`, with the type that its values now show.
-  NamedInputs inputs;  ///< With any, `time_column` is absent, and `time_unit` is the first stream's.
+      misguessed{};      ///< One of `EarlierReading::guessed`, with the type that its values now show.
+  CsvHeading heading{};  ///< The last that there was.
+  NamedInputs inputs;    ///< With any, `time_column` is absent, and `time_unit` is the first stream's.
 
   /// Whether rows carry a time. A capture taken under the system clock has one, and no time column.
   bool has_clock = false;

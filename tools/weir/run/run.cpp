@@ -110,7 +110,8 @@ void Run::attempt(Step step) {
     } catch (const Diverged& gone_out) {
       throw InputError(files_.misfit + ", which would change the " + gone_out.what() +
                        " that had gone out already\n  run again with " +
-                       bound_.input.mending_schema(bound_.layout, files_.first_columns));
+                       bound_.input.mending_schema(bound_.layout, files_.first_columns) +
+                       (state_ != nullptr ? " and a new --state" : ""));
     }
   });
 }
@@ -145,6 +146,7 @@ std::optional<Misfit> Run::read_input() {
     give_up_for("with its first values", *column);
     return Misfit{};
   }
+  has_unsaved_ = bound_.input.settings.follow;
   Source& source = *bound_.input.source;
   Reading reading(bound_.input, [this] { catch_up(); });
   for (;;) {

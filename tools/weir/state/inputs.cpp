@@ -3,6 +3,20 @@
 #include "state/saved_types.hpp"
 
 namespace weir::cli {
+namespace {
+
+void save_names(Saver& saver, const std::vector<std::string>& names) {
+  saver.put(names.size());
+  for (const std::string& name : names) saver.put_text(name);
+}
+
+std::vector<std::string> load_names(Loader& saved) {
+  std::vector<std::string> names(saved.count());
+  for (std::string& name : names) name = saved.text();
+  return names;
+}
+
+}  // namespace
 
 void save_readings(Saver& saver, const Input& input) {
   saver.put(input.parts.size());
@@ -13,8 +27,10 @@ void save_readings(Saver& saver, const Input& input) {
     if (part.settings.system_time && info.time_column == columns.size() - 1) columns.pop_back();
     saver.put_text(part.name);
     save_columns(saver, columns);
-    saver.put(info.time_unit.value_or(0), info.guessed.size());
-    for (const std::string& name : info.guessed) saver.put_text(name);
+    saver.put(info.time_unit.value_or(0));
+    save_names(saver, info.guessed);
+    save_names(saver, info.heading.names);
+    saver.put(static_cast<unsigned char>(info.heading.delimiter));
   }
 }
 
@@ -26,8 +42,9 @@ void load_readings(Loader& saved, InputNeeds& needs) {
       Loader::require(unit == 1 || unit == 1'000 || unit == 1'000'000 || unit == 1'000'000'000);
       reading.time_unit = unit;
     }
-    reading.guessed.resize(saved.count());
-    for (std::string& name : reading.guessed) name = saved.text();
+    reading.guessed = load_names(saved);
+    reading.heading.names = load_names(saved);
+    reading.heading.delimiter = static_cast<char>(saved.get<unsigned char>());
   }
 }
 

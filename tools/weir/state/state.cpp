@@ -13,10 +13,17 @@ namespace {
 
 using std::chrono::steady_clock;
 
+constexpr const char* kLockName = "lock";
+
 StateLock lock_directory(const std::string& directory) {
-  std::optional<StateLock> lock = StateLock::try_take(directory, "lock");
+  std::optional<StateLock> lock = StateLock::try_take(directory, kLockName);
   if (!lock) throw CheckpointError("--state " + directory + " is in use by another weir process");
   return std::move(*lock);
+}
+
+bool is_missing(const std::string& path) {
+  std::error_code error;
+  return std::filesystem::symlink_status(path, error).type() == std::filesystem::file_type::not_found;
 }
 
 Deadline after(Time period) {
@@ -30,19 +37,25 @@ State::State(const Arguments& arguments, InputNeeds& needs)
     : given_(arguments),
       needs_(needs),
       path_(std::filesystem::path(*arguments.find("state")) / "checkpoint"),
+      is_new_(is_missing(*arguments.find("state"))),
       lock_(lock_directory(*arguments.find("state"))),
       period_(Settings(arguments).checkpoint_every),
       due_at_(after(period_)) {
+  // A log must be on record before it can be rotated away.
+  if (Settings(arguments).follow) due_at_ = kNoWait;
   needs.prepare_file = [this](std::size_t index, StoredInput& file) { inputs_.prepare(index, file); };
 }
 
 void State::open(const std::function<void(SavedRun*)>& start) {
-  std::error_code error;
-  has_checkpoint_ =
-      std::filesystem::symlink_status(path_, error).type() != std::filesystem::file_type::not_found;
+  has_checkpoint_ = !is_missing(path_);
   if (!has_checkpoint_) {
-    arguments_ = inputs_.choose(given_);
-    return start(nullptr);
+    try {
+      arguments_ = inputs_.choose(given_);
+      return start(nullptr);
+    } catch (...) {
+      if (is_new_) remove_directory();
+      throw;
+    }
   }
   read_checkpoint(path_, Maker::command, [&](Loader& body) {
     const Loader progress = body.record();
@@ -54,6 +67,14 @@ void State::open(const std::function<void(SavedRun*)>& start) {
     arguments_ = inputs_.choose(given_);
     start(&saved);
   });
+}
+
+/// A command that cannot start leaves nothing behind.
+void State::remove_directory() const {
+  const std::filesystem::path directory = std::filesystem::path(path_).parent_path();
+  std::error_code ignored;
+  std::filesystem::remove(directory / kLockName, ignored);
+  std::filesystem::remove(directory, ignored);
 }
 
 void State::load_ledger(Loader saved, bool has_progress) {
@@ -78,7 +99,9 @@ void State::check_options(const BoundQuery& bound) const {
 void State::check_results(const BoundQuery& bound) {
   if (results_.empty()) return outputs_.start_afresh(given_);
   require_same(results_, terms_of_results(bound));
-  outputs_.check(given_, last_ending_ != Ending::ran_on);
+  const std::optional<RegularFile> checkpoint = RegularFile::open(path_);
+  outputs_.check(given_, checkpoint && last_ending_ != Ending::ran_on ? std::optional(checkpoint->modified())
+                                                                      : std::nullopt);
   is_repeatable_ &= outputs_.all_go_on();
 }
 

@@ -60,11 +60,13 @@ class State {
   void start_again(const BoundQuery& bound, const Put& written);
 
  private:
+  void remove_directory() const;
   void load_ledger(Loader saved, bool has_progress);
 
   const Arguments& given_;
   InputNeeds& needs_;
   std::string path_;
+  bool is_new_;  // The directory.
   StateLock lock_;
   Arguments arguments_;
 

@@ -42,12 +42,13 @@ void WrittenFiles::load(Loader& saved) {
   for (Written& output : outputs_) output.known.load(saved);
 }
 
-void WrittenFiles::check(const Arguments& arguments, bool has_stopped) {
+void WrittenFiles::check(const Arguments& arguments, std::optional<std::int64_t> stopped_at) {
   for (Written& output : outputs_)
-    output.goes_on = is_continued_by(output, arguments.find(output.option).value_or("-"), has_stopped);
+    output.goes_on = is_continued_by(output, arguments.find(output.option).value_or("-"), stopped_at);
 }
 
-bool WrittenFiles::is_continued_by(const Written& written, const std::string& name, bool has_stopped) {
+bool WrittenFiles::is_continued_by(const Written& written, const std::string& name,
+                                   std::optional<std::int64_t> stopped_at) {
   const KnownFile& known = written.known;
   const std::string role = "--" + std::string(written.option) + " " + name;
   const bool is_file = names_file(name);
@@ -64,11 +65,13 @@ bool WrittenFiles::is_continued_by(const Written& written, const std::string& na
                           had);
   }
   if (has_its_bytes && file->inode() == known.mark.inode) return true;
-  if (!has_stopped) {
+  if (!stopped_at) {
     throw CheckpointError("the run that wrote to " + shown(known.name) +
                           " did not stop, so it must go on there, and not with " + role);
   }
-  if (file && file->size() > 0) {
+  // An older one may hold rows that the job cannot give again. A newer one is from a run that was killed
+  // early.
+  if (file && file->size() > 0 && file->modified() < *stopped_at) {
     throw CheckpointError(role + " is not empty, and the job last wrote to " + shown(known.name) +
                           "; go on there, or name a new file");
   }

@@ -16,9 +16,9 @@ class WrittenFiles {
   void save(Saver& saver);
   void load(Loader& saved);
 
-  /// Finds which of the outputs that `arguments` names go on. It changes no file. Unless the last run
-  /// `has_stopped`, they all must. Throws CheckpointError.
-  void check(const Arguments& arguments, bool has_stopped);
+  /// Finds which of the outputs that `arguments` names go on. It changes no file. They all must, unless the
+  /// last run stopped, and `stopped_at` is the time of its checkpoint's file. Throws CheckpointError.
+  void check(const Arguments& arguments, std::optional<std::int64_t> stopped_at);
   /// In place of `check`: files are to be written from their tops.
   void start_afresh(const Arguments& arguments);
   /// After either. Of the files that go on, `outputs` is to keep what the checkpoint had.
@@ -41,7 +41,8 @@ class WrittenFiles {
   };
 
   [[nodiscard]] const Written& of(std::string_view option) const;
-  static bool is_continued_by(const Written& written, const std::string& name, bool has_stopped);
+  static bool is_continued_by(const Written& written, const std::string& name,
+                              std::optional<std::int64_t> stopped_at);
 
   std::array<Written, 3> outputs_{{{"output"}, {"rejects"}, {"record"}}};
 };
