@@ -5,6 +5,7 @@ project(weir VERSION 0.1.0 LANGUAGES CXX
 # A project that fetches weir gets the libraries and nothing else.
 option(WEIR_BUILD_QUERY "Build weir::query; without it only core's two dependencies are needed" ON)
 option(WEIR_BUILD_TOOLS "Build the weir command" ${PROJECT_IS_TOP_LEVEL})
+option(WEIR_BUILD_KAFKA "Let the command use Kafka, if librdkafka is found" ON)
 option(WEIR_BUILD_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
 option(WEIR_BUILD_BENCH "Build the benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(WEIR_BUILD_FUZZERS "Build the libFuzzer targets with the tests; needs clang" OFF)

@@ -14,3 +14,6 @@ weir_compile_together(weir_input)
 
 add_subdirectory(output)
 add_subdirectory(capture)
+if(WEIR_BUILD_TOOLS AND WEIR_BUILD_KAFKA)
+  add_subdirectory(kafka)
+endif()

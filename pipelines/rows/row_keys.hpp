@@ -47,6 +47,7 @@ class RowKeys {
   }
 
   [[nodiscard]] std::size_t parts() const noexcept { return parts_; }
+  [[nodiscard]] const std::vector<Slot>& slots() const noexcept { return slots_; }
   [[nodiscard]] bool is_global() const noexcept { return parts_ == 0; }
   [[nodiscard]] static Probe global() noexcept { return {nullptr, nullptr, 0}; }
   [[nodiscard]] WEIR_INLINE Probe probe(RowRef event) const noexcept {

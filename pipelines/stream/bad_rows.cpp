@@ -21,6 +21,10 @@ void BadRows::load(Loader& saved) {
 }
 
 std::string place_of(const Origin& origin) {
+  if (origin.partition >= 0) {
+    return std::string(origin.file) + ", partition " + std::to_string(origin.partition) + ", offset " +
+           std::to_string(origin.line - 1);
+  }
   const char* unit = origin.file.empty() ? "row " : origin.counts_events ? ", event " : ", line ";
   return std::string(origin.file) + unit + std::to_string(origin.line);
 }

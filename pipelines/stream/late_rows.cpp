@@ -71,11 +71,16 @@ void LateRows::forget_notes() noexcept {
   stragglers_.clear();
 }
 
+/// What a saved origin counts: 0 for lines, 1 for events, and from here on, the offsets of a partition.
+constexpr int kFirstPartition = 2;
+
 void LateRows::save(Saver& saver) const {
   WEIR_ASSERT(!has_notes());
   saver.put(count_, worst_delay_);
   for (const Clock& clock : {clock_, worst_clock_}) {
-    saver.put(clock.time, clock.mover.line, clock.mover.counts_events);
+    const Origin& mover = clock.mover;
+    saver.put(clock.time, mover.line,
+              mover.partition >= 0 ? kFirstPartition + mover.partition : mover.counts_events);
     saver.put_text(clock.mover.file);
   }
 }
@@ -83,7 +88,10 @@ void LateRows::save(Saver& saver) const {
 void LateRows::load(Loader& saved) {
   saved.read(count_, worst_delay_);
   for (Clock* clock : {&clock_, &worst_clock_}) {
-    saved.read(clock->time, clock->mover.line, clock->mover.counts_events);
+    saved.read(clock->time, clock->mover.line);
+    const auto counted_in = saved.get<int>();
+    clock->mover.counts_events = counted_in == 1;
+    clock->mover.partition = counted_in >= kFirstPartition ? counted_in - kFirstPartition : -1;
     clock->mover.file = loaded_files_.emplace_back(saved.text());
   }
 }

@@ -51,6 +51,9 @@ class SystemClock final : public Adapter {
 
   [[nodiscard]] const Fault& fault() const override { return fault_; }
 
+  /// Whatever has yet to come will be stamped later than all that has.
+  [[nodiscard]] Backlog backlog() const override { return Backlog::unknown; }
+
   void save(Saver& saver, std::size_t unread) const override {
     saver.put(latest_);
     Adapter::save(saver, gave_own_step_ ? 0 : unread);

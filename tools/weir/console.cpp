@@ -3,6 +3,7 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cstdio>
 #include <set>
 #include <utility>
@@ -14,7 +15,7 @@ namespace weir::cli {
 namespace console {
 namespace {
 
-bool status_shown = false;
+std::atomic<bool> status_shown = false;  // librdkafka's threads warn too.
 
 void say(std::string_view kind, std::string_view text) {
   while (text.ends_with('\n')) text.remove_suffix(1);
@@ -50,7 +51,7 @@ void show_status(std::string_view text) {
 }
 
 void clear_status() {
-  if (std::exchange(status_shown, false)) put("\r\x1b[K");
+  if (status_shown.exchange(false)) put("\r\x1b[K");
 }
 
 }  // namespace console

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "io/bytes/errors.hpp"
+#include "io/kafka/address.hpp"
 #include "paths.hpp"
 #include "signals.hpp"
 
@@ -53,7 +54,7 @@ std::unique_ptr<OutputFile> standard_output() {
 Outputs::Outputs(const Arguments& arguments, std::string_view capture) {
   for (const std::string_view option : kOptionsThatWrite) {
     const auto path = arguments.find(option);
-    if (!path) continue;
+    if (!path || is_topic(*path)) continue;
     Claim& claim = claims_[option];
     if (path == "-") {
       claim.file = shared_standard_output(arguments, option == capture);

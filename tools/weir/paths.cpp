@@ -10,6 +10,7 @@
 
 #include "input/plan.hpp"
 #include "io/bytes/errors.hpp"
+#include "kafka/topics.hpp"
 
 namespace weir::cli {
 namespace {
@@ -23,8 +24,9 @@ struct Identity {
   bool operator==(const Identity&) const = default;
 };
 
-/// Absent for devices and pipes, which may be shared.
+/// Absent for devices, pipes and topics, which may be shared.
 std::optional<Identity> identity_of(const std::string& path, int standard_descriptor) {
+  if (is_topic(path)) return std::nullopt;
   struct stat status {};
   if ((path == "-" ? ::fstat(standard_descriptor, &status) : ::stat(path.c_str(), &status)) == 0) {
     return S_ISREG(status.st_mode) ? std::optional{Identity{status.st_dev, status.st_ino}} : std::nullopt;
@@ -51,6 +53,17 @@ void refuse_text_in_capture(const Arguments& arguments, std::string_view capture
   }
 }
 
+void refuse_misused_topics(const Arguments& arguments, std::string_view capture) {
+  for (const std::string_view option : kOptionsThatWrite) {
+    if (is_topic(arguments.find(option).value_or("")) && (option != "output" || option == capture))
+      throw OptionError("--" + std::string(option) +
+                        " takes a file; only --output of 'weir run' can be a topic");
+  }
+  if (writes_to_topic(arguments) || std::ranges::any_of(input_paths(arguments), is_topic) ||
+      arguments.has("group") || arguments.has("kafka") || arguments.has("kafka-config"))
+    check_kafka_options(arguments);
+}
+
 }  // namespace
 
 bool prints_result(const Arguments& arguments) {
@@ -59,11 +72,14 @@ bool prints_result(const Arguments& arguments) {
 
 void refuse_overwrites(const Arguments& arguments, std::string_view capture) {
   refuse_text_in_capture(arguments, capture);
+  refuse_misused_topics(arguments, capture);
   std::vector<Use> uses;
   for (const std::string& path : input_paths(arguments)) {
     uses.push_back({identity_of(path, STDIN_FILENO), path == "-" ? "standard input" : "the input " + path});
   }
   if (arguments.query) uses.push_back({identity_of(*arguments.query, STDIN_FILENO), "the query's file"});
+  if (const auto path = arguments.find("kafka-config"))
+    uses.push_back({identity_of(*path, STDIN_FILENO), "the file of --kafka-config"});
 
   const auto add_output = [&uses](const std::string& path, const std::string& role) {
     const std::optional<Identity> identity = identity_of(path, STDOUT_FILENO);

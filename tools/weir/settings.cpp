@@ -42,7 +42,7 @@ constexpr OptionSpec kWindow[] = {
     {"lateness", "5s", "how long window functions wait for stragglers (0s)"},
     {"until", "TIME", "move the clock there after the last event"},
     {"on-stop", "emit|discard|save",
-     "what becomes of unfinished windows at the end (emit; save with --state)"},
+     "what becomes of unfinished windows at the end (emit; save with --state or --group)"},
     {"id", "COL", "a row whose _op is 'remove' retracts the held event with this id", true},
     {"speed", "10x", "replay at this multiple of the events' own pace"},
 };
@@ -76,6 +76,14 @@ constexpr OptionSpec kState[] = {
     {"checkpoint-every", "10s", "how often to save while running (10s)"},
     {"follow", "", "keep reading files as they grow, through rotation and truncation"},
 };
+
+constexpr OptionSpec kKafka[] = {
+    {"kafka", "KEY=VALUE", "a property of librdkafka's; enable.partition.eof=true stops at the end", false,
+     true},
+    {"kafka-config", "FILE", "such properties, one on each line: the place for TLS and SASL"},
+    {"group", "NAME", "share the topic's partitions; it must be partitioned by the query's key"},
+};
+constexpr std::string_view kKafkaTitle = "Kafka (a FILE or --output can be kafka://HOST:PORT/TOPIC)";
 
 [[noreturn]] void refuse(std::string_view option, std::string_view text, std::string_view wanted) {
   throw OptionError("--" + std::string(option) + " takes " + std::string(wanted) + ", not '" +
@@ -216,10 +224,13 @@ const OptionGroup kBadRowOptions{"Bad rows", kBadRows};
 const OptionGroup kEngineOptions{"Engine", kEngine};
 const OptionGroup kOutputOptions{"Output", kOutput};
 const OptionGroup kStateOptions{"Running for days", kState};
+const OptionGroup kKafkaOptions{kKafkaTitle, kKafka};
+const OptionGroup kKafkaInputOptions{"Kafka (a FILE can be kafka://HOST:PORT/TOPIC)",
+                                     std::span(kKafka).first(2)};
 
 std::vector<OptionGroup> run_options() {
-  return {kInputOptions,  kTimeOptions,   kNamedInputOptions, kWindowOptions,
-          kOutputOptions, kBadRowOptions, kStateOptions,      kEngineOptions};
+  return {kInputOptions,  kTimeOptions,  kNamedInputOptions, kWindowOptions, kOutputOptions,
+          kBadRowOptions, kStateOptions, kKafkaOptions,      kEngineOptions};
 }
 
 Settings::Settings(const Arguments& arguments)
@@ -232,13 +243,16 @@ Settings::Settings(const Arguments& arguments)
       on_stop(stop_mode_of(arguments)),
       engine(engine_options(arguments)),
       state(arguments.find("state")),
-      saves_on_stop(state && !on_stop),
+      saves_on_stop((state || arguments.has("group")) && !on_stop),
       checkpoint_every(duration(arguments, "checkpoint-every").value_or(kUsualCheckpointPeriod)),
       follow(arguments.find("follow") == "true"),
       meta(arguments.find("meta") == "true"),
       escape_formulas(arguments.find("escape-formulas") == "true") {
-  if (!state && arguments.find("on-stop") == "save") throw OptionError("--on-stop save needs --state DIR");
-  if (!state && arguments.has("checkpoint-every")) throw OptionError("--checkpoint-every needs --state DIR");
+  const bool has_checkpoints = state || arguments.has("group");
+  if (!has_checkpoints && arguments.find("on-stop") == "save")
+    throw OptionError("--on-stop save needs --state DIR");
+  if (!has_checkpoints && arguments.has("checkpoint-every"))
+    throw OptionError("--checkpoint-every needs --state DIR");
   if (const auto text = arguments.find("speed")) speed = parse_speed(*text);
   if (const auto text = arguments.find("id"); text != "") id = text;  // An empty one overrides a capture's.
   format = choice<OutputFormat>(arguments, "format",

@@ -22,9 +22,13 @@ extern const OptionGroup kBadRowOptions;
 extern const OptionGroup kEngineOptions;
 extern const OptionGroup kOutputOptions;
 extern const OptionGroup kStateOptions;
+extern const OptionGroup kKafkaOptions;
 
 /// Every group above.
 std::vector<OptionGroup> run_options();
+
+/// For a subcommand that only reads.
+extern const OptionGroup kKafkaInputOptions;
 
 enum class TimeOutput : std::uint8_t { input, iso, ns };
 

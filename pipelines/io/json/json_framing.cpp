@@ -79,7 +79,7 @@ JsonFraming detect_json_framing(std::string_view opening) {
 }
 
 std::unique_ptr<RecordCutter> make_json_cutter(JsonFraming framing) {
-  if (framing == JsonFraming::lines) return std::make_unique<LineCutter>();
+  if (framing != JsonFraming::objects) return std::make_unique<LineCutter>();
   return std::make_unique<ObjectCutter>();
 }
 

@@ -12,8 +12,9 @@
 namespace weir::detail {
 
 enum class JsonFraming : std::uint8_t {
-  lines,    ///< One object on each line, so a bad one spoils no other.
-  objects,  ///< Objects laid out in any way: in an array, or indented one after another.
+  lines,     ///< One object on each line, so a bad one spoils no other.
+  objects,   ///< Objects laid out in any way: in an array, or indented one after another.
+  messages,  ///< As `lines`, but none is a comment.
 };
 
 /// `opening` is the start of the input.
@@ -44,12 +45,14 @@ std::uint64_t split_json(std::string_view text, JsonFraming framing, Visit&& vis
   const auto emit = [&](std::size_t begin, std::size_t end) {
     visit(Extent{static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(end)});
   };
-  if (framing == JsonFraming::lines) {
+  if (framing != JsonFraming::objects) {
     std::uint64_t lines = 0;
     for (std::size_t begin = 0, end = 0; begin < text.size(); begin = end + 1, ++lines) {
       end = text.find('\n', begin);
       const std::string_view line = trimmed(text.substr(begin, end - begin));
-      if (!line.empty() && line.front() != '#' && !line.starts_with("//")) emit(begin, end);
+      if (line.empty()) continue;
+      if ((line.front() != '#' && !line.starts_with("//")) || framing == JsonFraming::messages)
+        emit(begin, end);
     }
     return lines;
   }

@@ -94,6 +94,7 @@ class ElementSource final : public Source {
   [[nodiscard]] const Fault& fault() const override { return shows_records_ ? records_->fault() : fault_; }
   [[nodiscard]] Progress progress() const override { return records_->progress(); }
   [[nodiscard]] Omissions omissions() const override { return records_->omissions(); }
+  [[nodiscard]] Backlog backlog() const override { return records_->backlog(); }
   [[nodiscard]] std::optional<Incomplete> stop_mode() const override { return records_->stop_mode(); }
 
  private:

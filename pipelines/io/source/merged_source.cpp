@@ -56,12 +56,15 @@ Batch MergedSource::read(Deadline deadline) {
 std::optional<Batch> MergedSource::refill_spent(Deadline deadline) {
   for (std::size_t i = spent_.size(); i-- > 0;) {
     Lane& lane = lanes_[spent_[i]];
-    const bool may_be_passed = rules_.idle && lane.time != kNoSlot;
+    const bool takes_turns = lane.time == kNoSlot && lane.source->backlog() != Backlog::unknown;
+    const bool may_be_passed = takes_turns || (rules_.idle && lane.time != kNoSlot);
     Step step = refill(spent_[i], may_be_passed ? kNoWait : deadline);
     while (step == Step::clock && lane.time == kNoSlot) step = refill(spent_[i], deadline);
     if (step == Step::idle && may_be_passed) continue;
     if (step == Step::rows && lane.time == kNoSlot) {
       place(spent_[i], [](const Word* /*row*/) { return true; });
+      if (const auto own = spent_.begin() + static_cast<std::ptrdiff_t>(i); takes_turns && lane.is_spent())
+        std::rotate(spent_.begin(), own, own + 1);
       return end_batch();
     }
     if (step != Step::end) {
@@ -115,7 +118,7 @@ Deadline MergedSource::patience() {
   Deadline last = kNoWait;
   for (const std::size_t index : spent_) {
     Deadline& until = lanes_[index].awaited_until;
-    until = std::min(until, now + idle);
+    until = lanes_[index].source->backlog() == Backlog::some ? kForever : std::min(until, now + idle);
     last = std::max(last, until);
   }
   return last;
@@ -222,6 +225,12 @@ Omissions MergedSource::omissions() const {
   Omissions all;
   for (const Lane& lane : lanes_) all.add(lane.source->omissions());
   return all;
+}
+
+Backlog MergedSource::backlog() const {
+  Backlog most = Backlog::unknown;
+  for (const Lane& lane : lanes_) most = std::max(most, lane.source->backlog());
+  return most == Backlog::none && !heads_.empty() ? Backlog::some : most;
 }
 
 std::optional<Incomplete> MergedSource::stop_mode() const {

@@ -15,7 +15,7 @@
 namespace weir::detail {
 
 /// The next row is the earliest of the lanes' next rows, and the first lane wins a tie. A lane whose rows
-/// have no time is read to its end when its turn comes.
+/// have no time is read to its end when its turn comes, but topics, which have no end, take turns.
 class MergedSource : public Source {
  public:
   Batch read(Deadline deadline) override;
@@ -26,6 +26,7 @@ class MergedSource : public Source {
   [[nodiscard]] const Fault& fault() const override { return lanes_[current_].source->fault(); }
   [[nodiscard]] Progress progress() const final;
   [[nodiscard]] Omissions omissions() const final;
+  [[nodiscard]] Backlog backlog() const final;
   [[nodiscard]] std::optional<Incomplete> stop_mode() const override;
   void save(Saver& saver, std::size_t unread) const override;
   void load(Loader& saved) override;

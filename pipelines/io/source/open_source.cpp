@@ -6,6 +6,7 @@
 #include "io/bytes/pipe_set.hpp"
 #include "io/source/combined_source.hpp"
 #include "io/source/element_source.hpp"
+#include "io/source/message_stream.hpp"
 #include "io/source/stored_input.hpp"
 #include "io/source/text_source.hpp"
 
@@ -22,6 +23,34 @@ void check(const SourceOptions& options) {
   }
 }
 
+/// Gives their bookmarks a first line and a sample, unless an earlier run did.
+void start_partitions(std::span<const StoredInput> inputs, const SourceOptions& options) {
+  std::vector<MessageStream*> partitions;
+  for (const StoredInput& input : inputs) {
+    if (!input.messages) continue;
+    if (options.format.value_or(InputFormat::jsonl) != InputFormat::jsonl)
+      throw OptionError("--input-format: the messages of " + input.name + " are JSON");
+    std::uint64_t& line = input.bookmark->anchor.line;
+    line = input.messages->start(line == 0 ? std::nullopt : std::optional(line));
+    partitions.push_back(input.messages.get());
+  }
+  if (partitions.empty() || options.earlier.is_known()) return;
+  find_samples(partitions, options);
+  for (const StoredInput& input : inputs) {
+    if (input.messages) input.bookmark->opening = input.messages->sample().value_or("");
+  }
+}
+
+Content content_of(const StoredInput& stored, std::optional<InputFormat> format) {
+  if (!stored.messages && !stored.has_opening()) return open_content(stored.open(), stored.name, format);
+  auto opening = std::make_unique<TextInMemory>(stored.bookmark->opening);
+  if (!stored.messages) return open_content(std::move(opening), stored.name, format);
+  Content content;
+  content.bytes = std::make_unique<Lookahead>(std::move(opening));
+  content.format = InputFormat::jsonl;
+  return content;
+}
+
 /// Takes the inputs one at a time, and then makes one source of them.
 class SourceBuilder {
  public:
@@ -31,9 +60,7 @@ class SourceBuilder {
   }
 
   void add(const StoredInput& stored) {
-    Content content = open_content(
-        stored.has_opening() ? std::make_unique<TextInMemory>(stored.bookmark->opening) : stored.open(),
-        stored.name, options_.format);
+    Content content = content_of(stored, options_.format);
     const bool is_capture = content.format == InputFormat::capture;
     bookmarks_.push_back(stored.bookmark);
     if (is_capture ? !texts_.empty() : !captures_.empty()) {
@@ -88,6 +115,7 @@ class SourceBuilder {
 std::unique_ptr<Source> open_stored(std::span<const StoredInput> inputs, const SourceOptions& options) {
   if (inputs.empty()) throw OptionError("there is no input");
   SourceBuilder builder(options);
+  start_partitions(inputs, options);
   for (const StoredInput& input : inputs) builder.add(input);
   return builder.build();
 }

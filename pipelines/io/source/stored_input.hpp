@@ -15,6 +15,7 @@
 namespace weir::detail {
 
 class FollowedLog;
+class MessageStream;
 
 struct StoredInput {
   std::string name;  ///< For messages.
@@ -23,6 +24,8 @@ struct StoredInput {
   bool live = false;
   std::shared_ptr<Bookmark> bookmark{};  ///< Optional.
   std::shared_ptr<FollowedLog> log{};    ///< If that is what `open` opens.
+  /// In place of `open`, for a partition of a topic. It needs a bookmark, whose opening is its sample.
+  std::shared_ptr<MessageStream> messages{};
 
   /// Then its dialect and columns are known without opening it.
   [[nodiscard]] bool has_opening() const noexcept { return bookmark && !bookmark->opening.empty(); }

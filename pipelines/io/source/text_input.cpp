@@ -10,6 +10,7 @@
 #include "io/infer/pipe_sampling.hpp"
 #include "io/json/json_format.hpp"
 #include "io/source/chunk_reader.hpp"
+#include "io/source/message_stream.hpp"
 
 namespace weir::detail {
 
@@ -18,7 +19,7 @@ TextInput::TextInput(StoredInput stored, Content content, const SourceOptions& o
       kind_(content.format),
       bytes_(std::move(content.bytes)),
       stored_bytes_(bytes_->progress().total),
-      is_later_part_(stored_.has_opening()) {
+      is_later_part_(stored_.has_opening() || stored_.messages) {
   std::vector<std::string>& traits = content.traits;
   is_compressed_ = std::ranges::count(traits, "gzip") + std::ranges::count(traits, "zstd") > 0;
   if (kind_ == InputFormat::csv) {
@@ -30,8 +31,11 @@ TextInput::TextInput(StoredInput stored, Content content, const SourceOptions& o
     format_ = make_csv_format(std::move(dialect));
   } else {
     if (!options.columns.empty()) throw OptionError("--columns: " + name() + " is JSON, which names its own");
-    const JsonFraming framing = detect_json_framing(bytes_->seen());
-    traits.emplace_back(framing == JsonFraming::lines ? "one object a line" : "an array or a run of objects");
+    const JsonFraming framing =
+        stored_.messages ? JsonFraming::messages : detect_json_framing(bytes_->seen());
+    traits.emplace_back(framing == JsonFraming::objects ? "an array or a run of objects"
+                        : stored_.messages              ? "one object a message"
+                                                        : "one object a line");
     format_ = make_json_format(framing);
   }
   first_line_ += std::ranges::count(heading_, '\n');
@@ -77,7 +81,7 @@ void TextInput::sample(Survey& survey, bool scan_whole, const SourceOptions& opt
       survey.narrow();
     }
     const Flow flow = deadline ? reader.next(chunk, *deadline) : Flow::idle;
-    if (flow == Flow::end) survey.complete();
+    if (flow == Flow::end && !stored_.messages) survey.complete();
     if (flow != Flow::data) return;
     format_->sample(chunk, survey);
     interrupted_ = !is_live() && is_interrupted(options.interrupt_fd);
@@ -87,6 +91,11 @@ void TextInput::sample(Survey& survey, bool scan_whole, const SourceOptions& opt
 
 Flow TextInput::find_rows(Anchor& start, Deadline deadline) {
   const Anchor saved = bookmark() != nullptr ? bookmark()->anchor : Anchor{};
+  if (stored_.messages) {
+    bytes_ = std::make_unique<Lookahead>(std::make_unique<BorrowedStream>(*stored_.messages));
+    start = {0, saved.line};
+    return Flow::data;
+  }
   if (!bytes_) reopen();
   if (is_later_part_ && saved.offset == 0) return find_top_of_part(start, deadline);
   start = saved.offset < bytes_->offset() || saved.line == 0 ? Anchor{bytes_->offset(), first_line_} : saved;

@@ -28,6 +28,8 @@ class TextInput {
 
   /// May be null.
   [[nodiscard]] Bookmark* bookmark() const noexcept { return stored_.bookmark.get(); }
+  /// Null unless it is a partition of a topic.
+  [[nodiscard]] const MessageStream* messages() const noexcept { return stored_.messages.get(); }
   /// Then its last line cannot be half written.
   [[nodiscard]] bool is_compressed() const noexcept { return is_compressed_; }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "io/bytes/encoding.hpp"
+#include "io/source/message_stream.hpp"
 
 namespace weir::detail {
 namespace {
@@ -51,7 +52,14 @@ Batch TextSource::read(Deadline deadline) {
 
 Flow TextSource::next_chunk(Deadline deadline) {
   if (ended_) return Flow::end;
-  if (chunk_ != nullptr) chunk_line_ += std::exchange(chunk_, nullptr)->line_feeds;
+  if (chunk_ != nullptr) {
+    chunk_line_ += std::exchange(chunk_, nullptr)->line_feeds;
+    // The next run must not need messages that have been read, since they may be deleted by then.
+    if (input_.messages() != nullptr) {
+      input_.bookmark()->anchor.line = chunk_line_;
+      input_.bookmark()->steps_given = 0;
+    }
+  }
   next_row_ = next_rejected_ = counted_lines_ = counted_bytes_ = 0;
   if (!pool_) {
     if (const Flow flow = start_parsing(deadline); flow != Flow::data) return flow;
@@ -61,6 +69,7 @@ Flow TextSource::next_chunk(Deadline deadline) {
   try {
     flow = pool_->next(chunk_, deadline);
   } catch (const InputError& error) {
+    if (input_.messages() != nullptr) throw;
     throw InputError(std::string(error.what()) + "; reading stopped at line " + std::to_string(chunk_line_));
   }
   if (flow == Flow::data) {
@@ -105,15 +114,21 @@ Extent TextSource::extent_of(std::size_t index) const {
 }
 
 Origin TextSource::origin(std::size_t index) const {
+  const int partition = input_.messages() != nullptr ? input_.messages()->partition() : -1;
   // The command asks once for each batch, so the usual chunk must not need a count.
   if (chunk_->row_on_each_line && chunk_->rejected.empty())
-    return {input_.name(), chunk_line_ + batch_row_ + index};
+    return {input_.name(), chunk_line_ + batch_row_ + index, false, partition};
   const std::uint32_t begin = extent_of(index).begin;
   const auto [from, to] = std::minmax(begin, counted_bytes_);
   const std::uint64_t between = std::ranges::count(chunk_->text().substr(from, to - from), '\n');
   counted_lines_ = begin >= counted_bytes_ ? counted_lines_ + between : counted_lines_ - between;
   counted_bytes_ = begin;
-  return {input_.name(), chunk_line_ + counted_lines_};
+  return {input_.name(), chunk_line_ + counted_lines_, false, partition};
+}
+
+Backlog TextSource::backlog() const {
+  if (input_.messages() == nullptr) return Backlog::unknown;
+  return input_.messages()->is_behind() ? Backlog::some : Backlog::none;
 }
 
 std::optional<std::string_view> TextSource::spelled(std::size_t index) const {

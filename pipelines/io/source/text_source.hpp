@@ -26,6 +26,7 @@ class TextSource final : public Source {
   [[nodiscard]] const Fault& fault() const override { return rejected_->fault; }
   [[nodiscard]] Progress progress() const override { return progress_; }
   [[nodiscard]] Omissions omissions() const override { return omissions_; }
+  [[nodiscard]] Backlog backlog() const override;
 
  private:
   Flow next_chunk(Deadline deadline);

@@ -31,6 +31,7 @@ class Adapter : public Source {
   [[nodiscard]] const Fault& fault() const override { return inner_->fault(); }
   [[nodiscard]] Progress progress() const override { return inner_->progress(); }
   [[nodiscard]] Omissions omissions() const override { return inner_->omissions(); }
+  [[nodiscard]] Backlog backlog() const override { return inner_->backlog(); }
   [[nodiscard]] std::optional<Incomplete> stop_mode() const override { return inner_->stop_mode(); }
   void save(Saver& saver, std::size_t unread) const override { inner_->save(saver, unread + rest_.count); }
   void load(Loader& saved) override { inner_->load(saved); }

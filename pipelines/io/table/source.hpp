@@ -151,6 +151,7 @@ struct Origin {
   std::string_view file;
   std::uint64_t line = 0;
   bool counts_events = false;  ///< `line` is an event's number in a capture.
+  int partition = -1;          ///< If it is a topic's, and then `line` is one more than the offset.
 };
 
 /// Why a row is bad.
@@ -192,6 +193,9 @@ struct Batch {
   Time clock = kDawn;  ///< For `Step::clock`.
 };
 
+/// Whether more rows are on their way. Only a topic can tell.
+enum class Backlog : std::uint8_t { unknown, none, some };
+
 class Source {
  public:
   using Suits = std::function<bool(const std::vector<Column>&)>;
@@ -227,6 +231,7 @@ class Source {
 
   [[nodiscard]] virtual Progress progress() const = 0;
   [[nodiscard]] virtual Omissions omissions() const { return {}; }
+  [[nodiscard]] virtual Backlog backlog() const { return Backlog::unknown; }
 
   /// How the recorded run stopped; known once `read` has returned `end`.
   [[nodiscard]] virtual std::optional<Incomplete> stop_mode() const { return std::nullopt; }

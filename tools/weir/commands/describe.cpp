@@ -53,7 +53,7 @@ int describe(const Arguments& arguments) {
 
 Command describe_command() {
   return {"describe",      "show an input's format, columns, types and span of time",
-          QueryUse::none,  {kInputOptions, kTimeOptions, kNamedInputOptions},
+          QueryUse::none,  {kInputOptions, kTimeOptions, kNamedInputOptions, kKafkaInputOptions},
           kDescribeFooter, describe};
 }
 

@@ -108,7 +108,12 @@ Command record_command() {
   return {"record",
           "turn files or a live stream into a capture",
           QueryUse::none,
-          {{"Capture", kCaptureOptions}, kInputOptions, kTimeOptions, kNamedInputOptions, kBadRowOptions},
+          {{"Capture", kCaptureOptions},
+           kInputOptions,
+           kTimeOptions,
+           kNamedInputOptions,
+           kBadRowOptions,
+           kKafkaInputOptions},
           kRecordFooter,
           record};
 }

@@ -2,6 +2,7 @@
 
 #include "command.hpp"
 #include "input/follow.hpp"
+#include "kafka/topics.hpp"
 #include "paths.hpp"
 #include "signals.hpp"
 
@@ -27,6 +28,9 @@ constexpr std::string_view kRunFooter = R"help(Examples:
   # A log that is read for days: the same command goes on after a stop or a kill
   weir run bars.sql app.jsonl --follow --state bars.state --output bars.csv
 
+  # The same from topic to topic, each row exactly once, in as many processes as you start
+  weir run bars.sql kafka://localhost:9092/trades --output kafka://localhost:9092/bars --group bars
+
 Without --input, any stream name in the query means the input. Rows go to standard output, all else to
 standard error.
 Exit status: 0; 1 for bad data or a failed run; 2 for a bad query or option. SIGINT, SIGTERM and
@@ -35,11 +39,12 @@ SIGHUP end the input and release the open windows, or save them, and then weir d
 int run(const Arguments& arguments) {
   const std::string query = load_query(*arguments.query);
   InputNeeds needs = needs_of(query);
-  // Starting again would repeat the waiting of a paced run.
-  needs.scan_whole = arguments.find("speed").has_value();
+  // Starting again would repeat the waiting of a paced run, and a topic cannot give rows back.
+  needs.scan_whole = arguments.has("speed") || writes_to_topic(arguments);
   needs.records = arguments.find("record").has_value();
   refuse_overwrites(arguments, "record");
   catch_stop_signals();
+  if (arguments.has("group")) return run_in_group(arguments, needs);
 
   const Settings settings(arguments);
   if (settings.follow) needs.prepare_file = follow_from_top(arguments);

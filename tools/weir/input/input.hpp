@@ -26,6 +26,7 @@ struct InputNeeds {
   std::string query_text{};
   bool is_among_others = false;  ///< The command line has more inputs than the plan.
   PrepareFile prepare_file{};
+  std::optional<StoredInput> only_partition{};      ///< As for `plan_inputs`.
   std::map<std::string, EarlierReading> earlier{};  ///< By input, if the run resumes.
 };
 
@@ -43,7 +44,8 @@ struct Input {
   std::unique_ptr<Source> source{};
   std::vector<InputPart> parts{};  ///< In the order of `Source::input_of`.
   QueryOutline query{};            ///< As it bears on the first stream.
-  std::string recalled{};  ///< The options that came from a capture, as a command line would spell them.
+  std::string recalled{};   ///< The options that came from a capture, as a command line would spell them.
+  int most_partitions = 0;  ///< Of any topic among the inputs.
   mutable bool warned_of_late_key = false;
 
   /// Takes a capture's options where the command line is silent.

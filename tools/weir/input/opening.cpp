@@ -7,6 +7,7 @@
 #include "input/bare_names.hpp"
 #include "input/input.hpp"
 #include "io/capture/capture_source.hpp"
+#include "io/source/message_stream.hpp"
 #include "io/source/named_inputs.hpp"
 #include "io/source/quiet_pipe.hpp"
 #include "query/parse/diagnostics.hpp"
@@ -141,7 +142,7 @@ class Opener {
     for (const PlannedInput& planned : plan_.inputs) {
       if (planned.is_lookup) continue;
       if (planned.files.size() == 1 && planned.files.front().live && !planned.files.front().has_opening() &&
-          !planned.recorded_number) {
+          !planned.files.front().messages && !planned.recorded_number) {
         watches_.try_emplace(planned.name, planned.files.front(),
                              options_for(planned, Settings(planned.arguments), outline_for(planned.name)));
       } else {
@@ -176,7 +177,9 @@ class Opener {
         const SourceInfo& info = sources_[i].source->info();
         const bool may_have_more =
             blank ? info.is_blank : info.format == InputFormat::jsonl && !info.is_blank;
-        if (!may_have_more || !info.can_reopen) continue;
+        // Opening a topic only looks at its messages.
+        const auto can_reopen = [](const StoredInput& file) { return !file.live || file.messages; };
+        if (!may_have_more || !std::ranges::all_of(plan_.inputs[i].files, can_reopen)) continue;
         if (const auto names = unclaimed_names(i); !names.empty()) open_part(i, names);
       }
     }
@@ -185,6 +188,10 @@ class Opener {
       const PlannedInput& planned = plan_.inputs[i];
       input_.parts.push_back(
           {planned.name, planned.is_lookup, Settings(planned.arguments), sources_[i].source.get()});
+      for (const StoredInput& file : planned.files) {
+        if (file.messages)
+          input_.most_partitions = std::max(input_.most_partitions, file.messages->partition() + 1);
+      }
     }
   }
 
@@ -353,7 +360,9 @@ Input open_input(const Arguments& arguments, InputPlan plan, const InputNeeds& n
 }
 
 Input open_input(const Arguments& arguments, const InputNeeds& needs) {
-  return open_input(arguments, plan_inputs(arguments, needs.query.streams, needs.prepare_file), needs);
+  return open_input(arguments,
+                    plan_inputs(arguments, needs.query.streams, needs.prepare_file, needs.only_partition),
+                    needs);
 }
 
 }  // namespace weir::cli

@@ -6,6 +6,7 @@
 
 #include "io/bytes/ascii.hpp"
 #include "io/capture/split_capture.hpp"
+#include "kafka/topics.hpp"
 #include "query/parse/diagnostics.hpp"
 #include "settings.hpp"
 #include "signals.hpp"
@@ -61,8 +62,8 @@ std::vector<Override> overrides(const Arguments& arguments) {
 
 class Planner {
  public:
-  explicit Planner(const Arguments& arguments)
-      : arguments_(arguments), format_(Settings(arguments).source.format) {}
+  Planner(const Arguments& arguments, const std::optional<StoredInput>& only_partition)
+      : arguments_(arguments), only_partition_(only_partition), format_(Settings(arguments).source.format) {}
 
   InputPlan plan(const std::vector<std::string>& streams, const PrepareFile& prepare) && {
     const std::vector<Override> sets = overrides(arguments_);
@@ -99,7 +100,12 @@ class Planner {
 
   void gather_files(const PrepareFile& prepare) {
     const std::vector<NamedPath> paths = named_paths(arguments_);
-    StoredFiles files = find_files(input_paths(arguments_), signal_descriptor());
+    std::vector<std::string> file_paths = input_paths(arguments_);
+    if (std::erase_if(file_paths, is_topic) > 0 && format_.value_or(InputFormat::jsonl) != InputFormat::jsonl)
+      throw OptionError(
+          "--input-format: the messages of a topic are JSON; --set can name another input's format");
+    StoredFiles files = find_files(file_paths, signal_descriptor());
+    auto next_file = files.inputs.begin();
     plan_.pipes = files.pipes;
     for (std::size_t i = 0; i < paths.size(); ++i) {
       const auto& [name, is_lookup, path] = paths[i];
@@ -107,8 +113,12 @@ class Planner {
       if (input == nullptr) input = &plan_.inputs.emplace_back(PlannedInput{name, is_lookup});
       if (input->is_lookup != is_lookup)
         throw OptionError(in_quotes(name) + " is both an --input and a --lookup");
-      if (prepare) prepare(i, files.inputs[i]);
-      input->files.push_back(std::move(files.inputs[i]));
+      for (StoredInput& part : !is_topic(path)   ? std::vector{std::move(*next_file++)}
+                               : only_partition_ ? std::vector{*only_partition_}
+                                                 : open_topic(arguments_, path)) {
+        if (prepare) prepare(i, part);
+        input->files.push_back(std::move(part));
+      }
     }
   }
 
@@ -132,7 +142,7 @@ class Planner {
   /// name.
   void expand_captures() {
     std::vector<StoredInput>& files = plan_.inputs.front().files;
-    auto first = split_capture(files.front(), format_);
+    auto first = files.front().messages ? std::nullopt : split_capture(files.front(), format_);
     if (!first) return;
     std::vector<PlannedInput> brought;
     for (const CaptureHeader& input : first->header.inputs) {
@@ -141,7 +151,7 @@ class Planner {
           {input.name, input.is_lookup, {std::move(first->inputs[number])}, {}, false, number, input});
     }
     for (StoredInput& file : std::span(files).subspan(1)) {
-      auto capture = split_capture(file, format_);
+      auto capture = file.messages ? std::nullopt : split_capture(file, format_);
       if (!capture ||
           !std::ranges::equal(capture->header.inputs, brought, {}, &CaptureHeader::name, &PlannedInput::name))
         throw InputError(file.name + " does not have the same inputs as " + files.front().name);
@@ -197,6 +207,7 @@ class Planner {
   }
 
   const Arguments& arguments_;
+  const std::optional<StoredInput>& only_partition_;
   std::optional<InputFormat> format_;
   InputPlan plan_;
 };
@@ -204,8 +215,8 @@ class Planner {
 }  // namespace
 
 InputPlan plan_inputs(const Arguments& arguments, const std::vector<std::string>& streams,
-                      const PrepareFile& prepare) {
-  return Planner(arguments).plan(streams, prepare);
+                      const PrepareFile& prepare, const std::optional<StoredInput>& only_partition) {
+  return Planner(arguments, only_partition).plan(streams, prepare);
 }
 
 std::optional<std::size_t> find_stream(const InputPlan& plan, std::string_view stream) {
@@ -222,7 +233,7 @@ std::vector<NamedPath> named_paths(const Arguments& arguments) {
   paths.reserve(arguments.files.size() + arguments.repeated.size() + 1);
   for (const std::string& file : arguments.files) paths.push_back({"", false, file});
   for (const auto& [option, value] : arguments.repeated) {
-    if (option != "set") paths.push_back(parse_named_path(option, value));
+    if (option == "input" || option == "lookup") paths.push_back(parse_named_path(option, value));
   }
   if (std::ranges::all_of(paths, &NamedPath::is_lookup)) paths.insert(paths.begin(), {"", false, "-"});
   return paths;

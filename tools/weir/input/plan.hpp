@@ -45,10 +45,10 @@ struct InputPlan {
   std::size_t recorded_inputs = 0;
 };
 
-/// `streams` are the names that the query reads, or none if there is no query. Throws OptionError and
-/// InputError.
+/// `streams` are the names that the query reads, or none if there is no query. A topic stands for all its
+/// partitions, or for `only_partition`. Throws OptionError and InputError.
 InputPlan plan_inputs(const Arguments& arguments, const std::vector<std::string>& streams,
-                      const PrepareFile& prepare = {});
+                      const PrepareFile& prepare = {}, const std::optional<StoredInput>& only_partition = {});
 
 /// The place of the input that a query means by `stream`.
 std::optional<std::size_t> find_stream(const InputPlan& plan, std::string_view stream);

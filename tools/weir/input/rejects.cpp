@@ -53,8 +53,11 @@ void Rejects::add(const Reject& reject) {
   listed_.add(row.origin.line);
   if (!listed_.end_item()) diverge();
   if (!is_new) return;
-  file_->write("{\"kind\":" + json_string(kind) + ",\"file\":" + json_string(row.origin.file) +
-               ",\"line\":" + std::to_string(row.origin.line) +
+  const Origin& origin = row.origin;
+  const std::string place = origin.partition < 0 ? ",\"line\":" + std::to_string(origin.line)
+                                                 : ",\"partition\":" + std::to_string(origin.partition) +
+                                                       ",\"offset\":" + std::to_string(origin.line - 1);
+  file_->write("{\"kind\":" + json_string(kind) + ",\"file\":" + json_string(origin.file) + place +
                ",\"column\":" + (column.empty() ? "null" : json_string(column)) +
                ",\"reason\":" + json_string(cause) + ",\"row\":" + json_string(row.text) + "}\n");
 }

@@ -2,10 +2,12 @@
 
 #include <utility>
 
+#include "query/keying.hpp"
+
 namespace weir::cli {
 
-Destination::Destination(std::unique_ptr<OutputFile> file)
-    : file_(std::move(file)), is_terminal_(file_->is_terminal()) {
+Destination::Destination(std::unique_ptr<OutputFile> file, std::shared_ptr<Outbox> outbox)
+    : file_(std::move(file)), is_terminal_(file_->is_terminal()), outbox_(std::move(outbox)) {
   file_->observe([this](std::string_view bytes) { written_.add(bytes); });
 }
 
@@ -20,7 +22,7 @@ void Destination::begin(const BoundQuery& bound) {
     console::note("the first " + counted(sent_.to_retrace(), "row") +
                   " had gone out already, with the narrower type");
   }
-  writer_ = make_row_writer(*file_, bound.query.output, style_);
+  start_writer(bound);
 }
 
 void Destination::choose_style(const BoundQuery& bound, bool has_header) {
@@ -35,8 +37,16 @@ void Destination::choose_style(const BoundQuery& bound, bool has_header) {
 void Destination::start_file(const BoundQuery& bound) {
   written_ = RowCounter(style_.format);
   sent_ = {};
-  may_retrace_ =
-      bound.input.source->info().can_reopen && !file_->can_rewind() && style_.format != OutputFormat::none;
+  may_retrace_ = !outbox_ && bound.input.source->info().can_reopen && !file_->can_rewind() &&
+                 style_.format != OutputFormat::none;
+}
+
+void Destination::start_writer(const BoundQuery& bound) {
+  if (outbox_)
+    outbox_->begin(bound.query.output, keying_of(bound.query, bound.input.source->info().columns).output_key,
+                   style_);
+  writer_ =
+      outbox_ ? std::shared_ptr<RowWriter>(outbox_) : make_row_writer(*file_, bound.query.output, style_);
 }
 
 void Destination::save(Saver& saver) {
@@ -61,12 +71,13 @@ void Destination::load(Loader& saved, const BoundQuery& bound, bool is_same_file
   sent_.load(saved, bound.query.output, style_);
   if (!is_same_file) sent_ = {};
   may_retrace_ &= is_same_file;
-  writer_ = make_row_writer(*file_, bound.query.output, style_);
+  start_writer(bound);
   if (Loader own = saved.record(); is_same_file && !own.is_done()) writer_->load(own);
 }
 
 void Destination::repeat_stop() {
   if (!file_->can_rewind()) file_->mute();
+  if (outbox_) writer_ = make_row_writer(*file_, {}, {OutputFormat::none});
 }
 
 void Destination::flush() {
@@ -79,6 +90,7 @@ void Destination::flush() {
 void Destination::close() {
   console::clear_status();
   if (writer_) writer_->finish();
+  if (outbox_) outbox_->finish();
   file_->close();
 }
 
@@ -89,6 +101,7 @@ void Destination::show_blank_rows() const {
 }
 
 std::uint64_t Destination::rows_written() const noexcept {
+  if (outbox_) return outbox_->rows_sent();
   return style_.format == OutputFormat::none ? rows_ : written_.rows();
 }
 

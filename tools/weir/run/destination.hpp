@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "console.hpp"
-#include "io/output/row_writer.hpp"
+#include "io/output/outbox.hpp"
 #include "run/bound_query.hpp"
 #include "run/row_counter.hpp"
 #include "run/sent_rows.hpp"
@@ -15,7 +15,8 @@ namespace weir::cli {
 /// The operations throw WriteError.
 class Destination {
  public:
-  explicit Destination(std::unique_ptr<OutputFile> file);
+  /// With an `outbox`, the rows go there, and `file` only gives the name.
+  Destination(std::unique_ptr<OutputFile> file, std::shared_ptr<Outbox> outbox);
   Destination(const Destination&) = delete;
   Destination& operator=(const Destination&) = delete;
 
@@ -53,11 +54,13 @@ class Destination {
  private:
   void choose_style(const BoundQuery& bound, bool has_header);
   void start_file(const BoundQuery& bound);
+  void start_writer(const BoundQuery& bound);
 
   std::unique_ptr<OutputFile> file_;
   bool is_terminal_;
   OutputStyle style_;
-  std::unique_ptr<RowWriter> writer_;
+  std::shared_ptr<Outbox> outbox_;
+  std::shared_ptr<RowWriter> writer_;
   std::uint64_t rows_ = 0;
   std::uint64_t rows_flushed_ = 0;
   RowCounter written_;

@@ -7,6 +7,7 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "input/reading.hpp"
+#include "kafka/topics.hpp"
 #include "run/summary.hpp"
 #include "signals.hpp"
 
@@ -23,8 +24,10 @@ std::unique_ptr<OutputFile> rows_file(Outputs& outputs) {
 
 }  // namespace
 
-RunFiles::RunFiles(Outputs& outputs, const BoundQuery& bound)
-    : rows(rows_file(outputs)),
+RunFiles::RunFiles(Outputs& outputs, const BoundQuery& bound, const std::shared_ptr<Outbox>& outbox)
+    : rows(outbox ? std::make_unique<OutputFile>(-1, *bound.input.arguments.find("output"))
+                  : rows_file(outputs),
+           outbox),
       rejects(outputs.take("rejects")),
       held(outputs.take("held")),
       stats(outputs.take("stats")),
@@ -81,13 +84,18 @@ RunFiles& Run::open(std::optional<RunFiles>& files, SavedRun* saved) {
   if (saved != nullptr) state_->check_results(bound_);
   Loader saved_capture = is_resumed_ ? load_progress(*saved->progress) : Loader("");
   Outputs outputs(arguments, "record");
+  std::shared_ptr<Outbox> outbox;
+  if (writes_to_topic(arguments)) {
+    outbox = state_ != nullptr ? state_->open_outbox(bound_.input, saved) : open_outbox(bound_.input, "");
+    can_start_again_ = false;
+  }
   if (state_ != nullptr) state_->outputs().attach(arguments, outputs);
   // The capture is first, since it alone is written at once, and that can still fail.
   if (auto file = outputs.take("record")) {
     const bool goes_on = is_resumed_ && file->sent() > 0;
     start_capture(std::move(file), goes_on ? &saved_capture : nullptr);
   }
-  files.emplace(outputs, bound_);
+  files.emplace(outputs, bound_, outbox);
   outputs.keep();
   if (saved == nullptr) return *files;
   Loader rows = saved->written.record();

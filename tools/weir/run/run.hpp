@@ -20,7 +20,8 @@ namespace weir::cli {
 
 /// What outlives a run that has to start again.
 struct RunFiles {
-  RunFiles(Outputs& outputs, const BoundQuery& bound);
+  /// `outbox` is null unless --output is a topic.
+  RunFiles(Outputs& outputs, const BoundQuery& bound, const std::shared_ptr<Outbox>& outbox);
 
   void save(Saver& saver);
 

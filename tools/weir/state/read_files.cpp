@@ -6,6 +6,7 @@
 #include "console.hpp"
 #include "input/follow.hpp"
 #include "io/bytes/ascii.hpp"
+#include "io/kafka/address.hpp"
 #include "settings.hpp"
 
 namespace weir::cli {
@@ -33,7 +34,7 @@ void name_first(Arguments& arguments, const ReadFile& file) {
     return;
   }
   const auto place = std::ranges::find_if(arguments.repeated, [&](const auto& option) {
-    return option.first != "set" &&
+    return (option.first == "input" || option.first == "lookup") &&
            same_but_for_case(option.second.substr(0, option.second.find('=')), file.input);
   });
   if (place != arguments.repeated.end())
@@ -64,7 +65,7 @@ Arguments ReadFiles::choose(const Arguments& arguments) {
   std::vector<ReadFile*> claimed(named.size());
   for (std::size_t i = 0; i < named.size(); ++i) claimed[i] = claim(named[i], is_followed(named[i]));
   for (std::size_t i = 0; i < named.size(); ++i) {
-    if (claimed[i] == nullptr) claimed[i] = add(named[i], is_followed(named[i]));
+    if (claimed[i] == nullptr && !is_topic(named[i].path)) claimed[i] = add(named[i], is_followed(named[i]));
   }
 
   Arguments all = arguments;

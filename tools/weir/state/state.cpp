@@ -1,17 +1,16 @@
 #include "state/state.hpp"
 
 #include <algorithm>
-#include <chrono>
 #include <filesystem>
+#include <random>
 #include <utility>
 
+#include "kafka/topics.hpp"
 #include "state/inputs.hpp"
 #include "state/saved_types.hpp"
 
 namespace weir::cli {
 namespace {
-
-using std::chrono::steady_clock;
 
 constexpr const char* kLockName = "lock";
 
@@ -26,9 +25,11 @@ bool is_missing(const std::string& path) {
   return std::filesystem::symlink_status(path, error).type() == std::filesystem::file_type::not_found;
 }
 
-Deadline after(Time period) {
-  const Deadline now = steady_clock::now();
-  return now + std::min<Deadline::duration>(std::chrono::nanoseconds{period}, kForever - now);
+std::string new_job_name() {
+  std::random_device chance;
+  std::string name(32, '0');
+  for (char& digit : name) digit = "0123456789abcdef"[chance() % 16];
+  return name;
 }
 
 }  // namespace
@@ -39,11 +40,13 @@ State::State(const Arguments& arguments, InputNeeds& needs)
       path_(std::filesystem::path(*arguments.find("state")) / "checkpoint"),
       is_new_(is_missing(*arguments.find("state"))),
       lock_(lock_directory(*arguments.find("state"))),
-      period_(Settings(arguments).checkpoint_every),
-      due_at_(after(period_)) {
+      schedule_(Settings(arguments).checkpoint_every) {
   // A log must be on record before it can be rotated away.
-  if (Settings(arguments).follow) due_at_ = kNoWait;
-  needs.prepare_file = [this](std::size_t index, StoredInput& file) { inputs_.prepare(index, file); };
+  if (Settings(arguments).follow) schedule_.hasten();
+  needs.prepare_file = [this](std::size_t index, StoredInput& file) {
+    file.messages ? partitions_.prepare(named_paths(arguments_)[index].name, file)
+                  : inputs_.prepare(index, file);
+  };
 }
 
 void State::open(const std::function<void(SavedRun*)>& start) {
@@ -63,6 +66,7 @@ void State::open(const std::function<void(SavedRun*)>& start) {
     load_ledger(body.record(), saved.progress.has_value());
     body.read(last_ending_);
     Loader::require(last_ending_ <= Ending::discarded);
+    if (!body.is_done()) load_topics(body.record(), saved);
     body.finish();
     arguments_ = inputs_.choose(given_);
     start(&saved);
@@ -92,6 +96,29 @@ void State::load_ledger(Loader saved, bool has_progress) {
   saved.finish();
 }
 
+void State::save_topics(Saver& saver) {
+  partitions_.save(saver);
+  saver.put_text(job_);
+  if (outbox_) outbox_->save_unsent(saver);
+}
+
+void State::load_topics(Loader saved, SavedRun& run) {
+  partitions_.load(saved);
+  job_ = saved.text();
+  if (job_.empty()) return saved.finish();
+  run.unsent = saved;
+}
+
+std::shared_ptr<Outbox> State::open_outbox(const Input& input, SavedRun* saved) {
+  if (job_.empty()) job_ = new_job_name();
+  outbox_ = cli::open_outbox(input, job_);
+  if (saved != nullptr && saved->unsent) {
+    outbox_->load_unsent(*saved->unsent);
+    saved->unsent->finish();
+  }
+  return outbox_;
+}
+
 void State::check_options(const BoundQuery& bound) const {
   require_same(options_, terms_of_options(bound.input));
 }
@@ -106,12 +133,18 @@ void State::check_results(const BoundQuery& bound) {
 }
 
 bool State::is_due() {
-  const bool is_time = steady_clock::now() >= due_at_;
+  const std::size_t held = outbox_ ? outbox_->held_bytes() : 0;
+  const bool is_time = schedule_.is_due(held);
   if (!is_time && body_ == nullptr) return false;
-  if (writer_.is_writing()) return false;
-  body_ = nullptr;
-  writer_.finish();
+  if (writer_.is_writing() && held <= CheckpointSchedule::kMostHeldBytes) return false;
+  await_checkpoint();
   return is_time;
+}
+
+void State::await_checkpoint() {
+  if (std::exchange(body_, nullptr) == nullptr) return;
+  writer_.finish();
+  if (outbox_) outbox_->release();
 }
 
 void State::collect(const BoundQuery& bound, const Put& progress, const Put& written, bool has_input_ended) {
@@ -139,10 +172,14 @@ void State::collect(const BoundQuery& bound, const Put& progress, const Put& wri
 
 void State::write(Ending ending) {
   body_->put(ending);
+  schedule_.restart(body_->size());
+  // Only now, so that it has the rows of the stop.
+  if (outbox_ || !partitions_.is_empty()) body_->put_record([this] { save_topics(*body_); });
   writer_.write(path_, Maker::command, [this] { outputs_.sync(); });
   has_checkpoint_ = true;
-  due_at_ = after(period_);
-  if (ending != Ending::ran_on) writer_.finish();
+  if (ending == Ending::ran_on) return;
+  await_checkpoint();
+  if (outbox_) outbox_->finish();
 }
 
 void State::start_again(const BoundQuery& bound, const Put& written) {

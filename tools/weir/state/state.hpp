@@ -6,9 +6,12 @@
 #include <optional>
 #include <string>
 
+#include "io/output/outbox.hpp"
 #include "run/bound_query.hpp"
 #include "state/lock.hpp"
 #include "state/read_files.hpp"
+#include "state/read_partitions.hpp"
+#include "state/schedule.hpp"
 #include "state/terms.hpp"
 #include "state/written_files.hpp"
 #include "weir/checkpoint/file.hpp"
@@ -22,6 +25,7 @@ enum class Ending : std::uint8_t { ran_on = 0, saved = 1, emitted = 2, discarded
 struct SavedRun {
   std::optional<Loader> progress;  ///< Absent if the job is to start from the top of its input.
   Loader written;
+  std::optional<Loader> unsent{};  ///< If the rows go to a topic.
 };
 
 /// The operations throw CheckpointError.
@@ -39,6 +43,9 @@ class State {
   // They change nothing.
   void check_options(const BoundQuery& bound) const;
   void check_results(const BoundQuery& bound);
+
+  /// For --output, which is a topic. Its rows are saved from now on, and sent once they have been.
+  std::shared_ptr<Outbox> open_outbox(const Input& input, SavedRun* saved);
 
   [[nodiscard]] WrittenFiles& outputs() noexcept { return outputs_; }
   [[nodiscard]] const ReadFiles& inputs() const noexcept { return inputs_; }
@@ -61,6 +68,9 @@ class State {
 
  private:
   void remove_directory() const;
+  void save_topics(Saver& saver);
+  void load_topics(Loader saved, SavedRun& run);
+  void await_checkpoint();
   void load_ledger(Loader saved, bool has_progress);
 
   const Arguments& given_;
@@ -74,12 +84,14 @@ class State {
   Terms results_;
   bool is_repeatable_ = true;
   ReadFiles inputs_;
+  ReadPartitions partitions_;
   WrittenFiles outputs_;
+  std::string job_;  // What Kafka knows the job by, if it has an outbox.
+  std::shared_ptr<Outbox> outbox_;
   Ending last_ending_ = Ending::ran_on;
   bool has_checkpoint_ = false;
 
-  Time period_;
-  Deadline due_at_;
+  CheckpointSchedule schedule_;
   Saver* body_ = nullptr;
   CheckpointWriter writer_;  // Last, since its thread syncs `outputs_`.
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/kafka/address.hpp"
 #include "io/time/epoch.hpp"
 
 namespace weir::cli {
@@ -25,6 +26,10 @@ Terms terms_of_options(const Input& input) {
               {"--id", input.settings.id.value_or("")}};
   for (const std::string option : {"max-jump", "rejects", "record", "held"})
     terms.emplace_back("use of --" + option, given(arguments.has(option)));
+  if (const std::string output = arguments.find("output").value_or(""); is_topic(output)) {
+    terms.front().second = "jsonl";
+    terms.emplace(terms.begin(), "topic of --output", output.substr(output.rfind('/') + 1));
+  }
   std::string inputs;
   for (const InputPart& part : input.parts) {
     add_to_list(inputs, part.name.empty() ? "FILE" : (part.is_lookup ? "--lookup " : "--input ") + part.name);

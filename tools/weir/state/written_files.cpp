@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "console.hpp"
+#include "io/kafka/address.hpp"
 #include "paths.hpp"
 
 namespace weir::cli {
@@ -17,7 +18,7 @@ namespace {
 bool names_file(const std::string& name) {
   std::error_code error;
   const std::filesystem::file_status status = std::filesystem::status(name, error);
-  return name != "-" && (is_regular_file(status) || !exists(status));
+  return name != "-" && !is_topic(name) && (is_regular_file(status) || !exists(status));
 }
 
 std::string shown(const std::string& name) { return name == "-" ? std::string(kStandardOutput) : name; }

@@ -1,0 +1,94 @@
+#include "kafka/group_files.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <algorithm>
+#include <cerrno>
+
+#include "io/bytes/file_mark.hpp"
+#include "kafka/topics.hpp"
+#include "outputs.hpp"
+
+namespace weir::cli {
+namespace {
+
+/// A kill may have left half a line at the end.
+std::uint64_t length_of_whole_lines(const RegularFile& file) {
+  constexpr std::uint64_t kStride = 4096;
+  for (std::uint64_t end = file.size(); end > 0;) {
+    const std::uint64_t begin = end - std::min(end, kStride);
+    const std::size_t last = file.bytes_at(begin, end - begin).rfind('\n');
+    if (last != std::string::npos) return begin + last + 1;
+    end = begin;
+  }
+  return 0;
+}
+
+}  // namespace
+
+GroupFiles::GroupFiles(const Arguments& arguments)
+    : rows_(open(writes_to_topic(arguments) ? "-" : arguments.find("output").value_or("-"))),
+      rejects_(open(arguments.find("rejects"))) {}
+
+std::unique_ptr<OutputFile> GroupFiles::open(const std::optional<std::string>& path) {
+  constexpr mode_t kReadWriteForAll = 0666;
+  if (!path) return nullptr;
+  if (path == "-") return standard_output();
+  OwnedDescriptor descriptor(
+      ::open(path->c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY | O_CLOEXEC, kReadWriteForAll));
+  const auto fail = [&] {
+    const int error = errno;
+    throw WriteError(error, *path, "cannot create " + *path);
+  };
+  if (!descriptor) fail();
+  auto file = std::make_unique<OutputFile>(descriptor.get(), *path);
+  if (const std::optional<RegularFile> earlier = RegularFile::open(*path)) {
+    if (::flock(descriptor.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+      throw OptionError("another process is writing to " + *path +
+                        "; each member of a group needs its own file");
+    const std::uint64_t length = length_of_whole_lines(*earlier);
+    if (::ftruncate(descriptor.get(), static_cast<off_t>(length)) != 0) fail();
+    file->continue_after(length);
+    opened_.emplace_back(std::move(descriptor), *path);
+  } else {
+    opened_.emplace_back(std::move(descriptor), "");
+  }
+  return file;
+}
+
+std::unique_ptr<RowWriter> GroupFiles::make_writer(const BoundQuery& bound) {
+  const Settings& settings = bound.input.settings;
+  const OutputStyle style{.format = settings.format.value_or(OutputFormat::csv),
+                          .time = bound.input.time_style(),
+                          .meta = settings.meta,
+                          .escape_formulas = settings.escape_formulas,
+                          .header = !columns_ && rows_->sent() == 0};
+  std::vector<std::string> names(bound.query.output.size());
+  std::ranges::transform(bound.query.output, names.begin(), &OutputColumn::name);
+  if (!columns_) columns_ = names;
+  if (names != *columns_ && (style.format == OutputFormat::csv || style.format == OutputFormat::table)) {
+    throw InputError(
+        "the first messages of two partitions have different keys, so select * gives them different columns; "
+        "name "
+        "the columns, or give --format jsonl");
+  }
+  return make_row_writer(*rows_, bound.query.output, style);
+}
+
+void GroupFiles::flush() {
+  rows_->flush();
+  if (columns_) rows_->check_reader();
+  rejects_.flush();
+}
+
+void GroupFiles::sync() {
+  flush();
+  for (const auto& [descriptor, regular_file] : opened_) {
+    if (regular_file.empty() || ::fdatasync(descriptor.get()) == 0) continue;
+    const int error = errno;
+    throw WriteError(error, regular_file, "cannot write " + regular_file);
+  }
+}
+
+}  // namespace weir::cli
