@@ -80,6 +80,11 @@ class FilesTest(InputsTest):
         self.file("q.csv", '{"at": 1, "sym": "B"}\n' * 100_000 + '{"at": 3, "sym": "A", "bid": 5}\n')
         self.assertEqual(self.weir("run", ASOF, *BOTH).out, "ts,px,bid\n2,10,\n4,20,\n6,11,5\n")
 
+    def test_an_empty_input_has_the_columns_of_using(self):
+        done = self.weir("run", "SELECT px, lot FROM T JOIN lots USING (venue)", self.file("empty", ""),
+                         "--lookup", "lots=" + self.file("lots.csv", "venue,lot\nX,10\n"))
+        self.assertEqual(done.out, "px,lot\n")
+
     def test_mistakes_are_named(self):
         for arguments, words in (
                 (("--input", "t.csv"), "NAME=FILE"),

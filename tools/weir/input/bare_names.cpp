@@ -24,12 +24,29 @@ class BareNameFinder {
     if (!visited_.insert(&query).second) return;
     for (const Statement& select : query.selects) {
       if (const Query* stage = scopes_.query_of(select)) add(*stage);
+      std::vector<const StreamSyntax*> left{&select};
       for (const JoinSyntax& join : select.joins) {
+        for (const Syntax& name : join.shared) add_shared(name, select, left);
+        left.push_back(&join.right);
         if (const Query* stage = scopes_.query_of(join.right)) add(*stage);
         if (join.on) add(*join.on, select);
       }
       Statement::for_each_clause(select, [&](const Syntax& clause) { add(clause, select); });
     }
+  }
+
+  /// The right side of USING surely has the name, and one of the streams to its `left` does too.
+  void add_shared(const Syntax& shared, const Statement& select,
+                  const std::vector<const StreamSyntax*>& left) {
+    BareName name;
+    for (const StreamSyntax* stream : left) {
+      for (const Descent& source : lineage_.sources_of(shared.text, select, stream)) {
+        if (!source.is_copy) continue;
+        name.column = source.column;
+        name.streams.push_back(source.input->stream);
+      }
+    }
+    if (!name.streams.empty()) found.push_back(std::move(name));
   }
 
   void add(const Syntax& clause, const Statement& select) {
