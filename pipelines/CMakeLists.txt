@@ -2,7 +2,7 @@ find_package(fmt REQUIRED)
 
 weir_hide_symbols()
 
-add_library(weir_rows STATIC rows/text_buffer.cpp)
+add_library(weir_rows STATIC rows/saved_rows.cpp rows/text_buffer.cpp)
 target_include_directories(weir_rows PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(weir_rows PUBLIC weir::weir)
 

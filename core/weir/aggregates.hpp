@@ -41,6 +41,7 @@ struct AsDouble {
     if constexpr (std::is_scalar_v<Get>) return a.get == b.get;
     return true;
   }
+  void each_getter(auto use) const { use(get); }
 
   Get get;
 };
@@ -53,6 +54,7 @@ struct AsDoubles {
   Pair operator()(const Event& event) const {
     return {first(event), second(event)};
   }
+  void each_getter(auto use) const { use(first, second); }
 
   AsDouble<First> first;
   AsDouble<Second> second;
@@ -65,6 +67,7 @@ struct AsRanked {
   Ranked<ValueOf<Get, Event>, ValueOf<GetBy, Event>> operator()(const Event& event) const {
     return {detail::value_of(get, event), detail::value_of(by, event)};
   }
+  void each_getter(auto use) const { use(get, by); }
 
   Get get;
   GetBy by;
@@ -81,57 +84,59 @@ using CountDistinct = std::conditional_t<Number<T> || kIsDecimal<T> || kIsSymbol
                                          Distinct<BytewiseValues<T>>, SortedDistinct<T, Count>>;
 
 template <class Get>
-auto spread(Get get, Spread kernel) {
-  return BuiltIn{AsDouble<Get>{get}, [kernel](auto /*value*/) { return kernel; }};
+auto spread(const char* name, Get get, Spread kernel) {
+  return BuiltIn{name, AsDouble<Get>{get}, [kernel](auto /*value*/) { return kernel; }};
 }
 
 template <bool kHighest, class Get, class GetBy>
 auto arg_extreme(Get get, GetBy by) {
-  return BuiltIn{AsRanked<Get, GetBy>{get, by},
+  return BuiltIn{kHighest ? "arg_max" : "arg_min", AsRanked<Get, GetBy>{get, by},
                  []<class T, class By>(Tag<Ranked<T, By>>) { return ArgExtreme<T, By, Beats<kHighest>>{}; }};
 }
 
 template <class Y, class X>
-auto correlation(Y y, X x, Correlation::Measure measure) {
-  return BuiltIn{AsDoubles<Observation, Y, X>{{y}, {x}},
+auto correlation(const char* name, Y y, X x, Correlation::Measure measure) {
+  return BuiltIn{name, AsDoubles<Observation, Y, X>{{y}, {x}},
                  [measure](auto /*value*/) { return Correlation{measure}; }};
 }
 
 template <class Kernel, class Get>
 auto percentile_by(Get get, double fraction, const char* name) {
-  return BuiltIn{AsDouble<Get>{get}, [fraction, name](auto /*value*/) {
+  return BuiltIn{name, AsDouble<Get>{get},
+                 [fraction, name](auto /*value*/) {
                    if (!(fraction >= 0 && fraction <= 1))
                      throw std::invalid_argument(std::string(name) + ": the fraction must be from 0 to 1");
                    return Kernel{fraction};
-                 }};
+                 },
+                 fraction};
 }
 
 }  // namespace detail
 
 /// An int64.
 inline auto count() {
-  return detail::BuiltIn{detail::NoKey{}, [](auto /*value*/) { return detail::Count{}; }};
+  return detail::BuiltIn{"count", detail::NoKey{}, [](auto /*value*/) { return detail::Count{}; }};
 }
 
 /// A double for floating-point values. For integers it is 64 bits wide, or 128 for __int128 and
 /// Decimal, and overflowing that is an error. A class that has + or += gives itself.
-auto sum(auto get) { return detail::BuiltIn{get, detail::TotalFor<false>{}}; }
-auto avg(auto get) { return detail::BuiltIn{get, detail::TotalFor<true>{}}; }
+auto sum(auto get) { return detail::BuiltIn{"sum", get, detail::TotalFor<false>{}}; }
+auto avg(auto get) { return detail::BuiltIn{"avg", get, detail::TotalFor<true>{}}; }
 
 /// NaN is above every number.
 auto min(auto get) {
-  return detail::BuiltIn{get, []<detail::Ordered T>(detail::Tag<T>) { return detail::Min<T>{}; }};
+  return detail::BuiltIn{"min", get, []<detail::Ordered T>(detail::Tag<T>) { return detail::Min<T>{}; }};
 }
 auto max(auto get) {
-  return detail::BuiltIn{get, []<detail::Ordered T>(detail::Tag<T>) { return detail::Max<T>{}; }};
+  return detail::BuiltIn{"max", get, []<detail::Ordered T>(detail::Tag<T>) { return detail::Max<T>{}; }};
 }
 
 /// In tumble, hop, cumulate and session these go by event time, ties by arrival; elsewhere by arrival.
 auto first(auto get) {
-  return detail::BuiltIn{get, []<detail::Pickable T>(detail::Tag<T>) { return detail::First<T>{}; }};
+  return detail::BuiltIn{"first", get, []<detail::Pickable T>(detail::Tag<T>) { return detail::First<T>{}; }};
 }
 auto last(auto get) {
-  return detail::BuiltIn{get, []<detail::Pickable T>(detail::Tag<T>) { return detail::Last<T>{}; }};
+  return detail::BuiltIn{"last", get, []<detail::Pickable T>(detail::Tag<T>) { return detail::Last<T>{}; }};
 }
 
 /// The value of the event whose `by` is highest or lowest, as `max` and `min` have it. Ties go as for
@@ -143,67 +148,79 @@ auto min_by(auto get, auto by) { return weir::arg_min(get, by); }
 
 /// These take a bool. The count is an int64.
 auto count_if(auto test) {
-  return detail::BuiltIn{test, [](detail::Tag<bool>) { return detail::IntegerSum<std::int64_t>{}; }};
+  return detail::BuiltIn{"count_if", test,
+                         [](detail::Tag<bool>) { return detail::IntegerSum<std::int64_t>{}; }};
 }
 auto bool_and(auto test) {
-  return detail::BuiltIn{test, [](detail::Tag<bool>) { return detail::Min<bool>{}; }};
+  return detail::BuiltIn{"bool_and", test, [](detail::Tag<bool>) { return detail::Min<bool>{}; }};
 }
 auto bool_or(auto test) {
-  return detail::BuiltIn{test, [](detail::Tag<bool>) { return detail::Max<bool>{}; }};
+  return detail::BuiltIn{"bool_or", test, [](detail::Tag<bool>) { return detail::Max<bool>{}; }};
 }
 
 /// NaN when the volumes sum to zero.
 template <class Price, class Volume>
 auto vwap(Price price, Volume volume) {
-  return detail::BuiltIn{detail::AsDoubles<detail::PriceAndVolume, Price, Volume>{{price}, {volume}},
+  return detail::BuiltIn{"vwap", detail::AsDoubles<detail::PriceAndVolume, Price, Volume>{{price}, {volume}},
                          [](auto /*value*/) { return detail::Vwap{}; }};
 }
 
 /// Of a sample, so NaN for one value.
-auto stddev(auto get) { return detail::spread(get, {.of_sample = true, .as_deviation = true}); }
-auto var_samp(auto get) { return detail::spread(get, {.of_sample = true, .as_deviation = false}); }
-auto stddev_pop(auto get) { return detail::spread(get, {.of_sample = false, .as_deviation = true}); }
-auto var_pop(auto get) { return detail::spread(get, {.of_sample = false, .as_deviation = false}); }
+auto stddev(auto get) { return detail::spread("stddev", get, {.of_sample = true, .as_deviation = true}); }
+auto var_samp(auto get) {
+  return detail::spread("var_samp", get, {.of_sample = true, .as_deviation = false});
+}
+auto stddev_pop(auto get) {
+  return detail::spread("stddev_pop", get, {.of_sample = false, .as_deviation = true});
+}
+auto var_pop(auto get) { return detail::spread("var_pop", get, {.of_sample = false, .as_deviation = false}); }
 
 /// NaN where they would divide by a variance of zero, and for the sample of one pair.
-auto corr(auto y, auto x) { return detail::correlation(y, x, detail::Correlation::Measure::corr); }
+auto corr(auto y, auto x) { return detail::correlation("corr", y, x, detail::Correlation::Measure::corr); }
 auto covar_samp(auto y, auto x) {
-  return detail::correlation(y, x, detail::Correlation::Measure::covar_samp);
+  return detail::correlation("covar_samp", y, x, detail::Correlation::Measure::covar_samp);
 }
-auto covar_pop(auto y, auto x) { return detail::correlation(y, x, detail::Correlation::Measure::covar_pop); }
+auto covar_pop(auto y, auto x) {
+  return detail::correlation("covar_pop", y, x, detail::Correlation::Measure::covar_pop);
+}
 auto regr_slope(auto y, auto x) {
-  return detail::correlation(y, x, detail::Correlation::Measure::regr_slope);
+  return detail::correlation("regr_slope", y, x, detail::Correlation::Measure::regr_slope);
 }
 auto regr_intercept(auto y, auto x) {
-  return detail::correlation(y, x, detail::Correlation::Measure::regr_intercept);
+  return detail::correlation("regr_intercept", y, x, detail::Correlation::Measure::regr_intercept);
 }
 
 /// Seeded with the window's first value. `alpha`, the weight of the newest, is above 0 and at most 1.
 template <class Get>
 auto ema(Get get, double alpha) {
-  return detail::BuiltIn{detail::AsDouble<Get>{get}, [alpha](auto /*value*/) {
+  return detail::BuiltIn{"ema", detail::AsDouble<Get>{get},
+                         [alpha](auto /*value*/) {
                            if (!(alpha > 0 && alpha <= 1))
                              throw std::invalid_argument("ema: alpha must be above 0 and at most 1");
                            return detail::Ema{alpha};
-                         }};
+                         },
+                         alpha};
 }
 
 /// The mean with weights that halve with each `half_life` of age. In a data window or none, this and `twap`
 /// need `time_by`, which is then also called on the workers.
 template <class Get, class Rep, class Period>
 auto ema(Get get, std::chrono::duration<Rep, Period> half_life) {
-  return detail::BuiltIn{detail::AsDouble<Get>{get}, [span = detail::to_time(half_life)](auto /*value*/) {
+  return detail::BuiltIn{"ema", detail::AsDouble<Get>{get},
+                         [span = detail::to_time(half_life)](auto /*value*/) {
                            if (span < 1 || span == detail::kNever)
                              throw std::invalid_argument("ema: a half-life must be from 1 ns to 292 years");
                            return detail::HalfLifeEma{static_cast<double>(span)};
-                         }};
+                         },
+                         static_cast<double>(detail::to_time(half_life))};
 }
 
 /// Each value weighs as long as it stood, from the first event's time to the last's. If those are equal, it
 /// is the last value.
 template <class Get>
 auto twap(Get get) {
-  return detail::BuiltIn{detail::AsDouble<Get>{get}, [](auto /*value*/) { return detail::TwapInAnyOrder{}; }};
+  return detail::BuiltIn{"twap", detail::AsDouble<Get>{get},
+                         [](auto /*value*/) { return detail::TwapInAnyOrder{}; }};
 }
 
 /// Exact, with linear interpolation. `fraction` is from 0 to 1.
@@ -221,7 +238,8 @@ auto approx_percentile(auto get, double fraction) {
 }
 
 auto count_distinct(auto get) {
-  return detail::BuiltIn{get, []<detail::Ordered T>(detail::Tag<T>) { return detail::CountDistinct<T>{}; }};
+  return detail::BuiltIn{"count_distinct", get,
+                         []<detail::Ordered T>(detail::Tag<T>) { return detail::CountDistinct<T>{}; }};
 }
 
 }  // namespace weir

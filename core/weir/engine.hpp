@@ -2,11 +2,13 @@
 
 #include <memory>
 #include <span>
+#include <string>
 #include <utility>
 
 #include "weir/producer.hpp"
 #include "weir/runtime/intake.hpp"
 #include "weir/runtime/mute.hpp"
+#include "weir/runtime/saving.hpp"
 
 namespace weir {
 
@@ -23,7 +25,10 @@ class Engine {
   /// A closed engine, to be assigned to.
   Engine() noexcept = default;
   Engine(Engine&& other) noexcept
-      : mute_(std::move(other.mute_)), feed_(std::move(other.feed_)), intake_(std::move(other.intake_)) {
+      : mute_(std::move(other.mute_)),
+        feed_(std::move(other.feed_)),
+        intake_(std::move(other.intake_)),
+        saver_(std::move(other.saver_)) {
     if (intake_) intake_->note_owner();
   }
   /// Stops the engine that was here, as the destructor does.
@@ -32,6 +37,7 @@ class Engine {
     std::swap(mute_, incoming.mute_);
     std::swap(feed_, incoming.feed_);
     std::swap(intake_, incoming.intake_);
+    std::swap(saver_, incoming.saver_);
     return *this;
   }
   /// Stops with `emit`, and swallows any error.
@@ -81,6 +87,21 @@ class Engine {
     feed_->snapshot();
   }
 
+  /// As `drain`, then replaces the file with a checkpoint, from which `resume` goes on. The engine runs on,
+  /// also after a CheckpointError, which leaves the file as it was. A failed engine throws its error.
+  void save(const std::string& path) {
+    start_save(path);
+    finish_save();
+  }
+
+  /// `save` in two steps. This copies the state, and leaves the writing to another thread.
+  void start_save(const std::string& path) {
+    if (feed_) intake_->poll(*feed_, detail::kEverything);
+    saver_.start(feed_.get(), path);
+  }
+  /// Waits until that is on disk, or throws why not. The next save, or `stop`, does so too.
+  void finish_save() { saver_.finish(); }
+
   /// A handle for one more feeding thread. Throws if `Options::producers` handles exist already.
   Producer<Event> producer() {
     auto queue = feed_ ? intake_->queue(*feed_) : nullptr;
@@ -93,6 +114,18 @@ class Engine {
     if (!feed_) return {};
     intake_->finish(*feed_);
     feed_->stop(incomplete);
+    finish_save();
+    return report();
+  }
+
+  /// Stops, and leaves what is incomplete in a checkpoint. After a CheckpointError only the producers have
+  /// closed, and `stop` can still release it.
+  Report stop_and_save(const std::string& path) {
+    if (feed_) intake_->finish(*feed_);
+    saver_.start(feed_.get(), path);
+    finish_save();
+    intake_->note_saved();
+    feed_->abandon();
     return report();
   }
 
@@ -100,6 +133,7 @@ class Engine {
   [[nodiscard]] Report report() const {
     if (!feed_) return {};
     Report report = detail::report_with_error(*feed_);
+    if (intake_->is_saved()) detail::forget_discarded(report);
     const std::uint64_t lost = intake_->lost();
     report.accepted += lost;
     report.discarded += lost;
@@ -115,6 +149,7 @@ class Engine {
   std::unique_ptr<detail::Mute> mute_;  // The sinks point to it.
   std::unique_ptr<detail::Feed<Event>> feed_;
   std::unique_ptr<detail::Intake> intake_;
+  detail::EngineSaver saver_;
 };
 
 namespace detail {

@@ -11,6 +11,7 @@
 #endif
 
 #include "weir/aggregates.hpp"
+#include "weir/checkpoint_error.hpp"
 #include "weir/engine.hpp"
 #include "weir/options.hpp"
 #include "weir/symbol.hpp"

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "io/table/source.hpp"
+#include "weir/base/codec.hpp"
 #include "weir/stream.hpp"
 
 namespace weir::detail {
@@ -28,6 +29,8 @@ class ColumnSource final : public Source {
   [[nodiscard]] std::string raw(std::size_t /*index*/) const override { return {}; }
   [[nodiscard]] const Fault& fault() const override { return fault_; }
   [[nodiscard]] Progress progress() const override { return {}; }
+  void save(Saver& saver, std::size_t /*unread*/) const override { saver.put(given_); }
+  void load(Loader& saved) override { saved.read(given_); }
 
  private:
   [[nodiscard]] std::size_t count_with_times(std::size_t most) const;

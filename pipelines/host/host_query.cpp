@@ -11,9 +11,12 @@ namespace {
 /// A field or an expression that fails on an event closes the engine, as a typed pipeline's functions do.
 class QueryFeed final : public FallibleFeed<RowRef> {
  public:
-  QueryFeed(std::unique_ptr<Feed<RowRef>> feed, const HostFields& fields, const Program& program,
-            const TextReserve& text)
-      : FallibleFeed(std::move(feed)), rows_(fields, program.input, text), pusher_(program, text) {}
+  QueryFeed(std::unique_ptr<Feed<RowRef>> feed, const HostFields& fields,
+            std::shared_ptr<const Program> program, const TextReserve& text)
+      : FallibleFeed(std::move(feed)),
+        rows_(fields, program->input, text),
+        pusher_(*program, text),
+        program_(std::move(program)) {}
 
   Push push(const Byte& event) override {
     const RowRef row = prepared(event);
@@ -51,6 +54,8 @@ class QueryFeed final : public FallibleFeed<RowRef> {
     rethrow_error();
   }
 
+  void save(Saver& saver) override { save_row_feed(saver, *program_, *inner_); }
+
   // The events have times even if the query keeps no clock.
   [[nodiscard]] Timing timing() const noexcept override {
     return rows_.has_time() ? Timing::field : inner_->timing();
@@ -77,6 +82,7 @@ class QueryFeed final : public FallibleFeed<RowRef> {
 
   EventRows rows_;
   RowPusher pusher_;
+  std::shared_ptr<const Program> program_;
 };
 
 CompiledQuery compile(const HostQuery& query) {
@@ -97,15 +103,15 @@ HostQuery::Callback showing(const HostQuery::Sink& sink, std::vector<OutputColum
 
 std::string HostQuery::explain() const { return compile(*this).explanation; }
 
-std::unique_ptr<ByteFeed> HostQuery::start(const Options& options, const Mute& mute) const {
+std::unique_ptr<ByteFeed> HostQuery::start(const Options& options, const Mute& mute, Loader* saved) const {
   const CompiledQuery query = compile(*this);
   if (!sink) throw std::invalid_argument("start: the query needs either sink() or sink_on_workers()");
   RowSinks sinks{showing(sink, query.output, mute), nullptr, showing(on_snapshot, query.held, kNeverMuted),
                  on_workers, nullptr};
   if (on_late) sinks.late = late_sink_of(*this, query.input);
   const PassingText passing(options);
-  auto feed = make_row_feed(query.program, options, passing, std::move(sinks), !fields.time);
-  return std::make_unique<QueryFeed>(std::move(feed), fields, *query.program, passing.reserve());
+  auto feed = make_row_feed(query.program, options, passing, std::move(sinks), !fields.time, saved);
+  return std::make_unique<QueryFeed>(std::move(feed), fields, query.program, passing.reserve());
 }
 
 }  // namespace weir::detail

@@ -10,6 +10,7 @@
 #include "query/parse/diagnostics.hpp"
 #include "stream/adapter.hpp"
 #include "stream/row_stream.hpp"
+#include "weir/checkpoint/file.hpp"
 
 namespace weir {
 namespace {
@@ -89,12 +90,13 @@ StreamRules rules_of(const StreamOptions& options) {
 
 class Stream::Impl {
  public:
-  Impl(std::string_view query, OpenedColumns columns, StreamOptions options)
+  Impl(std::string_view query, OpenedColumns columns, StreamOptions options, Loader* saved)
       : columns_(*columns.lent),
+        limits_jumps_(options.max_jump ? "set" : ""),
         source_(guarded(std::move(columns.source), options)),
         binding_(bind_source(*source_, query, rules_of(options))),
         results_(binding_.query.output),
-        rows(*source_, binding_, options.engine, sinks(std::move(options.on_reject))) {
+        rows(*source_, binding_, options.engine, sinks(std::move(options.on_reject)), saved) {
     for (const OutputColumn& column : binding_.query.output)
       schema.push_back({column.name, name_of(column.type)});
   }
@@ -122,7 +124,23 @@ class Stream::Impl {
   StreamRows stop(Incomplete incomplete) {
     forget_shown();
     stop_engine(incomplete);
+    writer.finish();
     return show();
+  }
+
+  void start_save(const std::string& path) {
+    require_open("save");
+    Saver& saver = writer.begin();
+    rows.save(saver);
+    saver.put_text(limits_jumps_);
+    source_->save(saver, 0);
+    writer.write(path, Maker::stream);
+  }
+
+  /// What the constructor left of the checkpoint.
+  void load_source(Loader& saved) {
+    saved.expect("max_jump", limits_jumps_);
+    source_->load(saved);
   }
 
  private:
@@ -175,6 +193,7 @@ class Stream::Impl {
   }
 
   ColumnSource& columns_;
+  std::string_view limits_jumps_;
   std::unique_ptr<Source> source_;
   Binding binding_;
   ResultColumns results_;
@@ -184,13 +203,26 @@ class Stream::Impl {
  public:
   RowStream rows;
   std::vector<StreamField> schema;
+  CheckpointWriter writer;
 };
 
 Stream::Stream(std::string_view query, std::string_view schema, StreamOptions options) {
   auto columns = open_columns(query, schema, options);
-  impl_ = std::make_unique<Impl>(query, std::move(columns), std::move(options));
+  impl_ = std::make_unique<Impl>(query, std::move(columns), std::move(options), nullptr);
 }
 
+Stream Stream::resume(const std::string& path, std::string_view query, std::string_view schema,
+                      StreamOptions options) {
+  auto columns = open_columns(query, schema, options);
+  std::unique_ptr<Impl> impl;
+  read_checkpoint(path, Maker::stream, [&](Loader& saved) {
+    impl = std::make_unique<Impl>(query, std::move(columns), std::move(options), &saved);
+    impl->load_source(saved);
+  });
+  return Stream(std::move(impl));
+}
+
+Stream::Stream(std::unique_ptr<Impl> impl) noexcept : impl_(std::move(impl)) {}
 Stream::Stream(Stream&& other) noexcept = default;
 Stream& Stream::operator=(Stream&& other) noexcept = default;
 Stream::~Stream() = default;
@@ -199,6 +231,12 @@ const std::vector<StreamField>& Stream::schema() const noexcept { return impl_->
 StreamRows Stream::push(std::span<const StreamColumn> columns) { return impl_->push(columns); }
 StreamRows Stream::advance_to(std::int64_t time) { return impl_->advance_to(time); }
 StreamRows Stream::stop(Incomplete incomplete) { return impl_->stop(incomplete); }
+void Stream::save(const std::string& path) {
+  start_save(path);
+  finish_save();
+}
+void Stream::start_save(const std::string& path) { impl_->start_save(path); }
+void Stream::finish_save() { impl_->writer.finish(); }
 Report Stream::report() const { return impl_->rows.engine().report(); }
 std::uint64_t Stream::skipped() const noexcept { return impl_->rows.bad_rows().count(); }
 

@@ -1,5 +1,6 @@
 #include "query/compile.hpp"
 
+#include "query/identity.hpp"
 #include "query/plan/planners.hpp"
 
 namespace weir::detail {
@@ -32,6 +33,7 @@ CompiledQuery compile_query(std::string_view text, const QueryInput& input) {
   CompiledQuery compiled;
   Draft draft(input, dialect_of(query.selects.front(), input), *program, compiled);
   plan_query(draft, query);
+  program->identity = identity_of(program->query, input, compiled.input);
   compiled.program = program;
   return compiled;
 }

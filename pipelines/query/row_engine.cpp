@@ -20,19 +20,20 @@ Options reserve_for_width(Options options, std::size_t width) {
 
 class RowEngine::Impl {
  public:
-  Impl(const CompiledQuery& query, const Options& options, RowSinks sinks, const PassingText& text)
-      : feed(make_row_feed(query.program, reserve_for_width(options, query.input.width), text,
-                           std::move(sinks), false)),
+  Impl(const CompiledQuery& query, const Options& options, RowSinks sinks, const PassingText& text,
+       Loader* saved)
+      : program(query.program),
+        feed(make_row_feed(query.program, reserve_for_width(options, query.input.width), text,
+                           std::move(sinks), false, saved)),
         pusher(*query.program, text.reserve()) {}
 
+  std::shared_ptr<const Program> program;
   std::unique_ptr<Feed<RowRef>> feed;
   RowPusher pusher;
 };
 
 RowEngine::RowEngine(const CompiledQuery& query, const Options& options, RowSinks sinks, Loader* saved)
-    : impl_(std::make_unique<Impl>(query, options, std::move(sinks), PassingText(options))) {
-  if (saved != nullptr) saved->record();
-}
+    : impl_(std::make_unique<Impl>(query, options, std::move(sinks), PassingText(options), saved)) {}
 
 RowEngine::~RowEngine() { stop_quietly(*this); }
 
@@ -55,10 +56,7 @@ void RowEngine::advance_to(Time time) { impl_->feed->advance_to(time); }
 void RowEngine::poll() { impl_->feed->poll(); }
 void RowEngine::drain() { impl_->feed->drain(); }
 void RowEngine::snapshot() { impl_->feed->snapshot(); }
-void RowEngine::save(Saver& saver) {
-  drain();
-  saver.put_record([] {});
-}
+void RowEngine::save(Saver& saver) { save_row_feed(saver, *impl_->program, *impl_->feed); }
 void RowEngine::abandon() { impl_->feed->abandon(); }
 bool RowEngine::is_satisfied() const noexcept { return impl_->feed->is_satisfied(); }
 bool RowEngine::is_open() const { return impl_->feed->is_open(); }

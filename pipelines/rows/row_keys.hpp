@@ -106,6 +106,14 @@ class RowKeys {
     }
   }
 
+  WEIR_INLINE void save(Saver& saver, const Byte* stored) const {
+    const auto* row = reinterpret_cast<const Word*>(stored);
+    saver.put(row[0]);
+    for (std::size_t part = 0; part < parts_; ++part)
+      is_text(part) ? Text::save(saver, row[part + 1]) : saver.put(row[part + 1]);
+  }
+  void load(Loader& loader, Byte* stored, Arena& arena) const;
+
  private:
   static constexpr auto kStoredSlots = [] {
     std::array<Slot, kMostParts> slots{};
@@ -188,6 +196,8 @@ struct RowEvents {
   WEIR_INLINE void drop(Byte* kept, Arena& /*arena*/) const noexcept {
     for (const Slot slot : text) Text::disown(reinterpret_cast<Word*>(kept)[slot]);
   }
+  void save(Saver& saver, const Byte* kept) const;
+  void load(Loader& loader, Byte* kept, Arena& arena) const;
 
   /// Rows are a few words that were just written one by one, which memcpy's wide loads would stall on.
   WEIR_INLINE static void copy_words(Word* to, const Word* from, std::size_t count) noexcept {

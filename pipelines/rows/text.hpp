@@ -4,6 +4,7 @@
 #include <cstring>
 #include <utility>
 
+#include "weir/base/codec.hpp"
 #include "weir/query/word.hpp"
 #include "weir/state/arena.hpp"
 
@@ -37,6 +38,14 @@ class Text {
     as<Arena*>(piece)->give(piece, piece_bytes(header(word).size));
   }
 
+  WEIR_INLINE static void save(Saver& saver, Word word) {
+    is_long_text(word) ? save_long(saver, word) : saver.put(word);
+  }
+  /// As `own`.
+  static Word load(Loader& loader, Arena& arena);
+  void save_to(Saver& saver) const { save(saver, word_); }
+  void load_from(Loader& loader, Arena& arena) { word_ = load(loader, arena); }
+
   /// A piece is its arena, the header, then the bytes. Few sizes, so that freed pieces get used again.
   static constexpr std::size_t piece_bytes(std::size_t size) noexcept {
     return round_up(sizeof(void*) + sizeof(LongText) + size, 64);
@@ -51,12 +60,18 @@ class Text {
       ++given.owners;
       return word;
     }
-    Byte* piece = arena.take(piece_bytes(given.size));
+    return make_piece(&given + 1, given.size, arena);
+  }
+
+  WEIR_INLINE static Word make_piece(const void* words, std::uint32_t size, Arena& arena) {
+    Byte* piece = arena.take(piece_bytes(size));
     store(piece, &arena);
-    auto* copy = new (piece + sizeof(void*)) LongText{given.size, 1};
-    std::memcpy(copy + 1, &given + 1, round_up(given.size));
+    auto* copy = new (piece + sizeof(void*)) LongText{size, 1};
+    std::memcpy(copy + 1, words, round_up(size));
     return reinterpret_cast<Word>(copy);
   }
+
+  static void save_long(Saver& saver, Word word);
 
   Word word_ = 0;
 };

@@ -16,9 +16,14 @@ RowStream::RowStream(const Source& source, const Binding& binding, const Options
       engine_(binding.query, options, with_late(std::move(sinks.results)), saved) {
   WEIR_ASSERT(binding.rules.lists_late_rows == bad_.are_listed());
   if (saved == nullptr) return;
-  saved->read(pushed_);
-  bad_.load(*saved);
-  late_.load(*saved);
+  try {
+    saved->read(pushed_);
+    bad_.load(*saved);
+    late_.load(*saved);
+  } catch (...) {
+    engine_.abandon();  // Or its destructor would release what it has loaded.
+    throw;
+  }
 }
 
 RowSinks RowStream::with_late(RowSinks sinks) {

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "weir/base/needs_exceptions.hpp"
+#include "weir/checkpoint_error.hpp"
 #include "weir/options.hpp"
 #include "weir/query/error.hpp"
 #include "weir/time.hpp"
@@ -92,8 +93,8 @@ struct StreamOptions {
 
 /// One thread at a time may use it. Each operation returns all the rows that have become due.
 ///
-/// Once one has thrown anything but std::invalid_argument, only `stop` is left. It gives the rows that the
-/// input until then calls for.
+/// Once one has thrown anything but std::invalid_argument or CheckpointError, only `stop` is left. It gives
+/// the rows that the input until then calls for.
 class Stream {
  public:
   /// `schema` is such as "ts timestamp, sym string, px double". Throws QueryError, and
@@ -102,6 +103,11 @@ class Stream {
   Stream(Stream&& other) noexcept;
   Stream& operator=(Stream&& other) noexcept;
   ~Stream();
+
+  /// Goes on from what `save` wrote. Throws as the constructor does, and CheckpointError if the file cannot
+  /// be read, is damaged, or is of another query, schema or lateness.
+  [[nodiscard]] static Stream resume(const std::string& path, std::string_view query, std::string_view schema,
+                                     StreamOptions options = {});
 
   /// The columns of the results.
   [[nodiscard]] const std::vector<StreamField>& schema() const noexcept;
@@ -115,12 +121,19 @@ class Stream {
   StreamRows advance_to(std::int64_t time);
   StreamRows stop(Incomplete incomplete = Incomplete::emit);
 
+  /// As `Engine`'s. A stream that is destroyed gives no rows, so that is all that has to follow a last save.
+  void save(const std::string& path);
+  void start_save(const std::string& path);
+  void finish_save();
+
   [[nodiscard]] Report report() const;
   /// The bad rows so far, which the report does not count.
   [[nodiscard]] std::uint64_t skipped() const noexcept;
 
  private:
   class Impl;
+  explicit Stream(std::unique_ptr<Impl> impl) noexcept;
+
   std::unique_ptr<Impl> impl_;
 };
 

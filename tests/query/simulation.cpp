@@ -111,7 +111,7 @@ class Run {
         line.nulls = 2 * line.nulls + (is_null(row.words, query_.output[i].slot) ? 1 : 0);
       }
     };
-    feed = make_graph_feed(query.program, options, text_, std::move(sinks), false,
+    feed = make_graph_feed(query.program, options, text_, std::move(sinks), false, nullptr,
                            make_stage_feed_on<FiberSync>);
   }
 

@@ -143,6 +143,27 @@ struct Aggregate {
     if constexpr (kRuns) kernel.unmerge(as<State>(running), as<State>(other), arena);
   }
 
+  // Each load makes its state in raw memory, or over one that is empty.
+
+  void save_merged(Saver& saver, const Byte* merged) const {
+    if constexpr (kMerges) detail::save_value(saver, as<State>(merged));
+  }
+  void load_merged(Loader& loader, Byte* merged, Arena& arena) const {
+    if constexpr (kMerges) detail::load_value(loader, *new (merged) State(kernel.identity()), arena);
+  }
+  void save_running(Saver& saver, const Byte* running) const {
+    if constexpr (kRuns) detail::save_value(saver, as<State>(running));
+  }
+  void load_running(Loader& loader, Byte* running, Arena& arena) const {
+    if constexpr (kRuns) detail::load_value(loader, *new (running) State(), arena);
+  }
+  void save_item(Saver& saver, const Byte* item) const {
+    if constexpr (kRuns) detail::save_value(saver, as<typename Kernel::Item>(item));
+  }
+  void load_item(Loader& loader, Byte* item, Arena& arena) const {
+    if constexpr (kRuns) detail::load_value(loader, *new (item) typename Kernel::Item(), arena);
+  }
+
   /// `at` says where this aggregate's state lies among that of the others.
   [[nodiscard]] WEIR_INLINE auto result(const Summary& summary, const StateBytes& at) const {
     if constexpr (kRuns) {
@@ -178,5 +199,19 @@ struct Aggregate {
   Kernel kernel;
   Input input;
 };
+
+/// An event's cell takes at least a word, so that a checkpoint cannot ask for more cells than it has bytes.
+void save_cell(Saver& saver, const auto& aggregates, const Byte* cell) {
+  if (aggregates.bytes().merged + aggregates.bytes().item == 0) return saver.put(0);
+  aggregates.save_merged(saver, cell);
+  aggregates.save_items(saver, cell + aggregates.bytes().merged);
+}
+
+void load_cell(Loader& loader, const auto& aggregates, Byte* cell, Arena& arena) {
+  if (aggregates.bytes().merged + aggregates.bytes().item == 0)
+    return Loader::require(loader.get<int>() == 0);
+  aggregates.load_merged(loader, cell, arena);
+  aggregates.load_items(loader, cell + aggregates.bytes().merged, arena);
+}
 
 }  // namespace weir::detail

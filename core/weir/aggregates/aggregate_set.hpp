@@ -78,6 +78,28 @@ struct AggregateSet : Members {
     });
   }
 
+  void save_merged(Saver& saver, const Byte* merged) const {
+    this->each([&](const auto& one, const StateBytes& at) { one.save_merged(saver, merged + at.merged); });
+  }
+  void load_merged(Loader& loader, Byte* merged, Arena& arena) const {
+    this->each(
+        [&](const auto& one, const StateBytes& at) { one.load_merged(loader, merged + at.merged, arena); });
+  }
+  void save_running(Saver& saver, const Byte* running) const {
+    this->each([&](const auto& one, const StateBytes& at) { one.save_running(saver, running + at.running); });
+  }
+  void load_running(Loader& loader, Byte* running, Arena& arena) const {
+    this->each([&](const auto& one, const StateBytes& at) {
+      one.load_running(loader, running + at.running, arena);
+    });
+  }
+  void save_items(Saver& saver, const Byte* items) const {
+    this->each([&](const auto& one, const StateBytes& at) { one.save_item(saver, items + at.item); });
+  }
+  void load_items(Loader& loader, Byte* items, Arena& arena) const {
+    this->each([&](const auto& one, const StateBytes& at) { one.load_item(loader, items + at.item, arena); });
+  }
+
  private:
   WEIR_INLINE Byte* item_in(Byte* cell, const StateBytes& at) const noexcept {
     return cell + this->bytes().merged + at.item;

@@ -24,6 +24,8 @@ template <class T, class By, class Order>
 struct ArgExtreme {
   static constexpr bool kReadsTime = true;
   struct State {
+    static auto saved_fields(auto& self, auto use) { return use(self.time, self.by, self.value); }
+
     Time time;  // kNever if there is no value.
     By by;
     T value;

@@ -34,6 +34,12 @@ struct BytewiseValues {
   }
   static T own(const T& value, Arena& /*arena*/) noexcept { return value; }
   static void disown(const T& /*value*/) noexcept {}
+  static void save(Saver& saver, const T& value) { save_value(saver, value); }
+  static T load(Loader& loader, Arena& arena) {
+    T value{};
+    load_value(loader, value, arena);
+    return value;
+  }
 };
 
 /// `Inner` is given each value as its first copy comes, and gives it back as the last goes.
@@ -41,6 +47,8 @@ template <class Values, class Inner = Count>
   requires RunningKernel<Inner> || std::same_as<Inner, Count>
 struct Distinct {
   struct State {
+    static auto saved_fields(auto& self, auto use) { return use(self.values, self.inner); }
+
     CountedSet<Values> values;
     typename Inner::State inner;
   };

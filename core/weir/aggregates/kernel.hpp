@@ -1,5 +1,6 @@
 // A kernel is the arithmetic of one aggregate, over values. It knows nothing of events or windows.
-// `result(state, count)` is empty where the aggregate has no value.
+// `result(state, count)` is empty where the aggregate has no value. Checkpoints hold its State and Item as
+// base/saved_value.hpp says, so a change to either needs a new format version.
 #pragma once
 
 #include <cmath>
@@ -9,6 +10,7 @@
 #include <type_traits>
 
 #include "weir/base/real.hpp"
+#include "weir/base/saved_value.hpp"
 #include "weir/state/arena.hpp"
 #include "weir/time.hpp"
 

@@ -80,6 +80,8 @@ template <class T, bool kLatest>
 struct Endpoint {
   static constexpr bool kReadsTime = true;
   struct State {
+    static auto saved_fields(auto& self, auto use) { return use(self.time, self.value); }
+
     Time time;
     T value;
   };

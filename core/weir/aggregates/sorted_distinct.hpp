@@ -6,7 +6,7 @@
 
 #include "weir/aggregates/kernel.hpp"
 #include "weir/base/hash.hpp"
-#include "weir/state/avl_tree.hpp"
+#include "weir/state/saved_tree.hpp"
 
 namespace weir::detail {
 
@@ -14,11 +14,25 @@ namespace weir::detail {
 template <class T, MergingKernel Inner>
 struct SortedDistinct {
   struct Node : AvlLinks<Node> {
+    static auto saved_fields(auto& self, auto use) { return use(self.value, self.copies, self.merged); }
+
     T value;
     std::uint64_t copies;
     typename Inner::State merged;  // Of the subtree.
   };
   struct State {
+    void save_to(Saver& saver) const {
+      save_tree(saver, root, [&](const Node& node) { detail::save_value(saver, node); });
+    }
+    void load_from(Loader& loader, Arena& arena) {
+      root = load_tree<Node>(loader, [&] {
+        auto* node = new (arena.take(sizeof(Node))) Node();
+        detail::load_value(loader, *node, arena);
+        ++distinct;
+        return node;
+      });
+    }
+
     Node* root = nullptr;
     std::uint64_t distinct = 0;
   };

@@ -4,6 +4,8 @@
 #include <span>
 #include <utility>
 
+#include "weir/state/saved_tree.hpp"
+
 namespace weir::detail {
 
 struct Timeline::Rules {
@@ -96,6 +98,33 @@ void Timeline::clear(Arena& arena) noexcept {
   for_each_of(root_, [&](Node& node) { arena.give(&node, sizeof(Node)); });
   if (latest_ != nullptr) arena.give(latest_, sizeof(Node));
   *this = {};
+}
+
+void Timeline::save_to(Saver& saver) const {
+  const auto save_node = [&](const Node& node) {
+    saver.put(node.size);
+    for (const Point& point : std::span(node.points.data(), node.size)) saver.put(point.stamp, point.value);
+    save_value(saver, node.subtree);
+  };
+  saver.put(added_);
+  save_tree(saver, root_, save_node);
+  save_tree(saver, latest_, save_node);
+}
+
+void Timeline::load_from(Loader& loader, Arena& arena) {
+  const auto load_node = [&] {
+    Node* node = make_node(arena);
+    loader.read(node->size);
+    Loader::require(node->size != 0 && node->size <= kNodePoints);
+    for (Point& point : std::span(node->points.data(), node->size)) loader.read(point.stamp, point.value);
+    sum_up(*node);
+    load_value(loader, node->subtree, arena);
+    return node;
+  };
+  loader.read(added_);
+  root_ = load_tree<Node>(loader, load_node);
+  latest_ = load_tree<Node>(loader, load_node);
+  Loader::require(latest_ == nullptr || latest_->height == 1);
 }
 
 }  // namespace weir::detail

@@ -48,6 +48,9 @@ class Timeline {
   void remove_through(Time time, Arena& arena) noexcept;
   void clear(Arena& arena) noexcept;
 
+  void save_to(Saver& saver) const;
+  void load_from(Loader& loader, Arena& arena);
+
   [[nodiscard]] Twap::State total() const noexcept {
     return Twap::merge(root_ == nullptr ? Twap::identity() : root_->subtree,
                        latest_ == nullptr ? Twap::identity() : latest_->own);

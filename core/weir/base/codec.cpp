@@ -1,9 +1,11 @@
 #include "weir/base/codec.hpp"
 
 #include <algorithm>
+#include <new>
 #include <string>
 
 #include "weir/base/mapped_memory.hpp"
+#include "weir/base/saved_value.hpp"
 
 namespace weir::detail {
 
@@ -15,7 +17,12 @@ void Saver::grow(std::size_t bytes) {
   const std::size_t used = size();
   const auto capacity = static_cast<std::size_t>(limit_ - begin_);
   const std::size_t wanted = std::bit_ceil(std::max(used + bytes, kLeastMapped));
-  begin_ = begin_ == nullptr ? map_block(wanted) : enlarge_mapped_block(begin_, capacity, wanted);
+  try {
+    begin_ = begin_ == nullptr ? map_block(wanted) : enlarge_mapped_block(begin_, capacity, wanted);
+  } catch (const std::bad_alloc&) {
+    throw CheckpointError("there is no memory for a checkpoint of " + std::to_string(used + bytes) +
+                          " bytes");
+  }
   end_ = begin_ + used;
   limit_ = begin_ + wanted;
 }
@@ -30,6 +37,11 @@ void Loader::expect(std::string_view what, std::string_view now) {
 
 void Loader::refuse() {
   throw CheckpointError("the checkpoint is damaged: its state does not hold together");
+}
+
+void refuse_to_save_address() {
+  throw CheckpointError(
+      "a key or a value is a pointer or a view, which would mean nothing to another process");
 }
 
 }  // namespace weir::detail

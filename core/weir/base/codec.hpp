@@ -16,6 +16,9 @@ static_assert(std::endian::native == std::endian::little);
 template <class T>
 concept WholeNumber = (std::is_integral_v<T> || std::is_enum_v<T>)&&sizeof(T) <= sizeof(std::uint64_t);
 
+/// Above this, the bits of an arrival number have other uses.
+inline constexpr std::uint64_t kMostEvents = (std::uint64_t{1} << 56U) - 1;
+
 class Saver {
  public:
   Saver() noexcept = default;
@@ -27,6 +30,11 @@ class Saver {
   WEIR_INLINE void put(const auto&... values) { (put_one(values), ...); }
   WEIR_INLINE void put_bytes(const void* bytes, std::size_t size) {
     if (size != 0) std::memcpy(extend(size), bytes, size);
+  }
+  /// Then zeros, to a whole word.
+  void put_padded(const void* bytes, std::size_t size) {
+    put_bytes(bytes, size);
+    std::memset(extend(round_up(size) - size), 0, round_up(size) - size);
   }
   void put_text(std::string_view text) {
     put(text.size());
@@ -107,6 +115,13 @@ class Loader {
     const auto things = get<std::size_t>();
     require(things <= rest_.size());
     return things;
+  }
+
+  /// The stamp of an event, or of a timer that it armed.
+  Stamp stamp() {
+    const auto read = get<Stamp>();
+    require(read.arrival <= kMostEvents);
+    return read;
   }
 
   /// They may have any alignment.

@@ -1,15 +1,18 @@
 #include "weir/checkpoint/file.hpp"
 
 #include <fcntl.h>
-#include <pthread.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
-#include <csignal>
-#include <future>
+#include <cstdio>
+#include <optional>
 #include <system_error>
+#include <utility>
+
+#include "weir/queue/thread.hpp"
 
 namespace weir::detail {
 namespace {
@@ -52,7 +55,7 @@ class CheckpointFile {
   }
 
   template <class Result>
-  Result check(Result result) const {  // NOLINT(modernize-use-nodiscard)
+  Result check(Result result) const {
     if (result < 0) throw CheckpointError(doing_ + ": " + std::generic_category().message(errno));
     return result;
   }
@@ -79,22 +82,6 @@ void replace_checkpoint(const std::string& path, Maker maker, std::string_view b
   CheckpointFile(path.substr(0, path.rfind('/') + 1) + ".", O_RDONLY | O_DIRECTORY, doing).sync();
 }
 
-/// A thread that starts meanwhile takes none of the host's signals, nor dies of SIGXFSZ.
-class SignalsBlocked {
- public:
-  SignalsBlocked() noexcept {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before_);
-  }
-  SignalsBlocked(const SignalsBlocked&) = delete;
-  SignalsBlocked& operator=(const SignalsBlocked&) = delete;
-  ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_{};
-};
-
 }  // namespace
 
 void read_checkpoint(const std::string& path, Maker maker, const std::function<void(Loader&)>& resume) {
@@ -111,7 +98,9 @@ void read_checkpoint(const std::string& path, Maker maker, const std::function<v
 
 struct CheckpointWriter::Work {
   Saver body;
-  std::future<void> written;  // Last, since its destructor waits for the thread that reads `body`.
+  std::exception_ptr error;
+  std::atomic<bool> is_writing = false;  // Only a hint: it is the join that publishes `error`.
+  std::optional<Thread> thread;          // Last, since it uses the rest.
 };
 
 CheckpointWriter::CheckpointWriter() : work_(std::make_unique<Work>()) {}
@@ -124,22 +113,27 @@ Saver& CheckpointWriter::begin() {
 }
 
 void CheckpointWriter::write(std::string path, Maker maker, std::function<void()> first) {
-  WEIR_ASSERT(!work_->written.valid());
-  auto job = [path = std::move(path), maker, first = std::move(first), body = work_->body.bytes()] {
-    if (first) first();
-    replace_checkpoint(path, maker, body);
-  };
-  const SignalsBlocked blocked;
-  work_->written = std::async(std::launch::async, std::move(job));
+  WEIR_ASSERT(!work_->thread);
+  work_->is_writing.store(true, std::memory_order::relaxed);
+  work_->thread.emplace("weir-save",
+                        [&work = *work_, path = std::move(path), maker, first = std::move(first)] {
+                          try {
+                            if (first) first();
+                            replace_checkpoint(path, maker, work.body.bytes());
+                          } catch (...) {
+                            work.error = std::current_exception();
+                          }
+                          work.is_writing.store(false, std::memory_order::relaxed);
+                        });
 }
 
 bool CheckpointWriter::is_writing() const {
-  return work_->written.valid() &&
-         work_->written.wait_for(std::chrono::seconds(0)) != std::future_status::ready;
+  return work_->thread && work_->is_writing.load(std::memory_order::relaxed);
 }
 
 void CheckpointWriter::finish() {
-  if (work_->written.valid()) work_->written.get();
+  work_->thread.reset();
+  if (work_->error) std::rethrow_exception(std::exchange(work_->error, nullptr));
 }
 
 }  // namespace weir::detail

@@ -5,7 +5,8 @@
 namespace weir::detail {
 
 void sort_by_arrival(std::span<DueRow> rows) noexcept {
-  std::sort(rows.begin(), rows.end(), [](DueRow a, DueRow b) { return a.arrival < b.arrival; });
+  const auto before = [](DueRow a, DueRow b) { return a.arrival < b.arrival; };
+  if (!std::is_sorted(rows.begin(), rows.end(), before)) std::sort(rows.begin(), rows.end(), before);
 }
 
 void sort_by_arrival(std::span<HeldEvent> events) noexcept {

@@ -3,9 +3,9 @@
 //
 // Operators are written against a Shape, which says what events and rows are made of:
 //   Event, Row
-//   keys, aggregates, events     a KeyPolicy with probe(event); an AggregateSet; how to keep an event
-//   emit_group, emit_event       make rows of a group's aggregates, or of one event
-//   emit_change                  either of those, for a window that has changed and keeps no events
+//   keys, aggregates, events     a KeyPolicy with probe(event); an AggregateSet; how to keep and save an
+//   event emit_group, emit_event       make rows of a group's aggregates, or of one event emit_change either
+//   of those, for a window that has changed and keeps no events
 // The typed API has a Shape made of the host's types, and queries have one made of words.
 #pragma once
 
@@ -14,7 +14,8 @@
 #include <vector>
 
 #include "weir/base/output.hpp"
-#include "weir/state/key_table.hpp"
+#include "weir/operators/resuming.hpp"
+#include "weir/state/saved_keys.hpp"
 
 namespace weir::detail {
 
@@ -34,12 +35,14 @@ void sort_by_arrival(std::span<HeldEvent> events) noexcept;
 
 template <class O, class Event, class Out>
 concept Operator = requires(O op, const O view, const Event event, Time time, Stamp stamp, Out out,
-                            std::vector<HeldEvent> held) {
+                            std::vector<HeldEvent> held, Saver saver, const Resuming from) {
   op.begin(time, out);                // The statement starts.
   op.event(event, time, stamp, out);  // Fires what is due by the stamp's clock, then takes the event.
   op.advance(time, out);
   op.flush(time, out);  // The stop releases what is incomplete.
   view.collect(held);
+  op.save(saver);                                  // Nothing may be due. It changes no later row.
+  op.load(from);                                   // In place of `begin`.
   { view.next_due() } -> std::same_as<Time>;       // No row comes before this without an event.
   { view.keys() } -> std::same_as<std::uint64_t>;  // Any thread may ask.
 };
@@ -53,6 +56,8 @@ struct Stateless {
   static void advance(Time /*clock*/, auto& /*out*/) noexcept {}
   static void flush(Time /*clock*/, auto& /*out*/) noexcept {}
   static void collect(std::vector<HeldEvent>& /*held*/) noexcept {}
+  static void save(Saver& /*saver*/) noexcept {}
+  static void load(const Resuming& /*from*/) noexcept {}
   static Time next_due() noexcept { return kNever; }
   static std::uint64_t keys() noexcept { return 0; }
 };

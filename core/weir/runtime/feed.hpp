@@ -6,6 +6,7 @@
 #include <memory>
 #include <span>
 
+#include "weir/base/codec.hpp"
 #include "weir/options.hpp"
 #include "weir/queue/doorbell.hpp"
 #include "weir/runtime/failure.hpp"
@@ -32,6 +33,8 @@ class AnyFeed {
   virtual void drain() = 0;
   virtual void snapshot() = 0;
   virtual void stop(Incomplete incomplete) = 0;
+  /// As `drain`, then puts its state as a record. After a CheckpointError it is still open.
+  virtual void save(Saver& saver) = 0;
 
   /// Stops after a failure elsewhere. Unlike a stop that discards, this never gives a row of its own.
   virtual void abandon() { stop(Incomplete::discard); }

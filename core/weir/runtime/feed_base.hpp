@@ -9,6 +9,7 @@
 #include "weir/operators/drive.hpp"
 #include "weir/runtime/feed.hpp"
 #include "weir/runtime/partition.hpp"
+#include "weir/runtime/saving.hpp"
 
 namespace weir::detail {
 
@@ -19,7 +20,8 @@ WEIR_INLINE void prefetch_ahead_of(const auto& event) noexcept {
 }
 
 /// `Derived` supplies on_worker(), has_failed(), move_clock(time), catch_up(), finish(incomplete),
-/// settled(), collect(held), own_sinks() and add_to(report).
+/// settled(), collect(held), own_sinks(), add_to(report) and note_loaded(); and partitions(), partition(i),
+/// outputs(), output(i) and own_output(), for the outputs that call sinks.
 template <class Job, class Derived>
 class FeedBase : public Feed<typename Job::Event> {
  public:
@@ -55,12 +57,41 @@ class FeedBase : public Feed<typename Job::Event> {
       phase_ = Phase::busy;
       if (std::exception_ptr error = self().finish(open ? incomplete : Incomplete::discard)) error_ = error;
       if (error_) failure_.replace(error_);
-      WEIR_ASSERT(filtered_.get() + self().settled() <= accepted_.get());
-      discarded_.set(accepted_.get() - filtered_.get() - self().settled());
+      WEIR_ASSERT(filtered_.get() + all_settled() <= accepted_.get());
+      discarded_.set(accepted_.get() - filtered_.get() - all_settled());
       if constexpr (HasStages<Job>) job_.note_stop();
       phase_ = Phase::stopped;
     }
     if (error_) std::rethrow_exception(error_);
+  }
+
+  /// The workers are idle meanwhile, so this thread reads their state.
+  void save(Saver& saver) final {
+    drain();
+    if (error() || !is_open()) refuse_to_save(*this);
+    phase_ = Phase::busy;
+    try {
+      saver.put_record([&] { save_state(saver); });
+    } catch (const CheckpointError&) {
+      phase_ = Phase::open;
+      throw;
+    } catch (...) {
+      fail();
+      throw;
+    }
+    phase_ = Phase::open;
+  }
+
+  /// Reads that record, before any other call. Not virtual, so only a pipeline that resumes compiles it.
+  void load(Loader& loader) {
+    try {
+      Loader record = loader.record();
+      load_state(record);
+    } catch (...) {
+      this->abandon();  // Or its destructor would release what it has loaded.
+      throw;
+    }
+    self().note_loaded();
   }
 
   [[nodiscard]] WEIR_INLINE bool is_open() const final {
@@ -230,6 +261,49 @@ class FeedBase : public Feed<typename Job::Event> {
     }
   }
 
+  [[nodiscard]] std::uint64_t all_settled() const noexcept { return settled_before_ + self().settled(); }
+
+  void save_state(Saver& saver) {
+    saver.put_text(job_.description());
+    saver.put(clock_, accepted_.get(), filtered_.get(), all_settled());
+    save_parts(saver, self().partitions(), [&](std::size_t i) { self().partition(i).op.save(saver); });
+    if constexpr (HasStages<Job>) {
+      job_.save_counts(saver);
+      save_parts(saver, self().outputs(), [&](std::size_t i) { self().output(i).sinks.save(saver); });
+    } else {
+      const Report counts = report();
+      saver.put(counts.rows, counts.partial_rows, counts.late);
+    }
+  }
+
+  void load_state(Loader& loader) {
+    loader.expect("pipeline", job_.description());
+    const auto [clock, accepted] = loader.stamp();
+    const auto filtered = loader.get<std::uint64_t>();
+    const auto settled = loader.get<std::uint64_t>();
+    Loader::require(clock != kNever && filtered <= accepted && settled <= accepted - filtered);
+    const std::size_t partitions = self().partitions();
+    load_parts(loader, partitions, [&, at = clock](std::size_t i, std::span<Loader> parts) {
+      self().partition(i).load(parts, {i, partitions}, at);
+    });
+    if constexpr (HasStages<Job>) {
+      job_.load_counts(loader);
+      const std::size_t outputs = self().outputs();
+      load_parts(loader, outputs, [&, at = clock](std::size_t i, std::span<Loader> parts) {
+        self().output(i).sinks.load(parts, {i, outputs}, at, job_);
+      });
+    } else {
+      const auto rows = loader.get<std::uint64_t>();
+      const auto partial_rows = loader.get<std::uint64_t>();
+      self().own_output().go_on_from(rows, partial_rows, loader.get<std::uint64_t>());
+    }
+    loader.finish();
+    clock_ = clock;
+    accepted_.set(accepted);
+    filtered_.set(filtered);
+    settled_before_ = settled;
+  }
+
   [[nodiscard]] Time system_now() const noexcept { return held_time_ == kDawn ? system_time() : held_time_; }
 
   Derived& self() noexcept { return static_cast<Derived&>(*this); }
@@ -240,6 +314,7 @@ class FeedBase : public Feed<typename Job::Event> {
   std::exception_ptr error_;
   Time held_time_ = kDawn;
   Failure failure_;
+  std::uint64_t settled_before_ = 0;  // By the run that saved the checkpoint.
 };
 
 }  // namespace weir::detail

@@ -22,6 +22,7 @@ class FeedOver : public Feed<Event> {
   void snapshot() override { inner_->snapshot(); }
   void stop(Incomplete incomplete) override { inner_->stop(incomplete); }
   void abandon() override { inner_->abandon(); }
+  void save(Saver& saver) override { inner_->save(saver); }
   [[nodiscard]] bool is_open() const override { return inner_->is_open(); }
   [[nodiscard]] Time clock() const noexcept override { return inner_->clock(); }
   [[nodiscard]] Report report() const override { return inner_->report(); }

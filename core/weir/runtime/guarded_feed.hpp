@@ -8,6 +8,7 @@
 
 #include "weir/base/counter.hpp"
 #include "weir/runtime/feed_over.hpp"
+#include "weir/runtime/saving.hpp"
 #include "weir/runtime/setup.hpp"
 
 namespace weir::detail {
@@ -47,6 +48,7 @@ template <class Event>
 struct Guards {
   JumpGuard<Event> jump{};
   ErrorGuard on_error{};
+  GuardCounts so_far{};
 };
 
 /// With a final class for `InnerFeed`, no call of it is virtual.
@@ -57,9 +59,10 @@ class GuardedFeed final : public FeedOver<Event, Event, InnerFeed> {
       : FeedOver<Event, Event, InnerFeed>(std::move(inner)),
         guards_(std::move(guards)),
         failure_(this->inner_->failure()),
-        clock_(this->inner_->clock()),
+        clock_(std::max(this->inner_->clock(), guards_.so_far.clock)),
         limits_jumps_(guards_.jump.vouches != nullptr) {
     this->max_jump = guards_.jump.most;
+    jumped_.set(guards_.so_far.jumped);
     if (!limits_jumps_) return;
     const char* fault = this->max_jump <= 0               ? "max_jump: it must be above 0"
                         : this->timing() != Timing::field ? "max_jump: the events must bring their own times"
@@ -107,6 +110,12 @@ class GuardedFeed final : public FeedOver<Event, Event, InnerFeed> {
   }
   void snapshot() override {
     watched([&] { this->inner_->snapshot(); });
+  }
+
+  void save(Saver& saver) override {
+    drain();
+    this->inner_->save(saver);
+    saver.put(clock_, jumped_.get());
   }
 
   void stop(Incomplete incomplete) override {

@@ -206,6 +206,13 @@ class InlineFeed final : public FeedBase<Job, InlineFeed<Job, Sinks>> {
   void collect(std::vector<HeldEvent>& held) const { partition_.op.collect(held); }
   Sinks& own_sinks() noexcept { return out_.sinks; }
 
+  static std::size_t partitions() noexcept { return 1; }
+  Partition<Job>& partition(std::size_t /*which*/) noexcept { return partition_; }
+  static std::size_t outputs() noexcept { return 1; }
+  SinkOutput<Job, Sinks>& output(std::size_t /*which*/) noexcept { return out_; }
+  SinkOutput<Job, Sinks>& own_output() noexcept { return out_; }
+  static void note_loaded() noexcept {}
+
   void add_to(Report& report) const {
     partition_.add_to(report, 0);
     out_.add_to(report);

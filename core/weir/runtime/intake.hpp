@@ -17,6 +17,10 @@ class Intake {
   /// Events that a producer accepted and the failed engine could not take.
   [[nodiscard]] std::uint64_t lost() const noexcept { return lost_.get(); }
 
+  /// Whether the engine has left all that it took in to a checkpoint.
+  [[nodiscard]] bool is_saved() const noexcept { return saved_.get() != 0; }
+  void note_saved() noexcept { saved_.set(1); }
+
   /// Any thread. Null once closed.
   template <class Event>
   std::shared_ptr<ProducerQueue<Event>> queue(const Feed<Event>& feed) {
@@ -47,6 +51,7 @@ class Intake {
   std::shared_ptr<Owner> owner_;
   std::atomic<ProducerSource*> source_{nullptr};
   Counter lost_;
+  Counter saved_;
   std::mutex making_;  // Taken only to make a handle, before the first sleep, and to close.
   std::shared_ptr<ProducerSource> owned_;
   bool watched_ = false;

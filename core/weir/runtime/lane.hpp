@@ -14,10 +14,12 @@ namespace weir::detail {
 inline constexpr std::uint64_t kStatementStart = 0;
 inline constexpr std::uint64_t kBarrier = std::numeric_limits<std::uint64_t>::max();
 inline constexpr std::uint64_t kDiscardingBarrier = kBarrier - 1;
+inline constexpr std::uint64_t kLoaded = kBarrier - 2;
 
 template <class Job>
 struct Message {
   [[nodiscard]] bool is_barrier() const noexcept { return stamp.arrival >= kDiscardingBarrier; }
+  [[nodiscard]] bool is_barrier_or_loaded() const noexcept { return stamp.arrival >= kLoaded; }
 
   Stamp stamp;
   typename Job::EventParcel parcel;

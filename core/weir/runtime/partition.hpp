@@ -2,6 +2,7 @@
 //
 // The runtime is written against a Job, which is all that it knows of a pipeline:
 //   Event, Row, Operator, make_operator(arena, capacity), name()
+//   description()         a checkpoint is only for a job that says the same
 //   timing(), time_of(event), passes(event), hash(event)     asked on the feeding thread
 //   kStampsAhead          optional: those cannot fail, and time_getter(), filters() and filter() give them
 //                         in a form that a loop can keep in registers
@@ -46,6 +47,11 @@ struct Partition {
     if constexpr (HasStages<Job>) op.add_to(report);
   }
 
+  void load(std::span<Loader> parts, Share share, Time clock, const auto&... more) {
+    op.load(Resuming{parts, share, clock, arena}, more...);
+    arena.forget_growth();
+  }
+
   Arena arena;
   typename Job::Operator op;
 };
@@ -61,6 +67,23 @@ Partition<Job> make_partition(const Job& job, MemoryBudget& budget, const Option
     } catch (const OverMemoryLimit&) {
       if (least) throw;
     }
+  }
+}
+
+/// A count, then a record that each of so many things saves.
+void save_parts(Saver& saver, std::size_t count, const auto& save) {
+  saver.put(count);
+  for (std::size_t i = 0; i < count; ++i) saver.put_record([&] { save(i); });
+}
+
+/// Has each of `count` things read all of those records: `load(i, parts)`.
+void load_parts(Loader& loader, std::size_t count, const auto& load) {
+  std::vector<Loader> saved;
+  for (std::size_t left = loader.count(); left != 0; --left) saved.push_back(loader.record());
+  for (std::size_t i = 0; i < count; ++i) {
+    std::vector<Loader> parts = saved;
+    load(i, std::span(parts));
+    for (const Loader& part : parts) part.finish();
   }
 }
 
@@ -96,6 +119,13 @@ class SinkOutput final : public Output<typename Job::Event, typename Job::Row> {
   [[nodiscard]] std::uint64_t delivered() const noexcept {
     if constexpr (HasStages<Job>) return sinks.delivered();
     return rows_.get() + late_.get();
+  }
+
+  /// Takes on the counts of a resumed engine.
+  void go_on_from(std::uint64_t rows, std::uint64_t partial_rows, std::uint64_t late) noexcept {
+    rows_.set(rows);
+    partial_rows_.set(partial_rows);
+    late_.set(late);
   }
 
   /// Any stages that the sinks hold count as the last worker's.

@@ -352,6 +352,24 @@ class ThreadedFeed final : public FeedBase<Job, ThreadedFeed<Job, Sinks, kOrdere
   [[nodiscard]] bool has_failed() const noexcept { return control_.failed.load(std::memory_order::relaxed); }
   Sinks& own_sinks() noexcept { return out_.sinks; }
 
+  [[nodiscard]] std::size_t partitions() const noexcept { return hands_.size(); }
+  Partition<Job>& partition(std::size_t which) noexcept { return *hands_[which]->lane.partition; }
+  [[nodiscard]] std::size_t outputs() const noexcept { return kOrdered ? 1 : hands_.size(); }
+  SinkOutput<Job, Sinks>& output([[maybe_unused]] std::size_t which) noexcept {
+    if constexpr (kOrdered) {
+      return out_;
+    } else {
+      return hands_[which]->out;
+    }
+  }
+  SinkOutput<Job, Sinks>& own_output() noexcept { return out_; }
+
+  /// The message publishes each worker's state to it, and has it say when its first timer is due.
+  void note_loaded() {
+    for (const auto& hand : hands_) send(hand->lane, {this->clock_, kLoaded});
+    catch_up();
+  }
+
   CpuLease lease_;
   Control<Sync> control_;
   alignas(kApart) Time published_clock_ = kDawn;

@@ -77,7 +77,8 @@ class Worker {
     for (; last != stamped_.data() + kBatch; lane_.messages.pop()) {  // Popping does not free the slot.
       const Message<Job>* message = lane_.messages.front();
       if (message == nullptr) break;
-      if (message->is_barrier()) [[unlikely]] {
+      if (message->is_barrier_or_loaded()) [[unlikely]] {
+        if (!message->is_barrier()) continue;
         barrier = message;
         break;
       }

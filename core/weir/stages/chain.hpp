@@ -76,6 +76,11 @@ class Chain<ToSink<Sink>, kSameKey> {
   static void advance(Time /*clock*/) noexcept {}
   static void flush(Time /*clock*/) noexcept {}
   static void close() noexcept {}
+  void save(Saver& saver) const { saver.put(rows_.get(), partial_rows_.get()); }
+  void load(const Resuming& from) {
+    load_count(from, rows_);
+    load_count(from, partial_rows_);
+  }
   static Time next_due() noexcept { return kNever; }
   static std::uint64_t keys() noexcept { return 0; }
   [[nodiscard]] std::uint64_t delivered() const noexcept { return rows_.get(); }
@@ -132,6 +137,14 @@ class Chain<ToStage<Link, Stage, OnLate, Next>, kSameKey> {
   void close() noexcept {
     stage_.close();
     next_.close();
+  }
+  void save(Saver& saver) {
+    stage_.save(saver);
+    next_.save(saver);
+  }
+  void load(const Resuming& from) {
+    stage_.load(from);
+    next_.load(from);
   }
 
   [[nodiscard]] WEIR_INLINE Time next_due() const noexcept {

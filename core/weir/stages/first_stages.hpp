@@ -90,6 +90,15 @@ class FirstStages {
     each([](auto /*at*/, auto& stage) { stage.close(); });
   }
 
+  void save(Saver& saver) {
+    each([&](auto /*at*/, auto& stage) { stage.save(saver); });
+  }
+  void load(const Resuming& from) {
+    each([&](auto at, auto& stage) { stage.load(from.with(job_.share_of(at, from.share))); });
+    // Later stages may keep time with these, and the first move of the clock finds out.
+    if (from.clock != kDawn) next_due_ = from.clock + 1;
+  }
+
   static void collect(std::vector<HeldEvent>& /*held*/) noexcept {}
   [[nodiscard]] Time next_due() const noexcept { return next_due_; }
   [[nodiscard]] std::uint64_t keys() const noexcept {

@@ -94,6 +94,15 @@ class LaterStages {
     if (running_) each_chain([](auto& chain) { chain.close(); });
   }
 
+  void save(Saver& saver) {
+    for (const StageCounts& counts : running_->op.delivered) counts.save(saver);
+    each_chain([&](auto& chain) { chain.save(saver); });
+  }
+  void load(std::span<Loader> parts, Share share, Time clock, const auto& job) {
+    running_->load(parts, share, clock, job);
+    find_next_due();
+  }
+
   [[nodiscard]] Time next_due() const noexcept { return next_due_; }
 
   /// The rows and late events that the host's functions have been given.
@@ -129,6 +138,12 @@ class LaterStages {
   struct Chains {
     Chains(Arena& arena, const Capacity& capacity, Branches&... branches)
         : chains(ChainParts<decltype(branches.plan)>{branches.plan, arena, capacity}...) {}
+
+    void load(const Resuming& from, const auto& job) {
+      for (StageCounts& counts : delivered) counts.load(from);
+      for_each_index<kBranches>(
+          [&](auto at) { std::get<at>(chains).load(from.with(job.share_of(at, from.share))); });
+    }
 
     std::tuple<typename Branches::Running...> chains;
     std::array<StageCounts, kBranches> delivered;

@@ -18,15 +18,19 @@ struct StageFacts {
   bool batches = false;      ///< A timer's row is about the time before the timer.
 };
 
+/// The first worker takes on the sum of the counts that were saved.
+void load_count(const Resuming& from, Counter& count);
+
 /// Each count has one writer. A stage that runs on several threads has counts on each.
 struct StageCounts {
   /// `discarded` may wrap until all of a stage's counts are in.
   void add_to(StageReport& report) const noexcept {
-    report.accepted += accepted.get();
+    const std::uint64_t own = accepted.get() - inherited;
+    report.accepted += own;
     report.filtered += filtered.get();
     report.late += late.get();
     report.rows += rows.get();
-    report.discarded += accepted.get() - filtered.get() - std::min(settled.get(), ~undelivered.get());
+    report.discarded += own - filtered.get() - std::min(settled.get(), ~undelivered.get());
   }
 
   /// The feeding thread has dropped a row that came when this many were settled.
@@ -34,12 +38,18 @@ struct StageCounts {
     undelivered.set(std::max(undelivered.get(), ~settled_before));
   }
 
+  /// `accepted` also numbers a later stage's events, so each worker goes on from the sum, and all but one
+  /// leave that much out of their reports.
+  void save(Saver& saver) const;
+  void load(const Resuming& from);
+
   Counter accepted;
   Counter filtered;
   Counter late;
   Counter rows;
   Counter settled;
   Counter undelivered;  ///< The complement of the most that may count as settled.
+  std::uint64_t inherited = 0;
 };
 
 /// What the rows that an event causes inherit from it.
@@ -185,6 +195,15 @@ class RunningStage {
   }
 
   void close() noexcept { close_if_needed(op_); }
+
+  void save(Saver& saver) {
+    counts.save(saver);
+    op_.save(saver);
+  }
+  void load(const Resuming& from) {
+    counts.load(from);
+    op_.load(from);
+  }
 
   [[nodiscard]] WEIR_INLINE Time next_due() const noexcept { return op_.next_due(); }
   [[nodiscard]] std::uint64_t keys() const noexcept { return op_.keys(); }

@@ -16,6 +16,7 @@ struct StagedOutline {
   std::vector<std::string> names;         ///< Of all stages, a branch at a time.
   std::vector<std::size_t> first_places;  ///< Of each branch's first among those.
   bool starts_early = false;
+  std::string description;
 };
 
 template <Timing kTiming, class... Stages>
@@ -41,6 +42,8 @@ class StagedJob : public NoCargo {
     for (const std::string& one : outline_.names) all.append(all.empty() ? "" : " or ").append(one);
     return all;
   }
+
+  [[nodiscard]] const std::string& description() const noexcept { return outline_.description; }
 
   static constexpr Timing timing() noexcept { return kTiming; }
   [[nodiscard]] bool starts_early() const noexcept { return outline_.starts_early; }
@@ -85,11 +88,9 @@ class StagedJob : public NoCargo {
     Routes routes{.takers = takers_of(event)};
     each_for(event, [&](auto at, const auto& stage, const auto& own) WEIR_INLINE_LAMBDA {
       if ((routes.takers >> at & 1U) == 0) return;
-      // Only the first worker hears of the start.
       const std::size_t worker = workers == 1            ? 0
                                  : !stage.kFacts.keyless ? worker_of(stage.hash(own), workers)
-                                 : starts_early()        ? 0
-                                                         : at % workers;
+                                                         : home_of_keyless(at, workers);
       std::size_t place = 0;
       while (place < routes.size && routes.all[place].worker != worker) ++place;
       routes.all[place] = {worker, routes.all[place].branches | BranchSet{1} << at};
@@ -102,6 +103,22 @@ class StagedJob : public NoCargo {
     Operator::count_routed(event, routes.takers,
                            [&](auto at) -> StageCounts& { return routed_->counts[at]; });
     return {stamp.time, StagedOrder::of_event(stamp.arrival)};
+  }
+
+  /// What a worker has of a branch, given its share of the keys.
+  [[nodiscard]] Share share_of(auto at, Share share) const noexcept {
+    if (!Row::template Stage<at>::kFacts.keyless) return share;
+    return home_of_keyless(at, share.workers) == share.worker ? Share::all() : Share::none();
+  }
+
+  void save_counts(Saver& saver) const {
+    for (const StageCounts& counts : routed_->counts) saver.put(counts.accepted.get(), counts.filtered.get());
+  }
+  void load_counts(Loader& loader) const {
+    for (StageCounts& counts : routed_->counts) {
+      counts.accepted.set(loader.get<std::uint64_t>());
+      counts.filtered.set(loader.get<std::uint64_t>());
+    }
   }
 
   using EventParcel = Routed<Event>;
@@ -147,6 +164,11 @@ class StagedJob : public NoCargo {
     std::array<StageCounts, kBranches> counts;
     Counter stops;
   };
+
+  /// Only the first worker hears of the start.
+  [[nodiscard]] std::size_t home_of_keyless(std::size_t branch, std::size_t workers) const noexcept {
+    return starts_early() ? 0 : branch % workers;
+  }
 
   WEIR_INLINE void each_for(const Event& event, auto use) const {
     for_each_index<kBranches>([&](auto at) WEIR_INLINE_LAMBDA {

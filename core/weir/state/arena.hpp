@@ -73,6 +73,8 @@ class Arena {
   void seal();
   /// The stop must be able to finish, so it is neither limited nor counted.
   void unseal() noexcept { phase_ = Phase::stopping; }
+  /// Loading a checkpoint is part of the start.
+  void forget_growth() noexcept { grown_.set(0); }
 
   [[nodiscard]] std::uint64_t bytes() const noexcept { return bytes_.get(); }
   [[nodiscard]] std::uint64_t grown() const noexcept { return grown_.get(); }

@@ -92,6 +92,15 @@ class Chunks {
     return static_cast<std::uint32_t>(cursor.cell - (cursor.end - span_)) / static_cast<std::uint32_t>(cell_);
   }
 
+  /// Oldest first.
+  void for_each(const ChunkQueue& queue, const auto& visit) const {
+    for (ChunkCursor at = queue.head; at.cell != queue.tail.cell;) {
+      visit(at.cell);
+      at.cell += cell_;
+      if (at.cell == at.end && at.end != queue.tail.end) at = start_of(as<Links>(at.end).next);
+    }
+  }
+
   void clear(ChunkQueue& queue) const noexcept {
     while (queue.head.end != nullptr) drop_chunk(queue);
   }

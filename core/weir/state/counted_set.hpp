@@ -9,12 +9,14 @@
 #include <span>
 #include <utility>
 
+#include "weir/base/codec.hpp"
 #include "weir/state/arena.hpp"
 
 namespace weir::detail {
 
 /// `Values` has a plain type `Value`; `hash(value, seed)` and `equal(a, b)`; `own(value, arena)`, which
-/// gives a copy that lasts; and `disown(value)`, which ends it. If `kOwnsMemory`, also `prefetch(value)`.
+/// gives a copy that lasts; `disown(value)`, which ends it; and `save(saver, value)` and `load(loader,
+/// arena)`, which is as `own`. If `kOwnsMemory`, also `prefetch(value)`.
 template <class Values>
 class CountedSet {
   using Value = typename Values::Value;
@@ -168,6 +170,22 @@ class CountedSet {
     walk(root_, [&](Link link) {
       if (!is_directory(link)) visit_all(bucket_of(link).entries, bucket_of(link).count);
     });
+  }
+
+  void save_to(Saver& saver) const {
+    saver.put(size_);
+    for_each([&](const Value& value, std::uint64_t copies) {
+      Values::save(saver, value);
+      saver.put(copies);
+    });
+  }
+  void load_from(Loader& loader, Arena& arena) {
+    for (std::size_t left = loader.count(); left != 0; --left) {
+      const Value value = Values::load(loader, arena);
+      const auto copies = loader.get<std::uint64_t>();
+      Loader::require(copies != 0 && add(value, copies, arena));
+      Values::disown(value);
+    }
   }
 
   void clear(Arena& arena) noexcept {

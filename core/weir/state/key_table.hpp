@@ -9,19 +9,23 @@
 #include <stdexcept>
 
 #include "weir/base/hash.hpp"
+#include "weir/state/ordinals.hpp"
 #include "weir/state/slots.hpp"
 
 namespace weir::detail {
 
 /// How keys are hashed, compared and kept. A Probe is a key that the table does not own.
 template <class K>
-concept KeyPolicy = requires(const K keys, typename K::Probe probe, Byte* stored, Arena& arena) {
+concept KeyPolicy = requires(const K keys, typename K::Probe probe, Byte* stored, Arena& arena, Saver& saver,
+                             Loader& loader) {
   { keys.bytes() } -> std::same_as<std::size_t>;
   { keys.hash(probe) } -> std::same_as<std::uint64_t>;
   { keys.equal(stored, probe) } -> std::same_as<bool>;
   { keys.view(stored) } -> std::same_as<typename K::Probe>;
   keys.keep(stored, probe, arena);
   keys.drop(stored, arena);
+  keys.save(saver, stored);
+  keys.load(loader, stored, arena);  // As `keep`.
 };
 
 /// Keys that are distinct in each of many scopes, such as slices or partitions, in one table.
@@ -47,6 +51,15 @@ struct ScopedKeys {
     store(stored + keys.bytes(), probe.scope);
   }
   void drop(Byte* stored, Arena& arena) const noexcept { keys.drop(stored, arena); }
+
+  void save(Saver& saver, const Byte* stored) const {
+    keys.save(saver, stored);
+    saver.put(view(stored).scope);
+  }
+  void load(Loader& loader, Byte* stored, Arena& arena) const {
+    keys.load(loader, stored, arena);
+    store(stored + keys.bytes(), loader.get<std::uint64_t>());
+  }
 
   Keys keys;
 };
@@ -192,6 +205,8 @@ class KeyTable {
     used_ = 0;
     size_.set(0);
   }
+
+  [[nodiscard]] Ordinals ordinals() const { return {entries_, used_, free_}; }
 
   /// In no particular order. `visit` must not insert or erase.
   template <class Visit>

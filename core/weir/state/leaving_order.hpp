@@ -63,19 +63,10 @@ class LeavingOrder {
   /// Arrivals must not go back. `fill(record)` makes the record.
   WEIR_INLINE Ticket add(Byte* state, Stamp stamp, const auto& fill) const {
     if constexpr (kQueues) {
-      if (Queue& line = queue(state); stamp.time >= line.last_mark || line.cells.empty()) {
-        line.last_mark = stamp.time;
-        fill(reinterpret_cast<Byte*>(new (chunks_.push(line.cells)) Stamp(stamp) + 1));
-        return nullptr;
-      }
+      if (Queue& line = queue(state); stamp.time >= line.last_mark || line.cells.empty())
+        return add_to_queue(line, stamp, fill);
     }
-    return tree_.add(state, [&](Ticket ticket, Byte* cell, Byte* all) {
-      // The old winner may be the very event whose cell this was.
-      if (as<Entrant>(all).ticket == ticket) Rules::init(all);
-      new (cell) Entrant{stamp, ticket};
-      fill(cell + sizeof(Entrant));
-      tree_.rules.include(all, cell);
-    });
+    return add_to_tree(state, stamp, fill);
   }
 
   WEIR_INLINE void remove(Byte* state, Ticket ticket) const {
@@ -90,6 +81,29 @@ class LeavingOrder {
   }
   WEIR_INLINE void prefetch(Ticket ticket) const noexcept {
     if (!kQueues || ticket != nullptr) tree_.prefetch(ticket);
+  }
+
+  /// A record of the events. Each is whether it is queued, its stamp, and what `save_record(record)` puts.
+  void save(Saver& saver, Byte* state, const auto& save_record) const {
+    const auto save_one = [&](bool is_queued, const Byte* cell, std::size_t record_at) {
+      saver.put(is_queued, as<Stamp>(cell));
+      save_record(cell + record_at);
+    };
+    saver.put_record([&] {
+      if constexpr (kQueues)
+        chunks_.for_each(queue(state).cells, [&](const Byte* cell) { save_one(true, cell, sizeof(Stamp)); });
+      tree_.for_each(state, [&](Ticket ticket) { save_one(false, tree_.cell(ticket), sizeof(Entrant)); });
+    });
+  }
+  /// Calls `load_record(loader, record)`, then `added(ticket)`, for each.
+  void load(Loader& loader, Byte* state, const auto& load_record, const auto& added) const {
+    for (Loader events = loader.record(); !events.is_done();) {
+      const auto is_queued = events.get<bool>();
+      const Stamp stamp = events.stamp();
+      const auto fill = [&](Byte* record) { load_record(events, record); };
+      Loader::require(kQueues || !is_queued);
+      added(is_queued ? add_to_queue(queue(state), stamp, fill) : add_to_tree(state, stamp, fill));
+    }
   }
 
  private:
@@ -141,6 +155,22 @@ class LeavingOrder {
 
   static constexpr std::size_t kQueueAt = kSlotTreeHeaderBytes + sizeof(Entrant);
   static Queue& queue(Byte* state) noexcept { return as<Queue>(state + kQueueAt); }
+
+  WEIR_INLINE Ticket add_to_queue(Queue& line, Stamp stamp, const auto& fill) const {
+    line.last_mark = stamp.time;
+    fill(reinterpret_cast<Byte*>(new (chunks_.push(line.cells)) Stamp(stamp) + 1));
+    return nullptr;
+  }
+
+  WEIR_INLINE Ticket add_to_tree(Byte* state, Stamp stamp, const auto& fill) const {
+    return tree_.add(state, [&](Ticket ticket, Byte* cell, Byte* all) {
+      // The old winner may be the very event whose cell this was.
+      if (as<Entrant>(all).ticket == ticket) Rules::init(all);
+      new (cell) Entrant{stamp, ticket};
+      fill(cell + sizeof(Entrant));
+      tree_.rules.include(all, cell);
+    });
+  }
 
   SlotTree<Rules> tree_;
   Chunks chunks_;

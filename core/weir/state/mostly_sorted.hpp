@@ -42,6 +42,12 @@ class MostlySorted {
     return item;
   }
 
+  /// In no particular order.
+  void for_each(const auto& visit) const {
+    chunks_.for_each(line_, [&](const Byte* cell) { visit(as<T>(cell)); });
+    for (const T& item : heap_) visit(item);
+  }
+
  private:
   static constexpr std::size_t kPerChunk = 63;
 

@@ -75,11 +75,28 @@ void RankedBag::shrink(Arena& arena) noexcept {
   new (this) RankedBag(small);
 }
 
+void RankedBag::add_copies(SortKey key, std::uint64_t copies, Arena& arena) {
+  for (; copies != 0 && form_ == Form::few; --copies) add(key, arena);
+  if (copies != 0) copies == 1 ? add(key, arena) : many_.tree.add(key, copies, arena);
+}
+
 void RankedBag::add_all(const RankedBag& other, Arena& arena) {
-  other.for_each([&](SortKey key, std::uint64_t copies) {
-    for (; copies != 0 && form_ == Form::few; --copies) add(key, arena);
-    if (copies != 0) copies == 1 ? add(key, arena) : many_.tree.add(key, copies, arena);
-  });
+  other.for_each([&](SortKey key, std::uint64_t copies) { add_copies(key, copies, arena); });
+}
+
+void RankedBag::save_to(Saver& saver) const {
+  saver.put(form_ == Form::piled);
+  saver.put_record([&] { for_each([&](SortKey key, std::uint64_t copies) { saver.put(key, copies); }); });
+}
+
+void RankedBag::load_from(Loader& loader, Arena& arena) {
+  const auto is_piled = loader.get<bool>();
+  for (Loader keys = loader.record(); !keys.is_done();) {
+    const auto key = keys.get<SortKey>();
+    const auto copies = keys.get<std::uint64_t>();
+    Loader::require(key != ~SortKey{0} && copies <= kMostEvents - size());
+    is_piled&& copies == 1 ? gather(key, arena) : add_copies(key, copies, arena);
+  }
 }
 
 void RankedBag::remove_all(const RankedBag& other, Arena& arena) {

@@ -10,6 +10,7 @@
 #include <array>
 #include <span>
 
+#include "weir/base/codec.hpp"
 #include "weir/state/distinct_estimate.hpp"
 #include "weir/state/pile.hpp"
 #include "weir/state/rank_tree.hpp"
@@ -48,6 +49,10 @@ class RankedBag {
   void remove_all(const RankedBag& other, Arena& arena);
   void clear(Arena& arena) noexcept;
 
+  /// Whether it is piled, then a record of keys, each with its copies.
+  void save_to(Saver& saver) const;
+  void load_from(Loader& loader, Arena& arena);
+
   /// For each of up to `kMostRanks` ranks, gives its key and the next, or its own again if it is the last.
   /// It may rearrange the bag, and so take memory.
   void read(std::span<const std::uint64_t> ranks, std::array<SortKey, 2>* keys) const;
@@ -63,6 +68,7 @@ class RankedBag {
     DistinctEstimate sampled;
   };
 
+  void add_copies(SortKey key, std::uint64_t copies, Arena& arena);
   void insert(SortKey key, Form once_many, Arena& arena);
   void outgrow(Form form, Arena& arena);
   void shrink(Arena& arena) noexcept;

@@ -31,11 +31,28 @@ void Sketch::for_each(const auto& visit) const {
   }
 }
 
+void Sketch::add_copies(Bin bin, std::uint64_t copies, Arena& arena) {
+  for (; copies != 0 && is_few(); --copies) add_to_few(bin, arena);
+  if (copies != 0) add_to_pages(bin, copies, arena);
+}
+
 void Sketch::add_all(const Sketch& other, Arena& arena) {
-  other.for_each([&](Bin bin, std::uint64_t copies) {
-    for (; copies != 0 && is_few(); --copies) add_to_few(bin, arena);
-    if (copies != 0) add_to_pages(bin, copies, arena);
-  });
+  other.for_each([&](Bin bin, std::uint64_t copies) { add_copies(bin, copies, arena); });
+}
+
+void Sketch::save_to(Saver& saver) const {
+  saver.put_record([&] { for_each([&](Bin bin, std::uint64_t copies) { saver.put(bin, copies); }); });
+}
+
+void Sketch::load_from(Loader& loader, Arena& arena) {
+  constexpr Bin kFurthest = Bin{1} << 20U;
+  Bin last = 1 - kFurthest;
+  for (Loader bins = loader.record(); !bins.is_done();) {
+    const Bin before = std::exchange(last, bins.get<Bin>());
+    const auto copies = bins.get<std::uint64_t>();
+    Loader::require(before <= last && last < kFurthest && copies <= kMostEvents - size_);
+    add_copies(last, copies, arena);
+  }
 }
 
 void Sketch::remove_all(const Sketch& other, Arena& arena) {

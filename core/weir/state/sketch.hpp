@@ -9,6 +9,7 @@
 #include <array>
 #include <limits>
 
+#include "weir/base/codec.hpp"
 #include "weir/state/arena.hpp"
 
 namespace weir::detail {
@@ -87,6 +88,10 @@ class Sketch {
   void remove_all(const Sketch& other, Arena& arena);
   void clear(Arena& arena) noexcept;
 
+  /// A record of bins, each with its count.
+  void save_to(Saver& saver) const;
+  void load_from(Loader& loader, Arena& arena);
+
   /// The bin of the value that has `rank` values before it. `reader` counts from 0, and the first `kCursors`
   /// readers have a cursor each.
   [[nodiscard]] WEIR_INLINE Bin at(std::uint64_t rank, std::size_t reader) const noexcept {
@@ -132,6 +137,7 @@ class Sketch {
     }
   }
 
+  void add_copies(Bin bin, std::uint64_t copies, Arena& arena);
   void add_to_few(Bin bin, Arena& arena);
   void add_to_pages(Bin bin, std::uint64_t copies, Arena& arena);
   void remove_from_few(Bin bin) noexcept;

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <utility>
 
+#include "weir/base/codec.hpp"
 #include "weir/state/arena.hpp"
 
 namespace weir::detail {
@@ -22,6 +23,7 @@ inline constexpr std::size_t kSlotTreeHeaderBytes = 3 * sizeof(void*);
 ///   init(summary), destroy(summary)   makes the identity; ends any summary
 ///   include(into, one)                takes another summary in
 ///   combine(into, first, stride)      replaces a summary with that of kFanOut others
+///   save(saver, entry, is_cell), load(loader, entry, is_cell)   only if the tree itself is saved
 /// State: a Header, then the summary of all.
 template <class Rules>
 class SlotTree {
@@ -81,11 +83,59 @@ class SlotTree {
     as<Header>(state).vacated = ticket;
   }
 
+  /// Calls `visit(ticket)` for each cell.
+  void for_each(const Byte* state, const auto& visit) const {
+    if (const auto& header = as<Header>(state); header.root != nullptr)
+      visit_below(header, *header.root, visit);
+  }
+
+  /// A cell's way down from the root, with an octal digit for each node.
+  static std::uint64_t number_of(Ticket ticket) noexcept {
+    std::uint64_t number = place_of(ticket);
+    for (const Node* node = &node_of(ticket); node->parent != nullptr; node = node->parent)
+      number |= std::uint64_t{node->place} << (kPlaceBits * node->parent->height);
+    return number;
+  }
+  /// For a number from a checkpoint.
+  [[nodiscard]] Ticket ticket_for(const Byte* state, std::uint64_t number) const {
+    Node& leaf = leaf_for(as<Header>(state), number);
+    Loader::require((leaf.used & bit(number % kFanOut)) != 0);
+    return reinterpret_cast<Byte*>(&leaf) + number % kFanOut;
+  }
+
+  /// With every summary, and where the next cell will go, since those decide how floats are grouped.
+  void save(Saver& saver, Byte* state) const {
+    const auto& header = as<Header>(state);
+    rules.save(saver, top(state), false);
+    saver.put(header.root == nullptr ? 0 : header.root->height + 1);
+    if (header.root == nullptr) return;
+    for (Ticket ticket : {reinterpret_cast<Ticket>(header.roomy), header.vacated})
+      saver.put(ticket == nullptr ? kNoNumber : number_of(ticket));
+    save_below(saver, header, *header.root);
+  }
+  /// Returns the number of cells.
+  std::uint64_t load(Loader& loader, Byte* state) const {
+    auto& header = as<Header>(state);
+    rules.load(loader, top(state), false);
+    const auto levels = loader.get<std::size_t>();
+    if (levels == 0) return 0;
+    Loader::require(levels * kPlaceBits < 64 && levels < 64);
+    const auto roomy = loader.get<std::uint64_t>();
+    const auto vacated = loader.get<std::uint64_t>();
+    header.root = make_node(levels - 1);
+    const std::uint64_t cells = load_below(loader, *header.root, 0, vacated);
+    if (roomy != kNoNumber) header.roomy = &leaf_for(header, roomy);
+    if (vacated != kNoNumber) header.vacated = ticket_for(state, vacated);
+    return cells;
+  }
+
   Rules rules;
 
  private:
   using Mask = std::uint8_t;
   static constexpr Mask kAll = 0xFF;
+  static constexpr unsigned kPlaceBits = 3;
+  static constexpr std::uint64_t kNoNumber = ~std::uint64_t{0};
 
   /// A leaf is followed by its cells. Any other is followed by its children's summaries, then their
   /// addresses.
@@ -240,6 +290,54 @@ class SlotTree {
       free_node(std::exchange(root, child(*root, static_cast<std::size_t>(std::countr_zero(root->used)))));
       root->parent = nullptr;
     }
+  }
+
+  void visit_below(const Header& header, Node& node, const auto& visit) const {
+    for (std::size_t place = 0; place < kFanOut; ++place) {
+      if ((node.used & bit(place)) == 0) continue;
+      if (node.height != 0) {
+        visit_below(header, *child(node, place), visit);
+      } else if (Ticket ticket = reinterpret_cast<Byte*>(&node) + place; ticket != header.vacated) {
+        visit(ticket);
+      }
+    }
+  }
+
+  [[nodiscard]] Node& leaf_for(const Header& header, std::uint64_t number) const {
+    Node* node = header.root;
+    Loader::require(node != nullptr && number >> (kPlaceBits * node->height) < kFanOut);
+    while (node->height != 0) {
+      const std::size_t place = (number >> (kPlaceBits * node->height)) % kFanOut;
+      Loader::require((node->used & bit(place)) != 0);
+      node = child(*node, place);
+    }
+    return *node;
+  }
+
+  void save_below(Saver& saver, const Header& header, Node& node) const {
+    saver.put(node.used, node.full);
+    for (std::size_t place = 0; place < kFanOut; ++place) {
+      if ((node.used & bit(place)) == 0 || reinterpret_cast<Byte*>(&node) + place == header.vacated) continue;
+      rules.save(saver, node.entries() + place * stride(node.height), node.height == 0);
+      if (node.height != 0) save_below(saver, header, *child(node, place));
+    }
+  }
+
+  /// `way` is the digits that lead to the node.
+  std::uint64_t load_below(Loader& loader, Node& node, std::uint64_t way, std::uint64_t vacated) const {
+    const auto used = loader.get<Mask>();
+    loader.read(node.full);
+    Loader::require(used != 0 && (node.height == 0 ? node.full == used : (node.full & ~used) == 0));
+    std::uint64_t cells = 0;
+    for (std::size_t place = 0; place < kFanOut; ++place) {
+      const std::uint64_t number = way * kFanOut + place;
+      if ((used & bit(place)) == 0 || (node.height == 0 && number == vacated)) continue;
+      rules.load(loader, node.entries() + place * stride(node.height), node.height == 0);
+      if (node.height != 0) adopt(node, place, make_node(node.height - 1U));
+      cells += node.height == 0 ? 1 : load_below(loader, *child(node, place), number, vacated);
+    }
+    node.used = used;
+    return cells;
   }
 
   Arena& arena_;

@@ -44,4 +44,37 @@ void TimerHeap::sift(std::size_t place, Timer timer) noexcept {
   places[timer.owner] = static_cast<Index>(place);
 }
 
+void TimerQueue::load(std::span<Loader> parts, std::span<const Placements> owners,
+                      const std::function<void(Loader&, Index owner, Byte* cargo)>& load_cargo) {
+  WEIR_ASSERT(empty() && parts.size() == owners.size());
+  struct Saved {
+    /// To its next timer that belongs here. False if there is none.
+    bool move_on() {
+      for (next.owner = kNoIndex; next.owner == kNoIndex && !rest.is_done();) {
+        next.owner = owners->read(rest);
+        const Stamp before = std::exchange(next.due, rest.stamp());
+        Loader::require(before.time <= next.due.time);
+        cargo = rest.record();
+      }
+      return next.owner != kNoIndex;
+    }
+
+    Loader rest;
+    const Placements* owners;
+    Timer next{{kDawn, 0}};
+    Loader cargo{{}};
+  };
+  std::vector<Saved> queues;
+  for (std::size_t i = 0; i < parts.size(); ++i) {
+    if (Saved saved{parts[i].record(), &owners[i]}; saved.move_on()) queues.push_back(saved);
+  }
+  while (!queues.empty()) {
+    const auto first = std::ranges::min_element(queues, {}, [](const Saved& one) { return one.next.due; });
+    make_room();
+    load_cargo(first->cargo, first->next.owner, push_into_room(first->next.owner, first->next.due));
+    first->cargo.finish();
+    if (!first->move_on()) queues.erase(first);
+  }
+}
+
 }  // namespace weir::detail

@@ -1,6 +1,9 @@
 // Timers that belong to the entries of a key table.
 #pragma once
 
+#include <functional>
+#include <span>
+
 #include "weir/state/chunk_queue.hpp"
 #include "weir/state/earliest.hpp"
 #include "weir/state/key_table.hpp"
@@ -88,6 +91,20 @@ class TimerQueue {
       return true;
     });
   }
+
+  /// A record of each timer's owner, its due, and a record of what `save_cargo(cargo)` puts.
+  void save(Saver& saver, const Ordinals& owners, const auto& save_cargo) const {
+    saver.put_record([&] {
+      chunks_.for_each(queue_, [&](Byte* cell) {
+        auto& timer = as<Timer>(cell);
+        saver.put(owners[timer.owner], timer.due);
+        saver.put_record([&] { save_cargo(cargo_of(timer)); });
+      });
+    });
+  }
+  /// Merges the queues that several workers saved, and keeps the timers whose owners are placed here.
+  void load(std::span<Loader> parts, std::span<const Placements> owners,
+            const std::function<void(Loader&, Index owner, Byte* cargo)>& load_cargo);
 
  private:
   static constexpr std::size_t kPerChunk = 511;  // One short, to leave the links room in the size class.

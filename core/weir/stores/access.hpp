@@ -2,6 +2,7 @@
 
 #include "weir/aggregates/aggregate.hpp"
 #include "weir/base/output.hpp"
+#include "weir/state/slots.hpp"
 
 namespace weir::detail {
 

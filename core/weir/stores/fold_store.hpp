@@ -32,6 +32,15 @@ class FoldStore {
   }
   void destroy(Byte* state) const noexcept { totals.destroy(state + sizeof(Header)); }
 
+  void save(Saver& saver, Byte* state) const {
+    saver.put(as<Header>(state).oldest.stamp, as<Header>(state).released_any);
+    totals.save(saver, state + sizeof(Header));
+  }
+  void load(Loader& loader, Byte* state, Index /*partition*/) const {
+    loader.read(as<Header>(state).oldest.stamp, as<Header>(state).released_any);
+    totals.load(loader, state + sizeof(Header));
+  }
+
   template <class Shape, class Out>
   struct View : StoreAccess<Shape, FoldTotals<Aggregates>, Out> {
     [[nodiscard]] std::uint64_t size() const noexcept { return this->totals.size(sums()); }
@@ -70,6 +79,9 @@ class FoldStore {
   };
 
   FoldTotals<Aggregates> totals;
+
+ protected:
+  static Byte* totals_in(Byte* state) noexcept { return state + sizeof(Header); }
 };
 
 }  // namespace weir::detail

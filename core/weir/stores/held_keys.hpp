@@ -1,7 +1,7 @@
 // For a window that has `keys`: the keys of the events that it holds, in one table for all partitions.
 #pragma once
 
-#include "weir/state/key_table.hpp"
+#include "weir/state/saved_keys.hpp"
 #include "weir/windows/window.hpp"
 
 namespace weir::detail {
@@ -22,6 +22,16 @@ class HeldKeys<Window> : public KeyTable<ScopedKeys<decltype(Window::keys)>> {
 
   [[nodiscard]] WEIR_INLINE typename Table::Probe key_of(const auto& event, Index partition) const {
     return {this->keys().keys.probe(event), partition};
+  }
+
+  /// The window's own, without the partition.
+  [[nodiscard]] const auto& own_keys() const noexcept { return this->keys().keys; }
+
+  /// For a key from a checkpoint.
+  Entry add_new(const Byte* stored, Index partition) {
+    const auto found = this->find_or_insert({own_keys().view(stored), partition});
+    Loader::require(found.inserted);
+    return {found.key, found.value, found.index};
   }
 };
 

@@ -12,6 +12,12 @@ class KeyedFoldStore : public FoldStore<Aggregates> {
   KeyedFoldStore(Arena& arena, const Capacity& capacity, const Aggregates& aggregates, const Window& window)
       : FoldStore<Aggregates>(arena, capacity, aggregates, window), keys(arena, window, 0, capacity.events) {}
 
+  // As in SlotStore.
+  static constexpr bool kSavesKeysApart = true;
+  static std::uint64_t number_of(const Entry& /*key*/) noexcept { return 0; }
+  static void link_key(Byte* /*state*/, Byte* /*value*/, std::uint64_t /*number*/) noexcept {}
+  void admit_key(Byte* state, Byte* /*value*/) const { this->totals.count(this->totals_in(state)); }
+
   template <class Shape, class Out>
   struct View : FoldStore<Aggregates>::template View<Shape, Out> {
     using Fold = typename FoldStore<Aggregates>::template View<Shape, Out>;

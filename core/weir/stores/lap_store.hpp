@@ -19,6 +19,8 @@ class LapStore {
   [[nodiscard]] std::size_t bytes() const noexcept { return totals.bytes(); }
   void init(Byte* state) const { totals.init(state); }
   void destroy(Byte* state) const noexcept { totals.destroy(state); }
+  void save(Saver& saver, Byte* state) const { totals.save(saver, state); }
+  void load(Loader& loader, Byte* state, Index /*partition*/) const { totals.load(loader, state); }
 
   static bool has_shortcut(const Byte* state) noexcept { return Totals::is_mid_lap(state); }
   WEIR_INLINE static void prefetch_shortcut(const Byte* state) noexcept { Totals::prefetch_slide(state); }

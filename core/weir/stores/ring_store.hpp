@@ -28,6 +28,8 @@ class RingStore {
   [[nodiscard]] std::size_t bytes() const noexcept { return totals.bytes(); }
   void init(Byte* state) const { totals.init(state); }
   void destroy(Byte* state) const noexcept { totals.destroy(state); }
+  void save(Saver& saver, Byte* state) const { totals.save(saver, state); }
+  void load(Loader& loader, Byte* state, Index /*partition*/) const { totals.load(loader, state); }
 
   template <class Shape, class Out>
   struct View : StoreAccess<Shape, Totals, Out> {

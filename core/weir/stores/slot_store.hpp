@@ -73,6 +73,52 @@ class SlotStore {
     totals.destroy(state + kTotalsAt);
   }
 
+  /// An event in the order is its number in the totals, its key and then itself, where it has those.
+  void save(Saver& saver, Byte* state) const {
+    totals.save(saver, state + kTotalsAt);
+    if constexpr (kOrdered) {
+      order_.save(saver, state, [&](const Byte* record) {
+        saver.put(totals.number_of(as<Record>(record).in_totals));
+        if constexpr (kKeyed) keys.own_keys().save(saver, keys.at(as<Index>(record + kKeyAt)).key);
+        if (keeps_events_) events_.save(saver, record + kEventAt);
+      });
+    }
+  }
+
+  void load(Loader& loader, Byte* state, [[maybe_unused]] Index partition) {
+    totals.load(loader, state + kTotalsAt);
+    if constexpr (kOrdered) {
+      std::uint64_t left = Totals::size(state + kTotalsAt);
+      Entry key{};
+      const auto load_record = [&](Loader& saved, Byte* record) {
+        new (record) Record{totals.ticket_for(state + kTotalsAt, saved.get<std::uint64_t>())};
+        if constexpr (kKeyed) {
+          key = keys.add_new(Scratch(keys.own_keys(), arena_).load(saved), partition);
+          store(record + kKeyAt, key.index);
+        }
+        if (keeps_events_) events_.load(saved, record + kEventAt, arena_);
+      };
+      order_.load(loader, state, load_record, [&](Ticket ticket) {
+        if constexpr (kKeyed) store(key.value, ticket);
+        --left;
+      });
+      Loader::require(left == 0);
+    }
+  }
+
+  /// With no order, nothing leads from a partition to its keys. A checkpoint has a number with each.
+  static constexpr bool kSavesKeysApart = kKeyed && !kOrdered;
+  [[nodiscard]] std::uint64_t number_of(const Entry& key) const noexcept {
+    return totals.number_of(as<Ticket>(key.value));
+  }
+  void link_key(Byte* state, Byte* value, std::uint64_t number) const {
+    store(value, totals.ticket_for(state + kTotalsAt, number));
+  }
+  /// In place of that, where the totals were not loaded. There must be no aggregates.
+  void admit_key(Byte* state, Byte* value) const {
+    store(value, totals.add(state + kTotalsAt, decltype(Events::view(nullptr)){}));
+  }
+
   /// Fetches what an event with this key would change. Where there is an order too, few keys are held.
   static constexpr bool kFetchesHeld = kKeyed && !kOrdered;
   WEIR_INLINE void prefetch_held(const Entry& key) const noexcept { totals.prefetch(as<Ticket>(key.value)); }

@@ -65,6 +65,20 @@ class AnyTotals {
     }
   }
 
+  [[nodiscard]] std::uint64_t number_of(Ticket ticket) const noexcept {
+    return leaving_ == Leaving::in_any_order ? unordered_.number_of(ticket) : 0;
+  }
+  [[nodiscard]] Ticket ticket_for(const Byte* state, std::uint64_t number) const {
+    return leaving_ == Leaving::in_any_order ? unordered_.ticket_for(state, number) : nullptr;
+  }
+
+  void save(Saver& saver, Byte* state) const {
+    visit([&](const auto& totals) { totals.save(saver, state); });
+  }
+  void load(Loader& loader, Byte* state) const {
+    visit([&](const auto& totals) { totals.load(loader, state); });
+  }
+
  private:
   template <class Use>
   WEIR_INLINE auto visit(Use use) const {

@@ -86,6 +86,46 @@ class FifoTotals {
     }
   }
 
+  void save(Saver& saver, Byte* state) const {
+    const auto& header = as<Header>(state);
+    saver.put(header.front, header.behind, header.pass != nullptr);
+    if (header.pass != nullptr) {
+      saver.put(header.pass->middle, header.pass->done);
+      aggregates_.save_merged(saver, after(*header.pass));
+    }
+    aggregates_.save_merged(saver, rest(state));
+    aggregates_.save_running(saver, running(state));
+    chunks_.for_each(header.cells, [&](const Byte* cell) {
+      saver.put_bytes(cell, kExtra);
+      save_cell(saver, aggregates_, cell + kExtra);
+    });
+  }
+
+  void load(Loader& loader, Byte* state) const {
+    auto& header = as<Header>(state);
+    header.front = loader.count();
+    header.behind = loader.count();
+    Loader::require(merges() ? header.front != 0 || header.behind == 0 : header.front == 0);
+    if (loader.get<bool>()) {
+      Pass& pass = *(header.pass = new (arena_.take(pass_bytes())) Pass());
+      loader.read(pass.middle, pass.done);
+      Loader::require(pass.middle != 0 && pass.middle <= header.behind && pass.done != 0 &&
+                      pass.done < header.front + pass.middle);
+      aggregates_.load_merged(loader, after(pass), arena_);
+    }
+    aggregates_.load_merged(loader, rest(state), arena_);
+    aggregates_.load_running(loader, running(state), arena_);
+    for (std::uint64_t place = 0; place < header.size(); ++place) {
+      Byte* cell = chunks_.push(header.cells);
+      loader.read_bytes(cell, kExtra);
+      load_cell(loader, aggregates_, cell + kExtra, arena_);
+      if (header.pass == nullptr) continue;
+      if (place == header.front) header.pass->whole_middle = cell + kExtra;
+      if (place + header.pass->done == header.front + header.pass->middle)
+        header.pass->cursor = last_cell(header);
+    }
+  }
+
  private:
   static constexpr std::uint64_t kShortPass = 128;  // Cells that one event may pay for.
   static constexpr std::uint64_t kCellsPerStep = 16;

@@ -63,6 +63,18 @@ class FoldTotals {
     destroy(newer);
   }
 
+  void save(Saver& saver, Byte* state) const {
+    saver.put(size(state));
+    aggregates_.save_merged(saver, merged(state));
+    aggregates_.save_running(saver, running(state));
+  }
+  /// Other totals load only into a state that `init` has just made. These can also take raw memory.
+  void load(Loader& loader, Byte* state) const {
+    loader.read(as<std::uint64_t>(state));
+    aggregates_.load_merged(loader, merged(state), arena_);
+    aggregates_.load_running(loader, running(state), arena_);
+  }
+
  private:
   static constexpr std::size_t kMergedAt = sizeof(std::uint64_t);
   [[nodiscard]] std::size_t running_at() const noexcept { return kMergedAt + aggregates_.bytes().merged; }

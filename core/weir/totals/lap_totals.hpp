@@ -90,6 +90,49 @@ class LapTotals {
     aggregates_.replace(rest(state), running(state), cell, event, arena_);
   }
 
+  /// The cells go in the order in which they were first filled. Then comes the oldest one's place among them,
+  /// or, until the window is full, the total of its full chunks.
+  void save(Saver& saver, Byte* state) const {
+    const auto& header = as<Header>(state);
+    saver.put(header.size);
+    aggregates_.save_merged(saver, rest(state));
+    aggregates_.save_running(saver, running(state));
+    if (Byte* others = link_of(header.last).others) others_.save(saver, others);
+    std::uint64_t oldest = 0;
+    Byte* last = first_chunk(header);
+    for (std::uint64_t place = 0; place < header.size; last = link_of(last).next) {
+      for (Byte* cell = first_cell(last); cell <= last && place < header.size;
+           cell += cell_bytes(), ++place) {
+        save_cell(saver, aggregates_, cell);
+        if (cell == header.oldest) oldest = place;
+      }
+    }
+    header.size == length_ ? saver.put(oldest) : aggregates_.save_merged(saver, header.last);
+  }
+
+  void load(Loader& loader, Byte* state) const {
+    auto& header = as<Header>(state);
+    const std::uint64_t size = loader.count();
+    Loader::require(size <= length_);
+    aggregates_.load_merged(loader, rest(state), arena_);
+    aggregates_.load_running(loader, running(state), arena_);
+    if (size >= kFirstCells && lap_ > kFirstCells) widen(header);
+    if (size >= lap_ && chunks_ > 1 && merges()) {
+      others_.init(link_of(header.last).others = arena_.take(others_.bytes()));
+      others_.load(loader, link_of(header.last).others);
+    }
+    while (header.size < size) {
+      Byte* cell = first_cell(header.last) + header.size % lap_ * cell_bytes();
+      load_cell(loader, aggregates_, cell, arena_);
+      if (++header.size < length_ && cell == header.last) link_chunk(header);
+    }
+    if (size < length_) return aggregates_.load_merged(loader, header.last, arena_);
+    const auto oldest = loader.get<std::uint64_t>();
+    Loader::require(oldest < length_);
+    for (std::uint64_t chunk = 0; chunk <= oldest / lap_; ++chunk) header.last = link_of(header.last).next;
+    header.oldest = first_cell(header.last) + oldest % lap_ * cell_bytes();
+  }
+
  private:
   static constexpr std::uint64_t kLongestLap = 128;  // Cells that one event may pay for.
   static constexpr std::uint64_t kFirstCells = 8;    // So that a key that is seldom seen stays small.
@@ -111,6 +154,10 @@ class LapTotals {
   struct OfChunks : Aggregates {
     [[nodiscard]] StateBytes bytes() const noexcept { return {.merged = Aggregates::bytes().merged}; }
     static void init_running(Byte* /*running*/) noexcept {}
+    static void save_running(Saver& /*saver*/, const Byte* /*running*/) noexcept {}
+    static void load_running(Loader& /*loader*/, Byte* /*running*/, Arena& /*arena*/) noexcept {}
+    static void save_items(Saver& /*saver*/, const Byte* /*items*/) noexcept {}
+    static void load_items(Loader& /*loader*/, Byte* /*items*/, Arena& /*arena*/) noexcept {}
 
     void push(Byte* merged, Byte* /*running*/, Byte* lifted, const Byte* total, Arena& /*arena*/) const {
       this->init_merged(lifted);
@@ -166,18 +213,31 @@ class LapTotals {
 
   void add_chunk(Byte* state) const {
     auto& header = as<Header>(state);
+    Byte*& others = link_of(header.last).others;
+    if (merges() && others == nullptr) others_.init(others = arena_.take(others_.bytes()));
+    link_chunk(header);
+    if (!merges()) return;
+    others_.push(others, rest(state));
+    aggregates_.init_merged(header.last);
+    total_of(others, header.last);
+    clear_rest(state);
+  }
+
+  void link_chunk(Header& header) const {
     Link& link = link_of(header.last);
     Byte* last = make_chunk(std::min(lap_, length_ - header.size), lap_);
-    if (merges()) {
-      if (link.others == nullptr) others_.init(link.others = arena_.take(others_.bytes()));
-      others_.push(link.others, rest(state));
-      aggregates_.init_merged(last);
-      total_of(link.others, last);
-      clear_rest(state);
-    }
     link_of(last).others = link.others;
     link_of(last).next = std::exchange(link.next, last);
     header.oldest = header.last = last;
+  }
+
+  /// It follows the one that is filling, or else the short one. If all are alike, any will do.
+  [[nodiscard]] Byte* first_chunk(const Header& header) const noexcept {
+    Byte* last = header.last;
+    if (header.size == length_ && length_ % lap_ != 0) {
+      while (link_of(last).cells == lap_) last = link_of(last).next;
+    }
+    return link_of(last).next;
   }
 
   template <class Event>

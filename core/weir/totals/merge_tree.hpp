@@ -2,7 +2,7 @@
 #pragma once
 
 #include "weir/aggregates/aggregate.hpp"
-#include "weir/state/avl_tree.hpp"
+#include "weir/state/saved_tree.hpp"
 
 namespace weir::detail {
 
@@ -37,6 +37,28 @@ class MergeTree {
   void insert(MergeNode*& root, MergeNode* node) const { root = tree().insert(root, node); }
   void erase(MergeNode*& root, MergeNode* node) const { root = tree().erase(root, node); }
   void refresh(MergeNode* root, MergeNode* node) const { tree().refresh(root, node); }
+
+  /// Null if there is none.
+  static MergeNode* find(MergeNode* root, std::int64_t order) noexcept {
+    MergeNode* node = last_where(root, [&](const MergeNode& other) { return other.order <= order; });
+    return node != nullptr && node->order == order ? node : nullptr;
+  }
+
+  void save(Saver& saver, MergeNode* root, const auto& save_payload) const {
+    save_tree(saver, root, [&](MergeNode& node) {
+      saver.put(node.order);
+      aggregates_.save_merged(saver, total(node));
+      save_payload(payload(node));
+    });
+  }
+  [[nodiscard]] MergeNode* load(Loader& loader, const auto& load_payload) const {
+    return load_tree<MergeNode>(loader, [&] {
+      MergeNode* node = make(loader.get<std::int64_t>());
+      aggregates_.load_merged(loader, total(*node), arena_);
+      load_payload(payload(*node));
+      return node;
+    });
+  }
 
   static bool before(const MergeNode& a, const MergeNode& b) noexcept { return a.order < b.order; }
   void summarise(MergeNode& node) const {

@@ -10,7 +10,8 @@ namespace weir::detail {
 template <class Aggregates>
 class SlotTotals {
  public:
-  SlotTotals(Arena& arena, const Aggregates& aggregates) : tree_(arena, {aggregates}), arena_(arena) {}
+  SlotTotals(Arena& arena, const Aggregates& aggregates)
+      : tree_(arena, {aggregates, &arena}), arena_(arena) {}
 
   [[nodiscard]] const Aggregates& aggregates() const noexcept { return tree_.rules.aggregates; }
   [[nodiscard]] std::size_t bytes() const noexcept { return running_at() + aggregates().bytes().running; }
@@ -50,6 +51,20 @@ class SlotTotals {
 
   WEIR_INLINE void prefetch(Ticket ticket) const noexcept { tree_.prefetch(ticket); }
 
+  [[nodiscard]] std::uint64_t number_of(Ticket ticket) const noexcept { return tree_.number_of(ticket); }
+  [[nodiscard]] Ticket ticket_for(const Byte* state, std::uint64_t number) const {
+    return tree_.ticket_for(state + kTreeAt, number);
+  }
+
+  void save(Saver& saver, Byte* state) const {
+    tree_.save(saver, state + kTreeAt);
+    aggregates().save_running(saver, running(state));
+  }
+  void load(Loader& loader, Byte* state) const {
+    as<std::uint64_t>(state) = tree_.load(loader, state + kTreeAt);
+    aggregates().load_running(loader, running(state), arena_);
+  }
+
  private:
   struct Rules {
     [[nodiscard]] std::size_t summary_bytes() const noexcept { return aggregates.bytes().merged; }
@@ -62,8 +77,15 @@ class SlotTotals {
     WEIR_INLINE void combine(Byte* into, const Byte* first, std::size_t stride) const {
       aggregates.merge_run(into, first, kFanOut, stride);
     }
+    void save(Saver& saver, const Byte* entry, bool is_cell) const {
+      is_cell ? save_cell(saver, aggregates, entry) : aggregates.save_merged(saver, entry);
+    }
+    void load(Loader& loader, Byte* entry, bool is_cell) const {
+      is_cell ? load_cell(loader, aggregates, entry, *arena) : aggregates.load_merged(loader, entry, *arena);
+    }
 
     Aggregates aggregates;
+    Arena* arena;
   };
 
   static constexpr std::size_t kTreeAt = sizeof(std::uint64_t);
@@ -127,6 +149,28 @@ class TreeTotals {
     --header.size;
   }
 
+  static std::uint64_t number_of(Ticket ticket) noexcept { return as<MergeNode>(ticket).order; }
+  [[nodiscard]] Ticket ticket_for(const Byte* state, std::uint64_t number) const {
+    MergeNode* leaf = tree_.find(as<Header>(state).root, static_cast<std::int64_t>(number));
+    Loader::require(leaf != nullptr);
+    return reinterpret_cast<Ticket>(leaf);
+  }
+
+  void save(Saver& saver, Byte* state) const {
+    saver.put(as<Header>(state).added);
+    tree_.save(saver, as<Header>(state).root, [&](const Byte* cell) { save_cell(saver, aggregates_, cell); });
+    aggregates_.save_running(saver, running(state));
+  }
+  void load(Loader& loader, Byte* state) const {
+    auto& header = as<Header>(state);
+    loader.read(header.added);
+    header.root = tree_.load(loader, [&](Byte* cell) {
+      load_cell(loader, aggregates_, cell, arena_);
+      ++header.size;
+    });
+    aggregates_.load_running(loader, running(state), arena_);
+  }
+
  private:
   struct Header {
     std::uint64_t size = 0;
@@ -173,6 +217,21 @@ class UnorderedTotals {
     commutes() ? slots_.remove(state, ticket) : tree_.remove(state, ticket);
   }
   WEIR_INLINE void prefetch(Ticket ticket) const noexcept { slots_.prefetch(ticket); }
+
+  /// What a checkpoint calls a ticket, and the way back once the totals are loaded.
+  [[nodiscard]] std::uint64_t number_of(Ticket ticket) const noexcept {
+    return commutes() ? slots_.number_of(ticket) : tree_.number_of(ticket);
+  }
+  [[nodiscard]] Ticket ticket_for(const Byte* state, std::uint64_t number) const {
+    return commutes() ? slots_.ticket_for(state, number) : tree_.ticket_for(state, number);
+  }
+
+  void save(Saver& saver, Byte* state) const {
+    commutes() ? slots_.save(saver, state) : tree_.save(saver, state);
+  }
+  void load(Loader& loader, Byte* state) const {
+    commutes() ? slots_.load(loader, state) : tree_.load(loader, state);
+  }
 
  private:
   [[nodiscard]] WEIR_INLINE bool commutes() const noexcept { return slots_.aggregates().commutes(); }

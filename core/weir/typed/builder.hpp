@@ -37,6 +37,8 @@ struct Mistaken {
   Mistaken sink_on_workers(auto&&...) const;
   Engine<Event> start(const Options& = {}) const;
   Engine<Event> local(const Options& = {}) const;
+  Engine<Event> resume(const std::string&, const Options& = {}) const;
+  Engine<Event> resume_local(const std::string&, const Options& = {}) const;
 };
 
 template <class Given>
@@ -194,28 +196,23 @@ class Builder {
 
   /// Throws std::invalid_argument for a bad window or option, with no thread left running.
   [[nodiscard]] Engine<Input> start(const Options& options = {}) const {
-    if constexpr (check_sinks<Given>()) {
-      auto mute = std::make_unique<Mute>();
-      return assemble(mute.get(), [&](auto job, auto sinks) {
-        auto feed = make_feed<sinks_on_feeder<Given>()>(std::move(job), std::move(sinks), options);
-        if constexpr (kIsGuarded<Given>) feed = with_guards(std::move(feed), guards_in<Input>(steps_));
-        return EngineAccess::make(std::move(feed), options, first_lateness(steps_), std::move(mute));
-      });
-    } else {
-      return {};
-    }
+    return start_from(nullptr, {}, options);
   }
 
   /// As `start` with no workers, but nothing is type-erased, so `push` inlines. The sink is optional.
-  [[nodiscard]] auto local(const Options& options = {}) const {
-    return assemble(nullptr, [&]<class Job, class Sinks>(Job job, Sinks sinks) {
-      if constexpr (kIsGuarded<Given>) {
-        return LocalEngine<Job, Sinks, true>(std::move(job), std::move(sinks), options,
-                                             guards_in<Input>(steps_));
-      } else {
-        return LocalEngine<Job, Sinks>(std::move(job), std::move(sinks), options);
-      }
-    });
+  [[nodiscard]] auto local(const Options& options = {}) const { return local_from(nullptr, {}, options); }
+
+  /// In place of `start`: goes on from what `save` wrote, on any number of workers. Throws CheckpointError if
+  /// the file cannot be read, is damaged, or is of another pipeline.
+  [[nodiscard]] Engine<Input> resume(const std::string& path, const Options& options = {}) const {
+    return resume_engine(path,
+                         [&](SavedEngine& saved) { return start_from(&saved.feed, saved.guards, options); });
+  }
+
+  /// Likewise, in place of `local`.
+  [[nodiscard]] auto resume_local(const std::string& path, const Options& options = {}) const {
+    return resume_engine(path,
+                         [&](SavedEngine& saved) { return local_from(&saved.feed, saved.guards, options); });
   }
 
  private:
@@ -240,6 +237,33 @@ class Builder {
   [[nodiscard]] auto after(auto source) const {
     return detail::Builder(
         with_guard_steps_of(steps_, Steps<Next>().template plus<StepKind::source>(std::move(source))));
+  }
+
+  [[nodiscard]] Engine<Input> start_from(auto saved, [[maybe_unused]] GuardCounts so_far,
+                                         const Options& options) const {
+    if constexpr (check_sinks<Given>()) {
+      auto mute = std::make_unique<Mute>();
+      return assemble(mute.get(), [&](auto job, auto sinks) {
+        auto feed = make_feed<sinks_on_feeder<Given>()>(std::move(job), std::move(sinks), options, saved);
+        if constexpr (kIsGuarded<Given>)
+          feed = with_guards(std::move(feed), guards_in<Input>(steps_, so_far));
+        return EngineAccess::make(std::move(feed), options, first_lateness(steps_), std::move(mute));
+      });
+    } else {
+      return {};
+    }
+  }
+
+  [[nodiscard]] auto local_from(auto saved, [[maybe_unused]] GuardCounts so_far,
+                                const Options& options) const {
+    return assemble(nullptr, [&]<class Job, class Sinks>(Job job, Sinks sinks) {
+      if constexpr (kIsGuarded<Given>) {
+        return LocalEngine<Job, Sinks, true>(std::move(job), std::move(sinks), options, saved,
+                                             guards_in<Input>(steps_, so_far));
+      } else {
+        return LocalEngine<Job, Sinks>(std::move(job), std::move(sinks), options, saved);
+      }
+    });
   }
 
   /// Calls `make(job, sinks)` if the steps fit together.

@@ -33,8 +33,8 @@ auto with_guard_steps_of(const Before& before, Next next) {
 }
 
 template <class Event, class Given>
-Guards<Event> guards_in(const Given& steps) {
-  Guards<Event> guards;
+Guards<Event> guards_in(const Given& steps, GuardCounts so_far) {
+  Guards<Event> guards{.so_far = so_far};
   if constexpr (Given::template has<StepKind::jump>()) {
     const auto& step = steps.template peek<StepKind::jump>();
     constexpr bool kFits = JumpCallback<decltype(step.callback), Event>;

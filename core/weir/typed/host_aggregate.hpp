@@ -28,6 +28,8 @@ struct HostMerging {
   using Value = decltype(std::declval<const Host&>().lift(std::declval<const Event&>()));
   using Item = std::array<Byte, sizeof(Value)>;  // Bytes, since the host's type may have any alignment.
   struct State {
+    static auto saved_fields(auto& self, auto use) { return use(self.count, self.value); }
+
     std::uint64_t count = 0;
     Item value{};
   };

@@ -8,6 +8,7 @@
 #include <variant>
 
 #include "weir/base/hash.hpp"
+#include "weir/base/saved_value.hpp"
 #include "weir/state/arena.hpp"
 #include "weir/typed/getter.hpp"
 
@@ -137,6 +138,8 @@ struct KeyParts {
                       gets);
   }
 
+  void each_getter(auto use) const { std::apply(use, gets); }
+
   std::tuple<Gets...> gets;
 };
 
@@ -166,9 +169,15 @@ struct TypedKeys {
     }
   }
   WEIR_INLINE static bool equal(const Byte* stored, const Probe& key) { return same_key(view(stored), key); }
-  WEIR_INLINE static Probe view(const Byte* stored) noexcept { return load<Probe>(stored); }
+  WEIR_INLINE static Probe view(const Byte* stored) noexcept { return detail::load<Probe>(stored); }
   static void keep(Byte* stored, const Probe& key, Arena& /*arena*/) noexcept { store(stored, key); }
   static void drop(Byte* /*stored*/, Arena& /*arena*/) noexcept {}
+  static void save(Saver& saver, const Byte* stored) { detail::save_value(saver, view(stored)); }
+  static void load(Loader& loader, Byte* stored, Arena& arena) {
+    Probe key = global();
+    detail::load_value(loader, key, arena);
+    store(stored, key);
+  }
 
   Get get;
 };

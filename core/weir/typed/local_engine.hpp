@@ -5,8 +5,8 @@
 #include <utility>
 
 #include "weir/runtime/guarded_feed.hpp"
-#include "weir/runtime/inline_feed.hpp"
 #include "weir/runtime/intake.hpp"
+#include "weir/runtime/make_feed.hpp"
 #include "weir/typed/current_row.hpp"
 
 namespace weir::detail {
@@ -19,12 +19,12 @@ class LocalEngine {
   using Event = typename Job::Event;
 
   /// Takes Guards if it is `kGuarded`.
-  template <class... MaybeGuards>
-  LocalEngine(Job job, Sinks sinks, const Options& options, MaybeGuards... guards) {
+  template <class Saved, class... MaybeGuards>
+  LocalEngine(Job job, Sinks sinks, const Options& options, Saved saved, MaybeGuards... guards) {
     check_options(options);
     if (options.workers != 0) throw std::invalid_argument("local: workers must be 0; start() takes workers");
     intake_ = std::make_unique<Intake>(options);
-    auto bare = std::make_unique<Bare>(std::move(job), std::move(sinks), options);
+    auto bare = resumed_from(saved, std::make_unique<Bare>(std::move(job), std::move(sinks), options));
     if constexpr (kGuarded) {
       feed_ = std::make_unique<Guarded>(std::move(bare), std::move(guards)...);
     } else {
@@ -36,6 +36,7 @@ class LocalEngine {
     LocalEngine incoming(std::move(other));
     std::swap(feed_, incoming.feed_);
     std::swap(intake_, incoming.intake_);
+    std::swap(saver_, incoming.saver_);
     return *this;
   }
   ~LocalEngine() {
@@ -62,6 +63,16 @@ class LocalEngine {
     feed_->snapshot();
   }
 
+  void save(const std::string& path) {
+    start_save(path);
+    finish_save();
+  }
+  void start_save(const std::string& path) {
+    poll();
+    saver_.start(feed_.get(), path);
+  }
+  void finish_save() { saver_.finish(); }
+
   /// The row of what the key holds as of the clock, if anything. If that is the system's, this polls first.
   /// Throws what failed the engine.
   [[nodiscard]] auto get(const typename KeyOfJob<Job>::type& key) const {
@@ -74,9 +85,20 @@ class LocalEngine {
 
   Report stop(Incomplete incomplete = Incomplete::emit) {
     feed_->stop(incomplete);
+    finish_save();
     return report();
   }
-  [[nodiscard]] Report report() const { return report_with_error(*feed_); }
+  Report stop_and_save(const std::string& path) {
+    save(path);
+    intake_->note_saved();
+    feed_->abandon();
+    return report();
+  }
+  [[nodiscard]] Report report() const {
+    Report report = report_with_error(*feed_);
+    if (intake_->is_saved()) forget_discarded(report);
+    return report;
+  }
   [[nodiscard]] std::exception_ptr error() const noexcept { return feed_->error(); }
 
  private:
@@ -84,7 +106,8 @@ class LocalEngine {
   using Guarded = GuardedFeed<Event, Bare>;
 
   std::unique_ptr<std::conditional_t<kGuarded, Guarded, Bare>> feed_;
-  std::unique_ptr<Intake> intake_;  // Only to sleep in.
+  std::unique_ptr<Intake> intake_;  // It has no producers.
+  EngineSaver saver_;
 };
 
 }  // namespace weir::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "weir/runtime/mute.hpp"
+#include "weir/typed/description.hpp"
 #include "weir/typed/steps.hpp"
 #include "weir/typed/typed_job.hpp"
 #include "weir/windows/sliding.hpp"
@@ -53,8 +54,13 @@ auto job_of(const Given& steps, const Shape& shape, const Window& window, const 
   using Job =
       TypedJob<Shape, Window, decltype(steps.template get<StepKind::time>()),
                decltype(steps.template get<StepKind::filter>()), Given::template has<StepKind::snapshot>()>;
-  return Job{{},  shape, window, steps.template get<StepKind::time>(), steps.template get<StepKind::filter>(),
-             name};
+  return Job{{},
+             shape,
+             window,
+             steps.template get<StepKind::time>(),
+             steps.template get<StepKind::filter>(),
+             name,
+             describe_stage(steps, shape, window, name)};
 }
 
 template <class Given>

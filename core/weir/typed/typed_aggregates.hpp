@@ -23,11 +23,13 @@ struct Tag {
 /// One of weir's aggregates before it knows the event. `kernel_for` is given a Tag of the value's type.
 template <class Get, class KernelFor>
 struct BuiltIn {
+  const char* name;
   Get get;
   KernelFor kernel_for;
+  double parameter = 0;
 };
-template <class Get, class KernelFor>
-BuiltIn(Get, KernelFor) -> BuiltIn<Get, KernelFor>;
+template <class Get, class KernelFor, class... Parameter>
+BuiltIn(const char*, Get, KernelFor, Parameter...) -> BuiltIn<Get, KernelFor>;
 
 template <class Get>
 struct GetInput {

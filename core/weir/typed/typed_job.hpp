@@ -107,6 +107,7 @@ struct TypedJob : NoCargo {
     return typed_operator<kKeepsEvents>(arena, capacity, shape, window);
   }
   [[nodiscard]] std::string name() const { return window_name; }
+  [[nodiscard]] const std::string& description() const noexcept { return steps; }
 
   static constexpr Timing timing() noexcept {
     if constexpr (!std::is_same_v<GetTime, Absent>) {
@@ -177,6 +178,7 @@ struct TypedJob : NoCargo {
   GetTime get_time;
   Filter filter;
   const char* window_name;
+  std::string steps;
 };
 
 template <class Event, class Sink, class OnLate, class OnSnapshot>

@@ -40,10 +40,14 @@ struct TypedEvents {
     if constexpr (alignof(Event) <= 8) {
       return as<Event>(kept);
     } else {
-      return load<Event>(kept);
+      return detail::load<Event>(kept);
     }
   }
   static void drop(Byte* /*kept*/, Arena& /*arena*/) noexcept {}
+  static void save(Saver& saver, const Byte* kept) {
+    saver.put_padded(kept, std::is_empty_v<Event> ? 0 : sizeof(Event));
+  }
+  static void load(Loader& loader, Byte* kept, Arena& /*arena*/) { loader.read_bytes(kept, bytes()); }
 };
 
 /// With no aggregates, it makes a row of each event.

@@ -49,6 +49,8 @@ struct BatchFlags {
 /// What the two batch windows with a timer have in common.
 struct TimedBatchBase : BatchBase {
   struct Timer {
+    static auto saved_fields(auto& self, auto use) { return use(self.due, self.armed, self.asleep); }
+
     Stamp due;
     bool armed = false;
     bool asleep = false;  ///< It keeps its phase, and its place among the timers of one instant.
@@ -88,6 +90,8 @@ struct TimedBatchBase : BatchBase {
 
 struct TimeBatch : TimedBatchBase {
   struct State {
+    static auto saved_fields(auto& self, auto use) { return use(self.timer, self.origin); }
+
     Timer timer;
     Time origin = 0;
   };
@@ -115,6 +119,8 @@ struct TimeBatch : TimedBatchBase {
 
 struct TimeLengthBatch : TimedBatchBase {
   struct State {
+    static auto saved_fields(auto& self, auto use) { return use(self.timer); }
+
     Timer timer;
   };
 
@@ -144,6 +150,8 @@ struct TimeLengthBatch : TimedBatchBase {
 template <class TimeOf>
 struct ExtTimedBatch : BatchBase {
   struct State {
+    static auto saved_fields(auto& self, auto use) { return use(self.origin, self.first, self.end); }
+
     std::optional<Time> origin;
     Time first = kNever;  // `end` is cached for this mark, to spare most events a division.
     Time end = kNever;

@@ -1,5 +1,6 @@
 // A data window is a rule and no more. It keeps a small State for each key, and acts on that key's
-// Store, which holds the events (or just their aggregates) and turns the actions into rows.
+// Store, which holds the events (or just their aggregates) and turns the actions into rows. Checkpoints hold
+// the State as base/saved_value.hpp says.
 //
 // What a store offers:
 //   now(), arrival(), event()     the clock; the number of the event at hand, or of the one that armed

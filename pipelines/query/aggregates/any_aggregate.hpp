@@ -30,6 +30,7 @@ class AnyAggregate {
   [[nodiscard]] virtual StateBytes bytes() const noexcept = 0;
   [[nodiscard]] virtual bool commutes() const noexcept = 0;
   [[nodiscard]] virtual bool owns_memory() const noexcept = 0;
+  [[nodiscard]] virtual bool is_saved_as_it_lies() const noexcept = 0;
 
   /// If its state can give another call's result too, it will write that as well, and says so.
   virtual bool also_serve(AggregateCall /*call*/, Slot /*result*/) { return false; }
@@ -56,6 +57,11 @@ class AnyAggregate {
   /// the state is unchanged.
   virtual void write_results(const Byte* merged, const Byte* newer, const Byte* running, std::uint64_t size,
                              Word* frame) const = 0;
+
+  /// Unlike the others, these two are for this link alone.
+  enum class Part : std::uint8_t { merged, running, items };
+  virtual void save(Saver& saver, Part part, const Byte* own) const = 0;
+  virtual void load(Loader& loader, Part part, Byte* own, Arena& arena) const = 0;
 
   Place place;
 };

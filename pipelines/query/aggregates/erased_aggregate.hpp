@@ -90,6 +90,9 @@ class ErasedAggregate : public AnyAggregate {
   [[nodiscard]] bool owns_memory() const noexcept override {
     return one_.bytes().per_value != 0 || !std::is_trivially_destructible_v<typename Kernel::State>;
   }
+  [[nodiscard]] bool is_saved_as_it_lies() const noexcept override {
+    return detail::is_saved_as_it_lies<typename Kernel::State>();
+  }
 
   void init_merged(Byte* merged) const override {
     one_.init_merged(merged + place.at.merged);
@@ -161,6 +164,21 @@ class ErasedAggregate : public AnyAggregate {
                      Word* frame) const override {
     write_own({merged, newer, running, size}, frame);
     if (place.next != nullptr) place.next->write_results(merged, newer, running, size, frame);
+  }
+
+  void save(Saver& saver, Part part, const Byte* own) const final {
+    switch (part) {
+      case Part::merged: return one_.save_merged(saver, own);
+      case Part::running: return one_.save_running(saver, own);
+      case Part::items: return one_.save_item(saver, own);
+    }
+  }
+  void load(Loader& loader, Part part, Byte* own, Arena& arena) const final {
+    switch (part) {
+      case Part::merged: return one_.load_merged(loader, own, arena);
+      case Part::running: return one_.load_running(loader, own, arena);
+      case Part::items: return one_.load_item(loader, own, arena);
+    }
   }
 
  private:

@@ -43,6 +43,8 @@ struct TextValues {
   }
   static Word own(Word text, Arena& arena) { return Text::own(text, arena); }
   static void disown(Word text) noexcept { Text::disown(text); }
+  static void save(Saver& saver, Word text) { Text::save(saver, text); }
+  static Word load(Loader& loader, Arena& arena) { return Text::load(loader, arena); }
   WEIR_INLINE static void prefetch(Word text) noexcept {
     __builtin_prefetch(reinterpret_cast<const void*>(text));
   }

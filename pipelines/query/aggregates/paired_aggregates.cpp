@@ -24,6 +24,16 @@ struct KeptWord {
     return {owner.word(), std::move(owner)};
   }
 
+  void save_to(Saver& saver) const {
+    saver.put(owner.word() != 0);
+    owner.word() != 0 ? owner.save_to(saver) : saver.put(word);
+  }
+  void load_from(Loader& loader, Arena& arena) {
+    if (!loader.get<bool>()) return loader.read(word);
+    owner.load_from(loader, arena);
+    word = owner.word();
+  }
+
   Word word = 0;
   Text owner;
 };

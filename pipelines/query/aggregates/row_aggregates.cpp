@@ -30,6 +30,7 @@ RowAggregates::RowAggregates(const PlannedAggregates& planned)
     bytes_ = bytes_ + link->bytes();
     commutes_ &= link->commutes();
     owns_memory_ |= link->owns_memory();
+    saved_as_it_lies_ &= link->is_saved_as_it_lies();
   }
   for (const auto& link : std::views::reverse(*links_)) {
     link->place.at.item += bytes_.merged;
@@ -49,6 +50,23 @@ void RowAggregates::fold_run(const RowRun& run, std::size_t merged_at, std::size
     for (const Stamped<RowRef>& one : run.events) null_flags |= one.event().words[0];
   }
   if (first_ != nullptr) first_->fold_run(run, merged_at, running_at, null_flags, arena);
+}
+
+std::size_t RowAggregates::offset_of(const AnyAggregate& link, Part part) const noexcept {
+  const StateBytes& at = link.place.at;
+  return part == Part::merged ? at.merged : part == Part::running ? at.running : at.item - bytes_.merged;
+}
+
+void RowAggregates::save(Saver& saver, Part part, const Byte* all) const {
+  if (has_sum() && part == Part::running) sum_.save_running(saver, all);
+  if (has_sum() && part == Part::items) sum_.save_item(saver, all);
+  for (const auto& link : *links_) link->save(saver, part, all + offset_of(*link, part));
+}
+
+void RowAggregates::load(Loader& loader, Part part, Byte* all, Arena& arena) const {
+  if (has_sum() && part == Part::running) sum_.load_running(loader, all, arena);
+  if (has_sum() && part == Part::items) sum_.load_item(loader, all, arena);
+  for (const auto& link : *links_) link->load(loader, part, all + offset_of(*link, part), arena);
 }
 
 }  // namespace weir::detail

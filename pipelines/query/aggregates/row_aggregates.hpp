@@ -77,6 +77,25 @@ class RowAggregates {
     if (running_ != nullptr) running_->unmerge(running, other, arena);
   }
 
+  void save_merged(Saver& saver, const Byte* merged) const {
+    saved_as_it_lies_ ? saver.put_bytes(merged, bytes_.merged) : save(saver, Part::merged, merged);
+  }
+  void save_running(Saver& saver, const Byte* running) const {
+    saved_as_it_lies_ ? saver.put_bytes(running, bytes_.running) : save(saver, Part::running, running);
+  }
+  void save_items(Saver& saver, const Byte* items) const {
+    if (bytes_.item != 0) save(saver, Part::items, items);
+  }
+  void load_merged(Loader& loader, Byte* merged, Arena& arena) const {
+    load(loader, Part::merged, merged, arena);
+  }
+  void load_running(Loader& loader, Byte* running, Arena& arena) const {
+    load(loader, Part::running, running, arena);
+  }
+  void load_items(Loader& loader, Byte* items, Arena& arena) const {
+    load(loader, Part::items, items, arena);
+  }
+
   /// The frame's null flags must be clear.
   WEIR_INLINE void write_results(const Summary& summary, Word* frame) const {
     if (size_result_ != kNoSlot) frame[size_result_] = summary.size;
@@ -86,6 +105,8 @@ class RowAggregates {
   }
 
  private:
+  using Part = AnyAggregate::Part;
+
   struct ReadInteger {
     std::int64_t operator()(RowRef event, Arena& /*arena*/) const noexcept {
       return integer_of(event.words[slot]);
@@ -95,6 +116,10 @@ class RowAggregates {
   };
 
   [[nodiscard]] bool has_sum() const noexcept { return sum_.input.slot != kNoSlot; }
+
+  [[nodiscard]] std::size_t offset_of(const AnyAggregate& link, Part part) const noexcept;
+  void save(Saver& saver, Part part, const Byte* all) const;
+  void load(Loader& loader, Part part, Byte* all, Arena& arena) const;
 
   Aggregate<NamedSum, ReadInteger> sum_;
   Slot sum_result_ = kNoSlot;
@@ -107,6 +132,7 @@ class RowAggregates {
   bool commutes_ = true;
   bool owns_memory_ = false;
   bool reads_nulls_ = false;
+  bool saved_as_it_lies_ = true;
   std::shared_ptr<std::vector<std::unique_ptr<AnyAggregate>>> links_;
 };
 

@@ -15,6 +15,8 @@ struct SkipNulls<Kernel> {
   static constexpr bool kReadsTime = requires { requires Kernel::kReadsTime; };
   static constexpr bool kCommutes = requires { requires Kernel::kCommutes; };
   struct State {
+    static auto saved_fields(auto& self, auto use) { return use(self.inner, self.nulls); }
+
     typename Kernel::State inner;
     std::uint64_t nulls;
   };
@@ -37,6 +39,8 @@ struct SkipNulls<Kernel> {
 template <RunningKernel Kernel>
 struct SkipNulls<Kernel> {
   struct State {
+    static auto saved_fields(auto& self, auto use) { return use(self.inner, self.nulls); }
+
     typename Kernel::State inner;
     std::uint64_t nulls = 0;
   };

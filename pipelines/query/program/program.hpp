@@ -102,6 +102,12 @@ struct Account {
   bool is_limit = false;
 };
 
+/// One thing that must be the same for a query to resume.
+struct Trait {
+  std::string_view name;
+  std::string value;
+};
+
 struct Program {
   std::string query;     ///< Expressions point into this,
   TextBuffer constants;  ///< and into this.
@@ -109,6 +115,7 @@ struct Program {
   std::deque<Bus> buses;     ///< The first has the input's rows.
   std::deque<Stage> stages;  ///< Each comes after those that it reads.
   std::vector<Account> accounts;
+  std::vector<Trait> identity;
   bool is_direct = true;  ///< The first stage is the input's only reader, and takes every row.
   bool is_single = true;  ///< And there is nothing else to do.
 };

@@ -19,6 +19,8 @@ class AnyOperator {
   virtual void advance(Time clock, RowOutput& out) = 0;
   virtual void flush(Time clock, RowOutput& out) = 0;
   virtual void collect(std::vector<HeldEvent>& held) const = 0;
+  virtual void save(Saver& saver) = 0;
+  virtual void load(const Resuming& from) = 0;
   [[nodiscard]] virtual Time next_due() const noexcept = 0;
   [[nodiscard]] virtual std::uint64_t keys() const noexcept = 0;
 };
@@ -36,6 +38,8 @@ class ErasedOperator final : public AnyOperator {
   void advance(Time clock, RowOutput& out) override { op_.advance(clock, out); }
   void flush(Time clock, RowOutput& out) override { op_.flush(clock, out); }
   void collect(std::vector<HeldEvent>& held) const override { op_.collect(held); }
+  void save(Saver& saver) override { op_.save(saver); }
+  void load(const Resuming& from) override { op_.load(from); }
   [[nodiscard]] Time next_due() const noexcept override { return op_.next_due(); }
   [[nodiscard]] std::uint64_t keys() const noexcept override { return op_.keys(); }
 
@@ -52,6 +56,8 @@ class WrappedOperator : public AnyOperator {
   void advance(Time clock, RowOutput& out) final { op_->advance(clock, out); }
   void flush(Time clock, RowOutput& out) final { op_->flush(clock, out); }
   void collect(std::vector<HeldEvent>& held) const final { op_->collect(held); }
+  void save(Saver& saver) final { op_->save(saver); }
+  void load(const Resuming& from) final { op_->load(from); }
   [[nodiscard]] Time next_due() const noexcept final { return op_->next_due(); }
   [[nodiscard]] std::uint64_t keys() const noexcept final { return op_->keys(); }
 

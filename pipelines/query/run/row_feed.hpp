@@ -23,8 +23,12 @@ class PassingText {
   std::shared_ptr<std::atomic<std::uint64_t>> grown_;
 };
 
-/// With `system_clock`, the engine stamps the rows, and their time slot is not read.
+/// With `system_clock`, the engine stamps the rows, and their time slot is not read. With `saved`, it goes on
+/// from the record that `save_row_feed` put there.
 std::unique_ptr<Feed<RowRef>> make_row_feed(std::shared_ptr<const Program> program, const Options& options,
-                                            const PassingText& text, RowSinks sinks, bool system_clock);
+                                            const PassingText& text, RowSinks sinks, bool system_clock,
+                                            Loader* saved);
+
+void save_row_feed(Saver& saver, const Program& program, AnyFeed& feed);
 
 }  // namespace weir::detail

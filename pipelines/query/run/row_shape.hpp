@@ -5,6 +5,7 @@
 #include "query/expression/routine.hpp"
 #include "query/program/program.hpp"
 #include "query/row_engine.hpp"
+#include "rows/row_route.hpp"
 
 namespace weir::detail {
 
@@ -70,6 +71,7 @@ class RowShape {
         ids(stage.ids),
         aggregates(stage.aggregates),
         events(stage.events),
+        route(stage.route, stage.events.width),
         projector_(stage.output, text),
         retracts_(stage.preparation.retracts),
         selected_(stage.preparation.selected),
@@ -117,6 +119,7 @@ class RowShape {
   RowKeys ids;
   RowAggregates aggregates;
   RowEvents events;
+  RowRoute route;
 
  private:
   WEIR_INLINE void emit_plain_group(RowOutput& out, const Byte* key, const Summary& summary,

@@ -44,6 +44,24 @@ class SortOperator {
     }
   }
 
+  void save(Saver& saver) const {
+    saver.put(rows_.size());
+    for (const Row& row : rows_) {
+      saver.put(row.arrival);
+      shape_.events.save(saver, row.event);
+    }
+  }
+  /// It never has workers.
+  void load(const Resuming& from) {
+    Loader::require(from.parts.size() == 1);
+    Loader& loader = from.parts.front();
+    for (std::size_t left = loader.count(); left != 0; --left) {
+      rows_.push_back({arena_.take(shape_.events.bytes()), loader.get<std::uint64_t>()});
+      shape_.events.load(loader, rows_.back().event, arena_);
+    }
+    Loader::require(rows_.size() <= plan_.limit);
+  }
+
   static void collect(std::vector<HeldEvent>& /*held*/) noexcept {}
   static Time next_due() noexcept { return kNever; }
   static std::uint64_t keys() noexcept { return 0; }

@@ -14,7 +14,11 @@ struct StageSetting {
   PassingText text;
   MemoryBudget budget;  ///< Of all the stages. `Options::memory_limit` then limits only the reserve.
   bool system_clock = false;
+  Loader* saved = nullptr;  ///< At the record that the stage is to resume from.
 };
+
+/// How its state is laid out. The same query could be planned otherwise, as it is for snapshots.
+std::string describe_layout(const Stage& stage);
 
 std::unique_ptr<Feed<RowRef>> make_stage_feed(StageSetting setting, Options options, RowSinks sinks);
 

@@ -18,6 +18,8 @@ class RowOperator {
   void advance(Time clock, RowOutput& out) { op_->advance(clock, out); }
   void flush(Time clock, RowOutput& out) { op_->flush(clock, out); }
   void collect(std::vector<HeldEvent>& held) const { op_->collect(held); }
+  void save(Saver& saver) { op_->save(saver); }
+  void load(const Resuming& from) { op_->load(from); }
   [[nodiscard]] Time next_due() const noexcept { return op_->next_due(); }
   [[nodiscard]] std::uint64_t keys() const noexcept { return op_->keys(); }
 
@@ -64,6 +66,7 @@ class RowJob {
     return RowOperator(timing_ == Timing::system ? with_times_in_rows(std::move(op), time_) : std::move(op));
   }
   [[nodiscard]] std::string name() const { return stage_->window_name; }
+  [[nodiscard]] std::string description() const { return describe_layout(*stage_); }
   [[nodiscard]] MemoryBudget budget() const { return {budget_.limit, name(), budget_.used}; }
   [[nodiscard]] std::uint64_t grown() const noexcept {
     return program_->is_single ? text_.grown() : 0;  // Stages share the count.
@@ -202,9 +205,10 @@ std::unique_ptr<Feed<RowRef>> make_stage_feed_on(StageSetting setting, Options o
   const bool on_workers = sinks.on_workers;
   auto unseen_rows = std::move(sinks.unseen_rows);
   JobSinks job_sinks(setting.stage, std::move(sinks));
+  Loader* const saved = setting.saved;
   RowJob job(std::move(setting), std::move(unseen_rows));
-  return on_workers ? make_feed<false, Sync>(std::move(job), std::move(job_sinks), options)
-                    : make_feed<true, Sync>(std::move(job), std::move(job_sinks), options);
+  return on_workers ? make_feed<false, Sync>(std::move(job), std::move(job_sinks), options, saved)
+                    : make_feed<true, Sync>(std::move(job), std::move(job_sinks), options, saved);
 }
 
 }  // namespace weir::detail

@@ -30,7 +30,8 @@ struct HostQuery {
 
   /// Each of these throws QueryError.
   [[nodiscard]] std::string explain() const;
-  [[nodiscard]] std::unique_ptr<ByteFeed> start(const Options& options, const Mute& mute) const;
+  [[nodiscard]] std::unique_ptr<ByteFeed> start(const Options& options, const Mute& mute,
+                                                Loader* saved) const;
 
   std::string text;
   HostFields fields;
@@ -86,13 +87,25 @@ class QueryBuilder {
 
   /// Throws QueryError, or std::invalid_argument for a bad option, before any thread starts.
   [[nodiscard]] Engine<Event> start(const Options& options = {}) const {
-    auto mute = std::make_unique<Mute>();
-    auto feed = std::make_unique<EventFeed>(with_lookups(query_.start(options, *mute), query_.fields));
-    return EngineAccess::make(with_guards<Event>(std::move(feed), guards_), options, query_.lateness,
-                              std::move(mute));
+    return start_from(nullptr, {}, options);
+  }
+
+  /// The checkpoint has the rows of the lookups, so those are not read again.
+  [[nodiscard]] Engine<Event> resume(const std::string& path, const Options& options = {}) const {
+    return resume_engine(path,
+                         [&](SavedEngine& saved) { return start_from(&saved.feed, saved.guards, options); });
   }
 
  private:
+  [[nodiscard]] Engine<Event> start_from(Loader* saved, GuardCounts so_far, const Options& options) const {
+    auto mute = std::make_unique<Mute>();
+    std::unique_ptr<ByteFeed> bytes = query_.start(options, *mute, saved);
+    if (saved == nullptr) bytes = with_lookups(std::move(bytes), query_.fields);
+    auto feed = with_guards<Event>(std::make_unique<EventFeed>(std::move(bytes)),
+                                   {guards_.jump, guards_.on_error, so_far});
+    return EngineAccess::make(std::move(feed), options, query_.lateness, std::move(mute));
+  }
+
   template <class T>
   [[nodiscard]] QueryBuilder with(T HostQuery::*step, T value) const {
     QueryBuilder more = *this;

@@ -139,7 +139,7 @@ inline Word short_text(std::string_view text) noexcept {
 
 /// The view may point into `word`, so it lasts only as long as that does.
 inline std::string_view text_of(const Word& word) noexcept {
-  if (!is_long_text(word)) return {reinterpret_cast<const char*>(&word) + 1, (word & 0xFFU) >> 1U};
+  if (!is_long_text(word)) return {reinterpret_cast<const char*>(&word) + 1, (word >> 1U) & kShortText};
   const auto* header = reinterpret_cast<const LongText*>(word);
   return {reinterpret_cast<const char*>(header + 1), header->size};
 }

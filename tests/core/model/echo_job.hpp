@@ -51,6 +51,20 @@ struct EchoJob : detail::NoCargo {
       while (next_due() != detail::kNever) fire(true, out);
     }
 
+    void save(detail::Saver& saver) const {
+      for (std::size_t i = fired_.get(); i < armed_; ++i) saver.put(timers_[i].due, timers_[i].id);
+    }
+    void load(const detail::Resuming& from) {
+      fired_.set(0);
+      for (detail::Loader& part : from.parts) {
+        while (!part.is_done()) {
+          Timer timer;
+          part.read(timer.due, timer.id);
+          if (from.share.has(hash({0, timer.id}))) timers_.at(armed_++) = timer;
+        }
+      }
+    }
+
     void collect(std::vector<detail::HeldEvent>& held) const {
       for (std::size_t i = fired_.get(); i < armed_; ++i) held.push_back({timers_[i].due.arrival, nullptr});
     }
@@ -81,6 +95,7 @@ struct EchoJob : detail::NoCargo {
 
   static Operator make_operator(detail::Arena& /*arena*/, const detail::Capacity& /*capacity*/) { return {}; }
   static std::string name() { return "echo"; }
+  static std::string description() { return name(); }
   static detail::Timing timing() { return detail::Timing::field; }
   static Time time_of(const Event& event) { return event.time; }
   static bool passes(const Event& /*event*/) { return true; }

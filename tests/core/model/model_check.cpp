@@ -190,6 +190,26 @@ void a_snapshot_sees_workers_at_rest(Feed& feed, const Ids& ids) {
   RL_ASSERT((ids == Ids{1, 3, -1, 2, 0, 0, -3, 0}));
 }
 
+// The feeder reads the workers' state to save it, and writes it to load it.
+void a_checkpoint_passes_through_the_feeder(Feed& feed, const Ids& ids) {
+  static detail::Saver saved_echo;  // By the first schedule, for all the others.
+  if (saved_echo.size() == 0) {
+    feed.push({0, 1});
+    feed.push({5, 2});
+    feed.save(saved_echo);
+  } else {
+    detail::Loader loader(saved_echo.bytes());
+    feed.load(loader);
+  }
+  const std::size_t before = ids.size();
+  feed.advance_to(10);
+  feed.push({11, 4});
+  detail::Saver again;
+  feed.save(again);
+  feed.stop(Incomplete::emit);
+  RL_ASSERT((Ids(ids.begin() + before, ids.end()) == Ids{-1, 4, -2, -4}));
+}
+
 void a_failure_keeps_its_place_among_the_rows(Feed& feed, const Ids& ids) {
   for (const int id : {1, 2, EchoJob::kPoison, 4, 5, 7, 9}) feed.push({0, id});
   int thrown = 0;
@@ -240,6 +260,7 @@ void check_all(rl::iteration_t schedules) {
                                        {"wake-up", &the_clock_alone_wakes_a_worker},
                                        {"sleeping feeder", &rows_and_failures_wake_the_feeder},
                                        {"snapshot", &a_snapshot_sees_workers_at_rest},
+                                       {"checkpoint", &a_checkpoint_passes_through_the_feeder},
                                        {"failure", &a_failure_keeps_its_place_among_the_rows}}) {
     OnAnEngine::scenario = scenario;
     check<OnAnEngine>(name, schedules);

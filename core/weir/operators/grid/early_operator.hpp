@@ -40,7 +40,7 @@ class EarlyOperator {
     out.at(stamp);
     bool is_first = true;
     grid_.for_each_window(time, [&](Time start, Time end, bool /*last*/) {
-      const Time closes = end == kNever ? kNever : trail_.complete_at(Int128{end} - 1);
+      const Time closes = closes_at(end);
       if (closes <= stamp.time) return;
       auto found = table_.find_or_insert({shape_.keys.probe(event), static_cast<std::uint64_t>(end)});
       if (found.inserted) {
@@ -80,6 +80,27 @@ class EarlyOperator {
     }
   }
 
+  void save(Saver& saver) const {
+    save_entries(saver, table_, table_.ordinals(), [&](const Entry& entry) {
+      detail::save_value(saver, as<Header>(entry.value));
+      fold_.save(saver, totals(entry.value));
+    });
+  }
+
+  void load(const Resuming& from) {
+    const auto load_window = [&](Loader& record, const Entry& entry, bool /*is_new*/) {
+      auto& header = *new (entry.value) Header();
+      detail::load_value(record, header, from.arena);
+      fold_.load(record, totals(entry.value));
+      timers_.push({{closes_at(header.end), header.arrival}, header.end, entry.index, true});
+      if (header.tick > from.clock)
+        timers_.push({{header.tick, header.arrival}, header.end, entry.index, false});
+    };
+    for (Loader& part : from.parts)
+      load_entries(part, table_, from.arena, from.own_keys(shape_), load_window);
+    from.require_not_due(next_due());
+  }
+
   static void collect(std::vector<HeldEvent>& /*held*/) noexcept {}
   [[nodiscard]] Time next_due() const noexcept { return timers_.empty() ? kNever : timers_.first().due.time; }
   [[nodiscard]] std::uint64_t keys() const noexcept { return table_.size(); }
@@ -105,6 +126,9 @@ class EarlyOperator {
   };
 
   static Byte* totals(Byte* state) noexcept { return state + sizeof(Header); }
+  [[nodiscard]] Time closes_at(Time end) const noexcept {
+    return end == kNever ? kNever : trail_.complete_at(Int128{end} - 1);
+  }
 
   void emit(const Entry& entry, Time clock, bool partial, auto& out) {
     const auto& header = as<Header>(entry.value);

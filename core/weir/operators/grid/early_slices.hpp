@@ -3,7 +3,7 @@
 #pragma once
 
 #include "weir/operators/grid/slice_index.hpp"
-#include "weir/state/key_table.hpp"
+#include "weir/state/saved_keys.hpp"
 #include "weir/totals/fold_totals.hpp"
 
 namespace weir::detail {
@@ -25,10 +25,8 @@ class EarlySlices {
     SliceIndex::Slice& slice = slices_.slice_for(time);
     const auto found = table_.find_or_insert({key, static_cast<std::uint64_t>(slice.last)});
     if (found.inserted) {
-      new (found.value) Link{arrival, kNoIndex};
       fold_.init(found.value + sizeof(Link));
-      (slice.oldest == kNoIndex ? slice.oldest : link(slice.newest).next) = found.index;
-      slice.newest = found.index;
+      append(slice, found.index, arrival);
     }
     fold_.add(found.value + sizeof(Link), event, time);
   }
@@ -51,6 +49,23 @@ class EarlySlices {
     slices_.drop_first();
   }
 
+  void save(Saver& saver) const {
+    save_entries(saver, table_, table_.ordinals(), [&](const Entry& entry) {
+      saver.put(link(entry.index).arrival);
+      fold_.save(saver, entry.value + sizeof(Link));
+    });
+  }
+  /// A slice's keys are then no longer in order of arrival.
+  void load(Loader& loader, Arena& arena, const auto& is_wanted) {
+    load_entries(loader, table_, arena, is_wanted, [&](Loader& record, const Entry& entry, bool /*is_new*/) {
+      const auto last = static_cast<Time>(table_.keys().view(entry.key).scope);
+      SliceIndex::Slice& slice = slices_.slice_for(within_time(last));
+      Loader::require(slice.last == last);
+      append(slice, entry.index, record.get<std::uint64_t>());
+      fold_.load(record, entry.value + sizeof(Link));
+    });
+  }
+
  private:
   struct Link {
     std::uint64_t arrival;
@@ -58,6 +73,12 @@ class EarlySlices {
   };
 
   [[nodiscard]] Link& link(Index index) const noexcept { return as<Link>(table_.at(index).value); }
+
+  void append(SliceIndex::Slice& slice, Index index, std::uint64_t arrival) const noexcept {
+    new (table_.at(index).value) Link{arrival, kNoIndex};
+    (slice.oldest == kNoIndex ? slice.oldest : link(slice.newest).next) = index;
+    slice.newest = index;
+  }
 
   FoldTotals<Aggregates> fold_;
   KeyTable<ScopedKeys<Keys>> table_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "weir/base/units.hpp"
 #include "weir/operators/grid/early_slices.hpp"
 #include "weir/operators/grid/panes.hpp"
 #include "weir/operators/operator.hpp"
@@ -98,6 +99,54 @@ class GridOperator {
                       RowInfo{clock, false, saturate(start), saturate(end)});
   }
 
+  /// A key starts with the arrival number that lists it for a row, or 0.
+  void save(Saver& saver) {
+    apply_waiting();
+    detail::save_value(saver, WideUnits(end_));
+    const auto save_key = [&](Index key, std::uint64_t arrival) {
+      save_entry(saver, front_, front_.at(key), [&](const Entry& entry) {
+        saver.put(arrival);
+        panes_.save(saver, entry.value);
+      });
+    };
+    saver.put(front_.size());
+    for (const DueRow row : due_rows_) save_key(row.key, row.arrival);
+    if constexpr (!Panes::kHops) {
+      for (Index key = 0; grid_.updates_only && key < front_.size(); ++key) {
+        if (panes_.unreleased(front_.at(key).value) == 0) save_key(key, 0);
+      }
+    }
+    early_.save(saver);
+  }
+
+  void load(const Resuming& from) {
+    Int128 end = kNoWindow;  // Only a worker that had no keys can have been behind.
+    for (Loader& part : from.parts) {
+      WideUnits its_end;
+      detail::load_value(part, its_end, arena_);
+      end = std::max(end, its_end.value());
+    }
+    if (end != kNoWindow) {
+      Loader::require(end < -kNoWindow && grid_.slice_end(end - 1) == end);
+      move_front(end);
+    }
+    const auto load_key = [&](Loader& record, const Entry& entry, bool /*is_new*/) {
+      const auto arrival = record.get<std::uint64_t>();
+      panes_.load(record, entry.value);
+      bool is_listed = true;
+      if constexpr (!Panes::kHops) is_listed = !grid_.updates_only || panes_.unreleased(entry.value) != 0;
+      Loader::require(is_listed == (arrival != 0));
+      due_rows_.push_back_if(is_listed, {arrival, entry.index});
+    };
+    for (Loader& part : from.parts) {
+      load_entries(part, front_, arena_, from.own_keys(shape_), load_key);
+      early_.load(part, arena_, from.own_keys(shape_));
+    }
+    sort_by_arrival({due_rows_.begin(), due_rows_.size()});
+    Loader::require(early_.empty() || early_.first_end() > end_);
+    from.require_not_due(next_due());
+  }
+
   static void collect(std::vector<HeldEvent>& /*held*/) noexcept {}
   [[nodiscard]] Time next_due() const noexcept {
     return front_.size() == 0 && early_.empty() ? kNever : due_;
@@ -114,6 +163,7 @@ class GridOperator {
   static constexpr std::uint64_t kManyKeys = 16384;
   static constexpr std::size_t kLine = 32;
   static constexpr std::ptrdiff_t kRowsAhead = 64;
+  static constexpr Int128 kNoWindow = Int128{kDawn} * 4;  // Before the bounds of any.
 
   struct Waiting {
     std::uint64_t hash;
@@ -271,8 +321,8 @@ class GridOperator {
   Grid grid_;
   Trail trail_;
   Time fill_through_ = kNever;  // No empty window that starts after this gives a row.
-  Int128 start_ = Int128{kDawn} * 4;
-  Int128 end_ = Int128{kDawn} * 4;
+  Int128 start_ = kNoWindow;
+  Int128 end_ = kNoWindow;
   EarlySlices<Keys, Aggregates> early_;
   std::size_t enqueued_ = 0;
   std::size_t applied_ = 0;

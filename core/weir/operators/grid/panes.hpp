@@ -39,6 +39,15 @@ class CumulatingPanes {
     as<std::uint64_t>(pane) = fold.size(open(pane));
   }
 
+  void save(Saver& saver, Byte* pane) const {
+    saver.put(as<std::uint64_t>(pane));
+    fold.save(saver, open(pane));
+  }
+  void load(Loader& loader, Byte* pane) const {
+    loader.read(as<std::uint64_t>(pane));
+    fold.load(loader, open(pane));
+  }
+
   FoldTotals<Aggregates> fold;
 };
 
@@ -124,6 +133,21 @@ class HoppingPanes {
     return false;
   }
 
+  void save(Saver& saver, Byte* pane) const {
+    const auto& header = as<Header>(pane);
+    saver.put(header.size, header.unreleased, header.last_end);
+    fold.save(saver, open(pane));
+    fold.aggregates().save_running(saver, running(pane));
+    slices_.save(saver, header.root, [&](Byte* totals) { fold.save(saver, totals); });
+  }
+  void load(Loader& loader, Byte* pane) const {
+    auto& header = *new (pane) Header();
+    loader.read(header.size, header.unreleased, header.last_end);
+    fold.load(loader, open(pane));
+    fold.aggregates().load_running(loader, running(pane), arena_);
+    header.root = slices_.load(loader, [&](Byte* totals) { fold.load(loader, totals); });
+  }
+
   FoldTotals<Aggregates> fold;
 
  private:
@@ -142,9 +166,8 @@ class HoppingPanes {
     fold.aggregates().merge_in(running(pane), fold.running(totals), arena_);
     header.size += fold.size(totals);
     header.unreleased += fold.size(totals);
-    MergeNode* same =
-        last_where(header.root, [&](const MergeNode& other) { return other.order <= slice->order; });
-    if (same == nullptr || same->order != slice->order) return slices_.insert(header.root, slice);
+    MergeNode* same = slices_.find(header.root, slice->order);
+    if (same == nullptr) return slices_.insert(header.root, slice);
     fold.absorb(slices_.payload(*same), totals);
     slices_.destroy(slice);
     slices_.refresh(header.root, same);

@@ -97,6 +97,39 @@ class AsofJoin {
     }
   }
 
+  void save(Saver& saver) const {
+    save_entries(saver, table_, table_.ordinals(),
+                 [&](const Entry& entry) { histories_.save(saver, entry.value); });
+    for (const auto* side : {&lefts_, &rights_}) {
+      saver.put_record([&] {
+        side->for_each([&](const Waiter<Byte>& waiter) {
+          saver.put(waiter.stamp);
+          shape_.events.save(saver, waiter.item);
+        });
+      });
+    }
+  }
+
+  void load(const Resuming& from) {
+    Scratch scratch(shape_.events, arena_);
+    for (Loader& part : from.parts) {
+      load_entries(part, table_, arena_, from.own_keys(shape_),
+                   [&](Loader& record, const Entry& entry, bool /*is_new*/) {
+                     histories_.init(entry.value);
+                     histories_.load(record, entry.value);
+                   });
+      for (auto* side : {&lefts_, &rights_}) {
+        for (Loader waiters = part.record(); !waiters.is_done();) {
+          const Stamp stamp = waiters.stamp();
+          const Event& event = shape_.events.view(scratch.load(waiters));
+          if (from.has_event(shape_, event)) side->push({stamp, keep(event)});
+        }
+      }
+    }
+    next_due_ = first_left_due();
+    from.require_not_due(next_due_);
+  }
+
   static void collect(std::vector<HeldEvent>& /*held*/) noexcept {}
   [[nodiscard]] Time next_due() const noexcept { return next_due_; }
   [[nodiscard]] std::uint64_t keys() const noexcept { return table_.size(); }
@@ -172,12 +205,16 @@ class AsofJoin {
     drop(kept);
   }
 
+  [[nodiscard]] Time first_left_due() const noexcept {
+    return lefts_.empty() ? kNever : rules_.right.complete_at(lefts_.first().stamp.time);
+  }
+
   [[gnu::noinline]] void answer_due(Time clock, auto& out) {
     while (next_due_ <= clock) {
       file_rights(next_due_);
       out.at_timer({next_due_, lefts_.first().stamp.arrival});
       answer_first_left({next_due_}, out);
-      next_due_ = lefts_.empty() ? kNever : rules_.right.complete_at(lefts_.first().stamp.time);
+      next_due_ = first_left_due();
     }
   }
 

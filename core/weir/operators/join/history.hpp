@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "weir/base/codec.hpp"
 #include "weir/state/arena.hpp"
 #include "weir/time.hpp"
 
@@ -61,6 +62,19 @@ class Histories {
     return low == 0 ? nullptr : cell(history, low - 1);
   }
 
+  void save(Saver& saver, const Byte* place) const {
+    const auto& history = as<History>(place);
+    for (std::size_t i = 0; i < history.size; ++i) events_.save(saver, cell(history, i));
+  }
+  /// Reads all the record, after `init`.
+  void load(Loader& record, Byte* place) const {
+    auto& history = as<History>(place);
+    do {
+      if (history.size > history.mask) grow(history);
+      events_.load(record, cell(history, history.size++), arena_);
+    } while (!record.is_done());
+  }
+
  private:
   [[nodiscard]] Byte* cell(const History& history, std::size_t place) const noexcept {
     return history.cells + ((history.first + place) & history.mask) * events_.bytes();
@@ -95,6 +109,9 @@ class Latest {
     Events::keep(place, event, arena_);
   }
   static const Byte* as_of(const Byte* place, Time /*time*/, auto /*time_of*/) noexcept { return place; }
+
+  static void save(Saver& saver, const Byte* place) { Events::save(saver, place); }
+  void load(Loader& record, Byte* place) const { Events::load(record, place, arena_); }
 
  private:
   Arena& arena_;

@@ -65,6 +65,39 @@ class PairJoin {
     }
   }
 
+  /// A record of the events, which bring their keys. Those of one key and side are in order.
+  void save(Saver& saver) const {
+    saver.put_record([&] {
+      table_.for_each([&](const Entry& entry) {
+        for (Kept* root : as<Roots>(entry.value)) {
+          for_each_of(root, [&](Kept& kept) {
+            saver.put(kept.stamp, kept.is_owed);
+            shape_.events.save(saver, kept.event());
+          });
+        }
+      });
+    });
+  }
+
+  void load(const Resuming& from) {
+    Scratch scratch(shape_.events, arena_);
+    for (Loader& part : from.parts) {
+      for (Loader events = part.record(); !events.is_done();) {
+        const Stamp stamp = events.stamp();
+        const auto is_owed = events.get<bool>();
+        const Event& event = shape_.events.view(scratch.load(events));
+        if (!from.has_event(shape_, event)) continue;
+        const bool is_right = shape_.is_right(event);
+        const Byte* roots = table_.entry_of(shape_.keys.probe(event)).value;
+        Kept* root = roots == nullptr ? nullptr : as<Roots>(roots)[is_right ? 1 : 0];
+        Loader::require((root == nullptr || last_of(root)->stamp < stamp) &&
+                        (!is_owed || rules_.keeps_unmatched));
+        keep(event, {{}, stamp, kNoIndex, is_right, is_owed});
+      }
+    }
+    from.require_not_due(next_due());
+  }
+
   static void collect(std::vector<HeldEvent>& /*held*/) noexcept {}
   [[nodiscard]] Time next_due() const noexcept { return rules_.keeps_unmatched ? lefts_due_ : kNever; }
   [[nodiscard]] std::uint64_t keys() const noexcept { return table_.size(); }

@@ -77,6 +77,29 @@ class DelayOperator {
     if (entry.key != nullptr && as<Header>(entry.value).size != 0) emit(entry, clock, nullptr, out);
   }
 
+  void save(Saver& saver) const {
+    const Ordinals ordinals = table_.ordinals();
+    save_entries(saver, table_, ordinals,
+                 [&](const Entry& entry) { shape_.aggregates.save_running(saver, running(entry.value)); });
+    queue_.save(saver, ordinals, [&](const Byte* item) { shape_.aggregates.save_items(saver, item); });
+  }
+
+  void load(const Resuming& from) {
+    const auto load_key = [&](Loader& record, const Entry& entry, bool /*is_new*/) {
+      new (entry.value) Header();
+      shape_.aggregates.load_running(record, running(entry.value), arena_);
+    };
+    std::vector<Placements> placed;
+    for (Loader& part : from.parts)
+      placed.push_back(load_entries(part, table_, arena_, from.own_keys(shape_), load_key));
+    queue_.load(from.parts, placed, [&](Loader& record, Index owner, Byte* item) {
+      shape_.aggregates.load_items(record, item, arena_);
+      ++as<Header>(table_.at(owner).value).size;
+    });
+    next_due_ = queue_.empty() ? kNever : queue_.first().due.time;
+    from.require_not_due(next_due_);
+  }
+
   static void flush(Time /*clock*/, auto& /*out*/) noexcept {}
   static void collect(std::vector<HeldEvent>& /*held*/) noexcept {}
   [[nodiscard]] Time next_due() const noexcept { return next_due_; }

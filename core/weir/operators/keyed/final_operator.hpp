@@ -8,8 +8,7 @@
 
 namespace weir::detail {
 
-/// Entry: the arrival number of the key's first event, then the totals. No key is erased, so entries are
-/// in that order.
+/// Entry: the arrival number of the key's first event, then the totals. No key is erased.
 template <class Shape>
 class FinalOperator {
  public:
@@ -19,7 +18,8 @@ class FinalOperator {
   FinalOperator(Arena& arena, const Capacity& capacity, Shape shape)
       : shape_(std::move(shape)),
         fold_(arena, shape_.aggregates),
-        table_(arena, shape_.keys, sizeof(std::uint64_t) + fold_.bytes(), capacity.keys) {
+        table_(arena, shape_.keys, sizeof(std::uint64_t) + fold_.bytes(), capacity.keys),
+        arena_(arena) {
     fold_.reserve(capacity);
   }
 
@@ -45,11 +45,32 @@ class FinalOperator {
 
   void flush(Time clock, auto& out) {
     if (shape_.keys.is_global()) open(shape_.keys.global(), 0);  // A total of nothing is a row too.
-    for (Index key = 0; key < table_.size(); ++key) {
-      const Entry entry = table_.at(key);
-      out.at({clock, as<std::uint64_t>(entry.value)});
+    Array<DueRow> rows(arena_, table_.size());
+    for (Index key = 0; key < table_.size(); ++key)
+      rows.push_back({as<std::uint64_t>(table_.at(key).value), key});
+    sort_by_arrival({rows.begin(), rows.size()});  // They are in order, unless they came from a checkpoint.
+    for (const DueRow row : rows) {
+      const Entry entry = table_.at(row.key);
+      out.at({clock, row.arrival});
       shape_.emit_group(out, entry.key, fold_.summary(totals_of(entry)), RowInfo{clock});
       out.settle(fold_.size(totals_of(entry)));
+    }
+  }
+
+  void save(Saver& saver) const {
+    save_entries(saver, table_, table_.ordinals(), [&](const Entry& entry) {
+      saver.put(as<std::uint64_t>(entry.value));
+      fold_.save(saver, totals_of(entry));
+    });
+  }
+
+  void load(const Resuming& from) {
+    for (Loader& part : from.parts) {
+      load_entries(part, table_, arena_, from.own_keys(shape_),
+                   [&](Loader& record, const Entry& entry, bool /*is_new*/) {
+                     store(entry.value, record.get<std::uint64_t>());
+                     fold_.load(record, totals_of(entry));
+                   });
     }
   }
 
@@ -73,6 +94,7 @@ class FinalOperator {
   Shape shape_;
   FoldTotals<decltype(Shape::aggregates)> fold_;
   KeyTable<Keys> table_;
+  Arena& arena_;
 };
 
 }  // namespace weir::detail

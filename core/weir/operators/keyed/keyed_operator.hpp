@@ -150,6 +150,38 @@ class KeyedOperator {
     }
   }
 
+  /// The heap is not saved, since each key knows its deadline. Only the queue knows which events armed it.
+  void save(Saver& saver) {
+    if constexpr (requires { body_.save_ahead(saver); }) body_.save_ahead(saver);
+    const Ordinals ordinals = table_.ordinals();
+    save_entries(saver, table_, ordinals, [&](const Entry& entry) { body_.save(saver, entry); });
+    if constexpr (kSavesKeysApart) body_.save_held_keys(saver, ordinals);
+    if constexpr (Body::kFixedDelay) queue_.save(saver, ordinals, [](const Byte* /*cargo*/) {});
+  }
+
+  void load(const Resuming& from) {
+    const bool is_split = has_split_windows(body_.shape);
+    const auto is_own = [&](const Byte* key) { return is_split || from.own_keys(body_.shape)(key); };
+    const auto load_key = [&](Loader& record, const Entry& entry, bool is_new) {
+      const Turn turn{entry, {from.clock, 0}};
+      if (is_new) body_.start(turn);
+      body_.load(record, turn, from);
+      if constexpr (Body::kTimers && !Body::kFixedDelay) {
+        if (const Stamp due = body_.deadline(turn); due.time != kNever) heap_.set(entry.index, due);
+      }
+    };
+    std::vector<Placements> placed;
+    for (Loader& part : from.parts) {
+      if constexpr (requires { body_.load_ahead(part, from); }) body_.load_ahead(part, from);
+      placed.push_back(load_entries(part, table_, from.arena, is_own, load_key, is_split));
+      if constexpr (kSavesKeysApart) body_.load_held_keys(part, placed.back(), table_, from);
+    }
+    if constexpr (requires { body_.finish_load(); }) body_.finish_load();
+    if constexpr (Body::kFixedDelay) queue_.load(from.parts, placed, [](Loader&, Index, Byte*) {});
+    next_due_ = !queue_.empty() ? queue_.first().due.time : heap_.empty() ? kNever : heap_.first().due.time;
+    from.require_not_due(next_due_);
+  }
+
   void show(const auto& key, Time clock, auto& out) {
     if (Entry entry = table_.entry_of(key); entry.key != nullptr) body_.show({entry, {clock, 0}}, out);
   }
@@ -161,6 +193,7 @@ class KeyedOperator {
   using Keys = decltype(std::declval<Body>().shape.keys);
   /// Each event says when it leaves, and those times mostly come in order.
   static constexpr bool kOwnDues = requires(const Body& body, const Event& event) { body.own_due(event); };
+  static constexpr bool kSavesKeysApart = requires { requires Body::kSavesKeysApart; };
 
   WEIR_INLINE void enqueue(const Turn& turn, Time due) {
     queue_.make_room();

@@ -54,9 +54,7 @@ class LinkedBody {
   }
 
   void insert(const Turn& turn, const Event& event, Time /*time*/, Out& out) {
-    Node& node = *new (context_.arena.take(context_.node_bytes)) Node{.arrived = turn.now, .links = 1};
-    const std::size_t hooks_at = sizeof(Node) + shape.events.bytes();
-    std::memset(node.at(hooks_at), 0, context_.node_bytes - hooks_at);
+    Node& node = make_node(turn.now, 1);
     shape.events.keep(node.event(), event, context_.arena);
     ++nodes(turn);
     if constexpr (kRetracts) {
@@ -78,7 +76,9 @@ class LinkedBody {
   [[nodiscard]] Index partition_of(Node& node) const noexcept { return ids_.partition_of(node); }
   void retract(const Turn& turn, Node& node, Out& out) {
     holder_->retract(enter(turn), node, delta_);
+    const bool lingers = node.links != 0;  // In the last release of a union's batch window.
     deliver(turn, out);
+    if (lingers) node.group = kNoIndex;
   }
 
   WEIR_INLINE Stamp deadline(const Turn& turn) {
@@ -103,10 +103,58 @@ class LinkedBody {
   void collect(const Entry& entry, std::vector<HeldEvent>& held) const {
     std::vector<Node*> nodes;
     holder_->list_nodes(entry.value, nodes);
-    std::sort(nodes.begin(), nodes.end());
-    nodes.erase(std::unique(nodes.begin(), nodes.end()), nodes.end());
+    sort_and_drop_repeats(nodes);
     for (Node* node : nodes) {
       if (holder_->holds(*node)) held.push_back({node->arrived.arrival, node->event()});
+    }
+  }
+
+  void save_ahead(Saver& saver) const { select_.save_groups(saver); }
+  void load_ahead(Loader& loader, const Resuming& from) { select_.load_groups(loader, from); }
+
+  void save(Saver& saver, const Entry& entry) {
+    select_.save(saver, entry);
+    listed_.nodes.clear();
+    holder_->list_nodes(entry.value, listed_.nodes);
+    sort_and_drop_repeats(listed_.nodes);
+    saver.put(listed_.nodes.size());
+    for (Node* node : listed_.nodes) {
+      saver.put(node->arrived, node->claims, node->settled, node->listed, select_.place_of(*node));
+      shape.events.save(saver, node->event());
+    }
+    holder_->save(saver, entry.value);
+  }
+
+  void load(Loader& record, const Turn& turn, const Resuming& from) {
+    select_.load(record, turn.entry);
+    listed_.nodes.clear();
+    listed_.is_split = has_split_windows(shape);
+    for (std::size_t left = record.count(); left != 0; --left) {
+      Node& node = make_node(record.stamp(), 0);
+      record.read(node.claims, node.settled, node.listed);
+      const auto place = record.get<std::uint64_t>();
+      shape.events.load(record, node.event(), context_.arena);
+      if (listed_.is_split && !from.has_event(shape, shape.events.view(node.event()))) {
+        free_node(node);
+        continue;
+      }
+      Loader::require(listed_.nodes.empty() || listed_.nodes.back()->arrived.arrival < node.arrived.arrival);
+      select_.put_back(node, place);
+      listed_.nodes.push_back(&node);
+      if constexpr (kRetracts) {
+        if (shape.has_ids()) unindexed_.push_back({&node, turn.entry.index});
+      }
+    }
+    nodes(turn) += listed_.nodes.size();
+    holder_->load(record, enter(turn), listed_);
+  }
+
+  /// Of the nodes that share an id, the oldest must come first, whichever keys they have.
+  void finish_load() {
+    if constexpr (kRetracts) {
+      std::ranges::sort(unindexed_, {}, [](const auto& one) { return one.first->arrived.arrival; });
+      for (const auto& [node, partition] : std::exchange(unindexed_, {}))
+        ids_.add(*node, shape.events.view(node->event()), partition);
     }
   }
 
@@ -125,6 +173,18 @@ class LinkedBody {
   /// How many the key's windows link to.
   [[nodiscard]] std::uint64_t& nodes(const Turn& turn) const noexcept {
     return as<std::uint64_t>(turn.entry.value + nodes_at_);
+  }
+
+  /// With no event yet.
+  WEIR_INLINE Node& make_node(Stamp arrived, std::uint32_t links) {
+    Node& node = *new (context_.arena.take(context_.node_bytes)) Node{.arrived = arrived, .links = links};
+    const std::size_t hooks_at = sizeof(Node) + shape.events.bytes();
+    std::memset(node.at(hooks_at), 0, context_.node_bytes - hooks_at);
+    return node;
+  }
+  WEIR_INLINE void free_node(Node& node) noexcept {
+    shape.events.drop(node.event(), context_.arena);
+    context_.arena.give(&node, context_.node_bytes);
   }
 
   Byte* enter(const Turn& turn) noexcept {
@@ -152,8 +212,7 @@ class LinkedBody {
       if constexpr (kRetracts) {
         if (shape.has_ids()) ids_.remove(*node);
       }
-      shape.events.drop(node->event(), context_.arena);
-      context_.arena.give(node, context_.node_bytes);
+      free_node(*node);
     }
     context_.doomed.clear();
   }
@@ -166,6 +225,8 @@ class LinkedBody {
   std::unique_ptr<Holder> holder_;
   bool settles_when_fresh_ = true;
   bool has_timers_ = false;
+  LoadedNodes listed_;  // Of the key that is being saved or loaded.
+  std::vector<std::pair<Node*, Index>> unindexed_;
 };
 
 template <class Shape>

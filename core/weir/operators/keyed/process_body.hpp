@@ -6,6 +6,7 @@
 #include <string>
 
 #include "weir/context.hpp"
+#include "weir/operators/keyed/host_state.hpp"
 #include "weir/operators/keyed/keyed_operator.hpp"
 
 namespace weir::detail {
@@ -73,6 +74,23 @@ class ProcessBody {
     state_in(slot.piece).~State();
     arena_.give(slot.piece, kPieceBytes);
     slot = {};
+  }
+
+  static void save_ahead(Saver& /*saver*/) { require_savable<State>(); }
+
+  /// Only the global key can be here with no state.
+  static void save(Saver& saver, const Entry& entry) {
+    const Slot& slot = slot_of(entry);
+    if (slot.piece == nullptr) return;
+    saver.put(slot.due);
+    save_host_state(saver, state_in(slot.piece));
+  }
+  void load(Loader& record, const Turn& turn, const Resuming& /*from*/) {
+    if (record.is_done()) return;
+    Slot& slot = slot_of(turn.entry);
+    slot = {make_state(), {}};
+    slot.due = record.stamp();
+    load_host_state(record, state_in(slot.piece));
   }
 
   Shape shape;

@@ -86,6 +86,22 @@ class SessionBody {
                      RowInfo{turn.now.time, false, session->start, session->end});
   }
 
+  void save(Saver& saver, const Entry& entry) const {
+    for_each_of(root({entry, {}}), [&](Session& session) {
+      saver.put(session.start, session.end, session.oldest);
+      fold_.save(saver, session.totals());
+    });
+  }
+  void load(Loader& record, const Turn& turn, const Resuming& /*from*/) {
+    for (Session* before = nullptr; !record.is_done();) {
+      auto* session = new (arena_.take(session_bytes())) Session();
+      record.read(session->start, session->end, session->oldest);
+      Loader::require(session->start <= session->end && (before == nullptr || before->end < session->start));
+      fold_.load(record, session->totals());
+      root(turn) = Tree{}.insert(root(turn), before = session);
+    }
+  }
+
   Shape shape;
 
  private:

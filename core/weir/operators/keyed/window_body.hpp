@@ -22,6 +22,7 @@ class WindowBody {
   static constexpr bool kFolds = Window::kRole == Role::batch && !Window::kMarks;
   static constexpr bool kShortcut = kFolds || requires { &Store::has_shortcut; };
   static constexpr bool kRetracts = false;
+  static constexpr bool kSavesKeysApart = requires { requires Store::kSavesKeysApart; };
 
   WindowBody(Arena& arena, const Capacity& capacity, Shape given_shape, Window window,
              const auto&... for_store)
@@ -107,6 +108,51 @@ class WindowBody {
     if constexpr (requires { requires Store::kFetchesHeld; }) {
       Entry entry = store_.keys.entry_of(store_.keys.key_of(event, partition));
       if (entry.key != nullptr) store_.prefetch_held(entry);
+    }
+  }
+
+  void save(Saver& saver, const Entry& entry) const {
+    detail::save_value(saver, state({entry, {}}));
+    store_.save(saver, stored({entry, {}}));
+  }
+  void load(Loader& record, const Turn& turn, const Resuming& from) {
+    if (has_split_windows(shape)) {
+      WEIR_ASSERT(kSavesKeysApart && shape.aggregates.bytes().merged + shape.aggregates.bytes().running == 0);
+      record = Loader({});  // Its held keys say it all.
+      return;
+    }
+    detail::load_value(record, state(turn), from.arena);
+    store_.load(record, stored(turn), turn.entry.index);
+  }
+
+  /// Each has its partition, then itself, then the store's number.
+  void save_held_keys(Saver& saver, const Ordinals& partitions) const {
+    const Ordinals held = store_.keys.ordinals();
+    saver.put(store_.keys.size());
+    for (Index index = 0; index < held.end(); ++index) {
+      if (held[index] == kNoIndex) continue;
+      const Entry key = store_.keys.at(index);
+      saver.put(partitions[static_cast<Index>(store_.keys.keys().view(key.key).scope)]);
+      store_.keys.own_keys().save(saver, key.key);
+      saver.put(store_.number_of(key));
+    }
+  }
+  void load_held_keys(Loader& loader, const Placements& placed, const auto& partitions,
+                      const Resuming& from) {
+    const auto& keys = store_.keys.own_keys();
+    Scratch scratch(keys, from.arena);
+    for (std::size_t left = loader.count(); left != 0; --left) {
+      const Index index = placed.read(loader);
+      const Byte* key = scratch.load(loader);
+      const auto number = loader.get<std::uint64_t>();
+      if (index == kNoIndex) continue;
+      const Turn turn{partitions.at(index), {}};
+      if (!has_split_windows(shape)) {
+        store_.link_key(stored(turn), store_.keys.add_new(key, index).value, number);
+      } else if constexpr (HasRoute<Shape>) {
+        if (from.share.has(shape.route.hash_of_keys(shape.keys, turn.entry.key, keys, key)))
+          store_.admit_key(stored(turn), store_.keys.add_new(key, index).value);
+      }
     }
   }
 

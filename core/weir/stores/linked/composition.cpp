@@ -42,6 +42,13 @@ class Composition : public Holder {
     for (const auto& member : members_) member->list_nodes(state, nodes);
   }
 
+  void save(Saver& saver, Byte* state) override {
+    for (const auto& member : members_) member->save(saver, state);
+  }
+  void load(Loader& loader, Byte* state, const LoadedNodes& nodes) override {
+    for (const auto& member : members_) member->load(loader, state, nodes);
+  }
+
  protected:
   /// Timers that are due together fire left to right.
   Member& due_member(Byte* state) const {

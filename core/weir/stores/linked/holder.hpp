@@ -10,6 +10,7 @@
 #include "weir/base/output.hpp"
 #include "weir/state/key_table.hpp"
 #include "weir/state/slot_tree.hpp"
+#include "weir/stores/linked/node_list.hpp"
 #include "weir/windows/window.hpp"
 
 namespace weir::detail {
@@ -117,6 +118,10 @@ class Holder {
 
   /// Adds every node that it links to, held or not, perhaps more than once.
   virtual void list_nodes(Byte* state, std::vector<Node*>& nodes) const = 0;
+
+  virtual void save(Saver& saver, Byte* state) = 0;
+  /// Links to the nodes again, after `start`.
+  virtual void load(Loader& loader, Byte* state, const LoadedNodes& nodes) = 0;
 };
 
 /// A single window, which can be part of a composition.

@@ -107,6 +107,57 @@ class LinkedMember final : public Member {
     }
   }
 
+  /// Each held node has its mark and its number in the totals, where the window has those.
+  void save(Saver& saver, Byte* state) override {
+    const View store = view(state);
+    detail::save_value(saver, store.state.window);
+    if constexpr (kTotals) {
+      if (sums_) totals_.save(saver, store.totals());
+    }
+    saver.put(store.state.released_any, store.size());
+    for (Node* node = store.state.oldest; node != nullptr; node = hook(*node).newer) {
+      saver.put(node->arrived.arrival);
+      if constexpr (kHasMarks) saver.put(field<Time>(*node, kMarkAt));
+      if constexpr (kTotals) {
+        if (sums_) saver.put(totals_.number_of(field<Ticket>(*node, kInTotalsAt)));
+      }
+    }
+    saver.put_record([&] {
+      for (Node* node = store.state.released; node != nullptr; node = hook(*node).newer)
+        saver.put(node->arrived.arrival);
+    });
+  }
+
+  void load(Loader& loader, Byte* state, const LoadedNodes& nodes) override {
+    View store = view(state);
+    detail::load_value(loader, store.state.window, context_.arena);
+    if constexpr (kTotals) {
+      if (sums_) totals_.load(loader, store.totals());
+    }
+    loader.read(store.state.released_any);
+    for (std::size_t left = loader.count(); left != 0; --left) {
+      store.arriving = nodes.read(loader);
+      const Time mark = kHasMarks ? loader.get<Time>() : 0;
+      if (store.arriving == nullptr) continue;
+      Loader::require(!holds(*store.arriving));
+      store.link(mark);
+      if constexpr (kTotals) {
+        if (sums_)
+          field<Ticket>(*store.arriving, kInTotalsAt) =
+              totals_.ticket_for(store.totals(), loader.get<std::uint64_t>());
+      }
+    }
+    Node* older = nullptr;
+    for (Loader released = loader.record(); !released.is_done();) {
+      Node* node = nodes.read(released);
+      Loader::require(Window::kRole == Role::batch && node != nullptr && !holds(*node) &&
+                      (older == nullptr || older->arrived.arrival < node->arrived.arrival));
+      (older == nullptr ? store.state.released : hook(*older).newer) = node;
+      ++node->links;
+      older = node;
+    }
+  }
+
  private:
   /// A node's hooks start as zero bytes. What else the window needs follows, at the offsets below.
   struct Hook {
@@ -144,12 +195,13 @@ class LinkedMember final : public Member {
 
   static constexpr bool kKeyed = KeyedWindow<Window>;
   static constexpr bool kOrdered = Window::kOrdered;
+  static constexpr bool kHasMarks = Window::kMarks || kOrdered;
   using Order = std::conditional_t<kOrdered, LeavingOrder<Ties>, Nothing>;
   using Totals = typename TotalsOf<Window>::type;
   static constexpr bool kTotals = !std::is_same_v<Totals, Nothing>;
 
   static constexpr std::size_t kMarkAt = sizeof(Hook);
-  static constexpr std::size_t kKeyAt = kMarkAt + (Window::kMarks || kOrdered ? sizeof(Time) : 0);
+  static constexpr std::size_t kKeyAt = kMarkAt + (kHasMarks ? sizeof(Time) : 0);
   static constexpr std::size_t kInOrderAt = kKeyAt + (kKeyed ? kBytesOf<Index> : 0);
   static constexpr std::size_t kInTotalsAt = kInOrderAt + (kOrdered ? sizeof(Ticket) : 0);
 
@@ -216,7 +268,15 @@ class LinkedMember final : public Member {
       expire_oldest();
     }
 
-    WEIR_INLINE void hold([[maybe_unused]] Time mark = 0) {
+    WEIR_INLINE void hold(Time mark = 0) {
+      link(mark);
+      if constexpr (kTotals) {
+        if (member.sums_)
+          member.template field<Ticket>(*arriving, kInTotalsAt) = member.totals_.add(totals(), event());
+      }
+    }
+
+    WEIR_INLINE void link([[maybe_unused]] Time mark) {
       Node& node = *arriving;
       WEIR_ASSERT(!member.holds(node));
       member.hook(node) = {state.newest == nullptr ? &node : state.newest, nullptr};
@@ -225,7 +285,7 @@ class LinkedMember final : public Member {
       ++state.size;
       ++node.links;
       accepted = true;
-      if constexpr (Window::kMarks || kOrdered) member.template field<Time>(node, kMarkAt) = mark;
+      if constexpr (kHasMarks) member.template field<Time>(node, kMarkAt) = mark;
       if constexpr (kKeyed) {
         auto entry = member.by_key_.find_or_insert(key());
         store(entry.value, &node);
@@ -234,10 +294,6 @@ class LinkedMember final : public Member {
       if constexpr (kOrdered) {
         member.template field<Ticket>(node, kInOrderAt) = member.order_.add(
             order(), {mark, node.arrived.arrival}, [&](Byte* record) { store(record, &node); });
-      }
-      if constexpr (kTotals) {
-        if (member.sums_)
-          member.template field<Ticket>(node, kInTotalsAt) = member.totals_.add(totals(), event());
       }
     }
 

@@ -1,6 +1,8 @@
 // Turns the deltas of the linked store into rows.
 #pragma once
 
+#include "weir/operators/resuming.hpp"
+#include "weir/state/saved_keys.hpp"
 #include "weir/stores/linked/holder.hpp"
 #include "weir/stores/linked/select_rules.hpp"
 #include "weir/totals/any_totals.hpp"
@@ -64,6 +66,40 @@ class Select {
     if (rules_.leaving == Leaving::in_any_order) totals_.summary(beside_totals_);  // It ends the change.
   }
 
+  // The groups come first in a checkpoint, and then each partition's totals before its nodes.
+
+  void save_groups(Saver& saver) const {
+    save_entries(saver, groups_, groups_.ordinals(),
+                 [&](const Entry& group) { totals_.save(saver, group.value + kTotalsAt); });
+  }
+  void load_groups(Loader& loader, const Resuming& from) {
+    const auto is_own = [&](const Byte* key) { return from.has_key(shape_, shape_.group_keys, key); };
+    load_entries(loader, groups_, from.arena, is_own,
+                 [&](Loader& record, const Entry& group, bool /*is_new*/) {
+                   init_group(group.value);
+                   totals_.load(record, group.value + kTotalsAt);
+                 });
+  }
+
+  void save(Saver& saver, const Entry& partition) const {
+    if (beside_) totals_.save(saver, partition.value + beside_at_);
+  }
+  void load(Loader& loader, const Entry& partition) {
+    beside_totals_ = partition.value + beside_at_;
+    if (beside_) totals_.load(loader, beside_totals_);
+  }
+
+  /// One more than its number in its group's totals, or 0 if it is in none.
+  [[nodiscard]] std::uint64_t place_of(const Node& node) const noexcept {
+    return node.group == kNoIndex ? 0 : totals_.number_of(node.in_totals) + 1;
+  }
+  void put_back(Node& node, std::uint64_t place) const {
+    if (place == 0) return;
+    node.group = beside_ ? 0 : groups_.find(shape_.group_keys.probe(event_of(node)));
+    Loader::require(node.group != kNoIndex);
+    node.in_totals = totals_.ticket_for(totals_of(node.group), place - 1);
+  }
+
  private:
   static constexpr std::size_t kTotalsAt = 8;  // After a flag that says whether the group is in touched_.
 
@@ -98,12 +134,14 @@ class Select {
     return sample != nullptr || forces_row(delta);
   }
 
+  void init_group(Byte* state) const {
+    store(state, false);
+    totals_.init(state + kTotalsAt);
+  }
+
   Index open(const auto& key) {
     const auto found = groups_.find_or_insert(key);
-    if (found.inserted) {
-      store(found.value, false);
-      totals_.init(found.value + kTotalsAt);
-    }
+    if (found.inserted) init_group(found.value);
     return found.index;
   }
 

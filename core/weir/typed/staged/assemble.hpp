@@ -57,6 +57,11 @@ template <class... Planned>
 auto assemble_branches(const auto& make, Planned... branches) {
   StagedOutline outline;
   const auto note = [&](const auto& stage) {
+    outline.description
+        .append(outline.names.empty()                                 ? ""
+                : outline.names.size() == outline.first_places.back() ? "; and beside that "
+                                                                      : "; then ")
+        .append(stage.description());
     outline.names.push_back(stage.name());
     outline.starts_early |= stage.starts_early();
   };

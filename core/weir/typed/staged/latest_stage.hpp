@@ -18,6 +18,8 @@ struct OfLeft {
     return detail::value_of(get, joined.left);
   }
 
+  void each_getter(auto use) const { use(get); }
+
   Get get;
 };
 
@@ -69,7 +71,9 @@ struct LatestShape {
     static void keep(Byte* kept, const Event& event, Arena& /*arena*/) noexcept {
       store_fresh(kept, *std::get_if<1>(&event));
     }
-    static Event view(const Byte* kept) noexcept { return Event(std::in_place_index<1>, load<Right>(kept)); }
+    static Event view(const Byte* kept) noexcept {
+      return Event(std::in_place_index<1>, detail::load<Right>(kept));
+    }
   };
 
   TypedKeys<Event, GetKey> keys;
@@ -111,6 +115,15 @@ class LatestOperator {
   void advance(Time clock, auto& out) { op_.advance(clock, out); }
   void flush(Time clock, auto& out) { op_.flush(clock, out); }
   void close() noexcept { close_if_needed(op_); }
+
+  void save(Saver& saver) {
+    join_.save(saver);
+    op_.save(saver);
+  }
+  void load(const Resuming& from) {
+    join_.load(from);
+    op_.load(from);
+  }
 
   [[nodiscard]] WEIR_INLINE Time next_due() const noexcept { return op_.next_due(); }
   [[nodiscard]] std::uint64_t keys() const noexcept { return join_.keys() + op_.keys(); }
@@ -158,6 +171,9 @@ struct LatestStage {
   }
   [[nodiscard]] std::string name() const {
     return kFacts.stateless ? "with_latest" : "with_latest, " + inner.name();
+  }
+  [[nodiscard]] std::string description() const {
+    return left.description() + "; with_latest " + right.description() + "; " + inner.description();
   }
 
   static constexpr Timing timing() noexcept { return Inner::timing(); }

@@ -15,6 +15,7 @@ struct ProcessRule : WindowBase {
   using State = StateType;
   using Out = OutType;
   static constexpr bool kTimers = !std::is_same_v<OnTimer, Absent>;
+  static constexpr std::int64_t kSavedBytes = HasSaveHooks<State> ? 0 : sizeof(State);
 
   template <class Given>
   [[nodiscard]] auto with_timer(Given given) const {

@@ -48,9 +48,10 @@ class Circuit {
     bool has_told_late = false;  ///< Of the row that entered last.
   };
 
-  /// Starts the stages. `sinks.row` and `sinks.late` are kept.
+  /// Starts the stages. `sinks.row` and `sinks.late` are kept. With `saved`, it goes on from a record of what
+  /// `save` put.
   Circuit(const std::shared_ptr<const Program>& program, const Options& options, const PassingText& text,
-          RowSinks sinks, MakeStageFeed make);
+          RowSinks sinks, Loader* saved, MakeStageFeed make);
   Circuit(const Circuit&) = delete;
   Circuit& operator=(const Circuit&) = delete;
 
@@ -65,6 +66,9 @@ class Circuit {
   void advance_to(Time time);
   /// Waits until every stage has given what the rows and the clock so far call for.
   void drain();
+
+  /// After `drain`.
+  void save(Saver& saver);
 
   /// Brings a segment's stages to its clock.
   void catch_up(Segment& segment);
@@ -122,7 +126,12 @@ class Circuit {
   static Time shown_time(Time time) noexcept { return time == kNoClock ? kDawn : time; }
 
   void lay_lines(const PassingText& text);
-  void start_stages(const Options& options, const PassingText& text, MakeStageFeed make);
+  void start_stages(const Options& options, const PassingText& text, std::span<Loader> saved,
+                    MakeStageFeed make);
+  /// Returns each stage's record, which is empty if it is to start afresh.
+  std::vector<Loader> load(Loader record);
+  void note_resumed(Node& node);
+  void each_count(const auto& use);
   RowSinks sinks_for(Node& node);
 
   void require_open(const Node& node) const {

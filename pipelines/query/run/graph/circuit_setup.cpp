@@ -41,7 +41,7 @@ std::set<Slot> counted_gates(const Program& program, std::size_t bus) {
 }  // namespace
 
 Circuit::Circuit(const std::shared_ptr<const Program>& program, const Options& options,
-                 const PassingText& text, RowSinks sinks, MakeStageFeed make)
+                 const PassingText& text, RowSinks sinks, Loader* saved, MakeStageFeed make)
     : program_(program),
       sinks_(std::move(sinks)),
       segments_(1),
@@ -60,7 +60,16 @@ Circuit::Circuit(const std::shared_ptr<const Program>& program, const Options& o
     }
   }
   lay_lines(text);
-  start_stages(options, text, make);
+  std::vector<Loader> records =
+      saved != nullptr ? load(saved->record()) : std::vector(nodes_.size(), Loader({}));
+  try {
+    start_stages(options, text, records, make);
+  } catch (...) {
+    for (Node& node : nodes_) {
+      if (node.feed) node.feed->abandon();  // Or one that has resumed would release its rows.
+    }
+    throw;
+  }
 }
 
 void Circuit::lay_lines(const PassingText& text) {
@@ -91,7 +100,8 @@ void Circuit::lay_lines(const PassingText& text) {
   input_ = &lines_.front();
 }
 
-void Circuit::start_stages(const Options& options, const PassingText& text, MakeStageFeed make) {
+void Circuit::start_stages(const Options& options, const PassingText& text, std::span<Loader> saved,
+                           MakeStageFeed make) {
   const std::vector<int> shares = share_workers(*program_, options.workers, sinks_.on_workers);
   const MemoryBudget budget{options.memory_limit, {}};
   std::size_t hired = 0;
@@ -102,8 +112,11 @@ void Circuit::start_stages(const Options& options, const PassingText& text, Make
     own.cpus.clear();
     for (int worker = 0; worker < shares[i] && !options.cpus.empty(); ++worker)
       own.cpus.push_back(options.cpus[hired++ % options.cpus.size()]);
-    nodes_[i].has_workers = shares[i] > 0;
-    nodes_[i].feed = make({program_, nodes_[i].stage, text, budget}, own, sinks_for(nodes_[i]));
+    Node& node = nodes_[i];
+    Loader* const its_own = saved[i].is_done() ? nullptr : &saved[i];
+    node.has_workers = shares[i] > 0;
+    node.feed = make({program_, node.stage, text, budget, false, its_own}, own, sinks_for(node));
+    if (its_own != nullptr) note_resumed(node);
   }
 }
 

@@ -3,6 +3,7 @@
 
 #include "query/run/graph/circuit.hpp"
 #include "weir/queue/sync.hpp"
+#include "weir/runtime/saving.hpp"
 #include "weir/runtime/setup.hpp"
 
 namespace weir::detail {
@@ -11,13 +12,13 @@ namespace {
 class GraphFeed final : public Feed<RowRef> {
  public:
   GraphFeed(const std::shared_ptr<const Program>& program, const Options& options, const PassingText& text,
-            RowSinks sinks, bool system_clock, MakeStageFeed make)
+            RowSinks sinks, bool system_clock, Loader* saved, MakeStageFeed make)
       : text_(text),
         time_(program->input.time),
         is_direct_(program->is_direct),
         stamps_(system_clock && program->input.time != kNoSlot),
         sinks_on_workers_(sinks.on_workers && options.workers > 0),
-        circuit_(program, options, text, std::move(sinks), make),
+        circuit_(program, options, text, std::move(sinks), saved, make),
         identity_(sinks_on_workers_ ? circuit_.nodes().back().feed->identity() : this) {}
 
   ~GraphFeed() override { stop_quietly(*this); }
@@ -53,6 +54,12 @@ class GraphFeed final : public Feed<RowRef> {
     if (is_open() || (phase_ == Phase::open && is_satisfied())) attempt([&] { circuit_.drain(); });
   }
   void snapshot() override { throw std::logic_error("snapshot() needs a pipeline with on_snapshot()"); }
+
+  void save(Saver& saver) override {
+    drain();
+    if (phase_ != Phase::open || error()) refuse_to_save(*this);
+    saver.put_record([&] { circuit_.save(saver); });
+  }
 
   void stop(Incomplete incomplete) override {
     drain();
@@ -233,8 +240,8 @@ class GraphFeed final : public Feed<RowRef> {
 
 std::unique_ptr<Feed<RowRef>> make_graph_feed(const std::shared_ptr<const Program>& program,
                                               const Options& options, const PassingText& text, RowSinks sinks,
-                                              bool system_clock, MakeStageFeed make) {
-  return std::make_unique<GraphFeed>(program, options, text, std::move(sinks), system_clock, make);
+                                              bool system_clock, Loader* saved, MakeStageFeed make) {
+  return std::make_unique<GraphFeed>(program, options, text, std::move(sinks), system_clock, saved, make);
 }
 
 }  // namespace weir::detail

@@ -47,6 +47,29 @@ void OverFrame::destroy(Byte* state) const noexcept {
   queue_->destroy(totals(state));
 }
 
+void OverFrame::save(Saver& saver, Byte* state) const {
+  Byte* own = totals(state);
+  laps_ ? laps_->save(saver, own) : queue_ ? queue_->save(saver, own) : fold_.save(saver, own);
+  if (bounds_.to == 0) return;
+  saver.put(as<Delay>(state).size);
+  delays_.for_each(as<Delay>(state).cells, [&](const Byte* cell) {
+    saver.put(as<Time>(cell));
+    events_.save(saver, cell + sizeof(Time));
+  });
+}
+
+void OverFrame::load(Loader& loader, Byte* state) const {
+  Byte* own = totals(state);
+  laps_ ? laps_->load(loader, own) : queue_ ? queue_->load(loader, own) : fold_.load(loader, own);
+  if (bounds_.to == 0) return;
+  auto& delay = as<Delay>(state);
+  for (const std::size_t size = loader.count(); delay.size < size; ++delay.size) {
+    Byte* cell = delays_.push(delay.cells);
+    store(cell, loader.get<Time>());
+    events_.load(loader, cell + sizeof(Time), arena_);
+  }
+}
+
 void OverFrame::enter(Byte* state, RowRef row, Time mark) const {
   Byte* own = totals(state);
   if (laps_) return laps_->slide(own, row);

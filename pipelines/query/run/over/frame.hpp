@@ -26,6 +26,8 @@ class OverFrame {
 
   void init(Byte* state) const;
   void destroy(Byte* state) const noexcept;
+  void save(Saver& saver, Byte* state) const;
+  void load(Loader& loader, Byte* state) const;
 
   /// A RANGE frame must be given all the rows of one mark before it is asked for the results of any.
   void add(Byte* state, RowRef row, Time mark) const;

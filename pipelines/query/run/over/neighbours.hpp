@@ -59,6 +59,25 @@ class Lag {
     chunks_.pop(newer(state));
   }
 
+  void save(Saver& saver, Byte* state) const {
+    const auto save_one = [&](const Byte* cell) {
+      saver.put(as<Value>(cell).null);
+      plan_.may_point ? Text::save(saver, as<Value>(cell).word) : saver.put(as<Value>(cell).word);
+    };
+    saver.put(as<Oldest>(state).size);
+    if (as<Oldest>(state).size != 0) save_one(state);
+    if (plan_.distance > 1) chunks_.for_each(newer(state), save_one);
+  }
+  void load(Loader& loader, Byte* state) const {
+    const std::uint64_t size = as<Oldest>(state).size = loader.count();
+    Loader::require(size <= plan_.distance);
+    for (std::uint64_t i = 0; i < size; ++i) {
+      auto* value = new (i == 0 ? state : chunks_.push(newer(state))) Value();
+      loader.read(value->null);
+      value->word = plan_.may_point ? Text::load(loader, arena_) : loader.get<Word>();
+    }
+  }
+
  private:
   struct Oldest {
     Value value;
@@ -100,9 +119,7 @@ class Lead {
       let_oldest_go(state, complete);
     }
     set(row, fallback_of(plan_, event));
-    row.link(number_) = {nullptr, state.seen};
-    (state.oldest == nullptr ? state.oldest : state.newest->link(number_).next) = &row;
-    state.newest = &row;
+    append(state, row, state.seen);
   }
 
   /// No more rows will come, so those in want keep the fallback.
@@ -110,7 +127,32 @@ class Lead {
     while (state.oldest != nullptr) let_oldest_go(state, complete);
   }
 
+  void for_each(const State& state, const auto& visit) const {
+    for (WaitingRow* row = state.oldest; row != nullptr; row = row->link(number_).next) visit(*row);
+  }
+
+  void save(Saver& saver, const State& state) const {
+    saver.put(state.seen);
+    saver.put_record([&] {
+      for_each(state, [&](WaitingRow& row) { saver.put(row.stamp.arrival, row.link(number_).seen); });
+    });
+  }
+  void load(Loader& loader, State& state, const LoadedRows& rows) const {
+    loader.read(state.seen);
+    for (Loader links = loader.record(); !links.is_done();) {
+      const auto found = rows.find(links.get<std::uint64_t>());
+      Loader::require(found != rows.end() && found->second->link(number_).next == found->second);
+      append(state, *found->second, links.get<std::uint64_t>());
+    }
+  }
+
  private:
+  void append(State& state, WaitingRow& row, std::uint64_t seen) const noexcept {
+    row.link(number_) = {nullptr, seen};
+    (state.oldest == nullptr ? state.oldest : state.newest->link(number_).next) = &row;
+    state.newest = &row;
+  }
+
   void set(WaitingRow& row, Value value) const {
     Word* results = rows_.results(row);
     if (plan_.may_point) {

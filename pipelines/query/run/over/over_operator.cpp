@@ -19,7 +19,8 @@ class OverOperator {
         rows_(parts.arena, room(parts, plan), plan, parts.stage.events),
         waiting_(parts.arena, room(parts, plan).events),
         batch_(parts.arena, room(parts, plan).events),
-        complete_(parts.arena, room(parts, plan).events) {
+        complete_(parts.arena, room(parts, plan).events),
+        route_(parts.stage.route, parts.stage.events.width) {
     std::size_t leads = 0;
     for (const PartitionPlan& one : plan.partitions) {
       partitions_.push_back(std::make_unique<Partitions>(parts.arena, parts.capacity, plan, one,
@@ -85,6 +86,37 @@ class OverOperator {
     complete_.clear();
   }
 
+  /// The rows that wait for their turn, those that wait for a LEAD, and then each PARTITION BY.
+  void save(Saver& saver) const {
+    saver.put_record(
+        [&] { waiting_.for_each([&](const auto& waiter) { rows_.save(saver, *waiter.item); }); });
+    std::vector<WaitingRow*> in_want;
+    for (const auto& partitions : partitions_) partitions->list_rows(in_want);
+    std::ranges::sort(in_want, {}, &WaitingRow::stamp);
+    in_want.erase(std::unique(in_want.begin(), in_want.end()), in_want.end());
+    saver.put_record([&] {
+      for (WaitingRow* row : in_want) rows_.save(saver, *row);
+    });
+    for (const auto& partitions : partitions_) partitions->save(saver);
+  }
+
+  void load(const Resuming& from) {
+    const auto load_own = [&](Loader rows, const auto& take) {
+      while (!rows.is_done()) {
+        WaitingRow* row = rows_.load(rows);
+        from.share.has(route_.hash_of_event(rows_.event(*row))) ? take(row) : rows_.drop(*row);
+      }
+    };
+    for (Loader& part : from.parts) {
+      LoadedRows in_want;
+      load_own(part.record(), [&](WaitingRow* row) { waiting_.push({row->stamp, row}); });
+      load_own(part.record(), [&](WaitingRow* row) { in_want.emplace(row->stamp.arrival, row); });
+      for (const auto& partitions : partitions_) partitions->load(part, route_, from.share, in_want);
+    }
+    next_due_ = first_due();
+    from.require_not_due(next_due_);
+  }
+
   static void collect(std::vector<HeldEvent>& /*held*/) noexcept {}
   [[nodiscard]] Time next_due() const noexcept { return next_due_; }
   [[nodiscard]] std::uint64_t keys() const noexcept {
@@ -103,6 +135,10 @@ class OverOperator {
 
   [[nodiscard]] Time due_for(Time time) const noexcept {
     return plan_.trail.complete_at(Int128{time} - (plan_.waits_for_peers ? 0 : 1));
+  }
+
+  [[nodiscard]] Time first_due() const noexcept {
+    return waiting_.empty() ? kNever : due_for(waiting_.first().stamp.time);
   }
 
   [[gnu::noinline]] void hold(RowRef event, Time time, Time due, Stamp stamp, RowOutput& out) {
@@ -146,7 +182,7 @@ class OverOperator {
         release(*row, {next_due_}, out);
       }
       complete_.clear();
-      next_due_ = waiting_.empty() ? kNever : due_for(waiting_.first().stamp.time);
+      next_due_ = first_due();
     }
   }
 
@@ -172,6 +208,7 @@ class OverOperator {
   Array<WaitingRow*> complete_;
   Time next_due_ = kNever;
   bool has_shortcut_ = false;
+  RowRoute route_;
 };
 
 }  // namespace

@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "weir/runtime/failure.hpp"
+#include "weir/state/saved_keys.hpp"
+
 namespace weir::detail {
 namespace {
 
@@ -49,13 +52,16 @@ std::size_t Partitions::make_parts(Arena& arena, const Capacity& capacity, const
 Byte* Partitions::open_any(RowRef row) {
   auto found = table_.find_or_insert(table_.keys().probe(row));
   if (!found.inserted) return found.value;
-  Byte* state = found.value;
+  init(found.value);
+  if (forgets_) idle_.set(found.index, {plus(mark_of(row), reach_), 0});
+  return found.value;
+}
+
+void Partitions::init(Byte* state) const {
+  std::uninitialized_value_construct_n(leads_of(state), leads_.size());
   if (has_place_) new (std::exchange(state, state + sizeof(Place))) Place();
   for (const auto& frame : frames_) frame->init(std::exchange(state, state + frame->bytes()));
   for (const Lag& lag : lags_) lag.init(std::exchange(state, state + lag.bytes()));
-  std::uninitialized_value_construct_n(leads_of(found.value), leads_.size());
-  if (forgets_) idle_.set(found.index, {plus(mark_of(row), reach_), 0});
-  return found.value;
 }
 
 void Partitions::destroy(Byte* state) const noexcept {
@@ -142,6 +148,51 @@ void Partitions::end_leads(Array<WaitingRow*>& complete) {
 void Partitions::clear() {
   for (Index key = 0; key < table_.size(); ++key) destroy(table_.at(key).value);
   table_.clear();
+}
+
+void Partitions::list_rows(std::vector<WaitingRow*>& rows) const {
+  for (Index key = 0; !leads_.empty() && key < table_.size(); ++key) {
+    for (std::size_t i = 0; i < leads_.size(); ++i)
+      leads_[i].for_each(leads_of(table_.at(key).value)[i], [&](WaitingRow& row) { rows.push_back(&row); });
+  }
+}
+
+void Partitions::save(Saver& saver) const {
+  saver.put_text(describe_failure(overflow_));
+  saver.put(bucket_);
+  save_entries(saver, table_, table_.ordinals(), [&](const Entry& entry) {
+    Byte* state = entry.value;
+    if (has_place_) save_value(saver, as<Place>(std::exchange(state, state + sizeof(Place))));
+    for (const auto& frame : frames_) frame->save(saver, std::exchange(state, state + frame->bytes()));
+    for (const Lag& lag : lags_) lag.save(saver, std::exchange(state, state + lag.bytes()));
+    for (std::size_t i = 0; i < leads_.size(); ++i) leads_[i].save(saver, leads_of(entry.value)[i]);
+  });
+}
+
+void Partitions::load(Loader& loader, const RowRoute& route, Share share, const LoadedRows& rows) {
+  if (const std::string_view cause = loader.text(); !cause.empty())
+    overflow_ = std::make_exception_ptr(std::overflow_error(std::string(cause)));
+  // A worker forgets a bucket only with its first row of the next, so some may have been behind.
+  const auto bucket = loader.get<Time>();
+  const auto is_wanted = [&](const Byte* key) {
+    if (!share.has(route.hash_of_key(plan_.keys, key))) return false;
+    if (plan_.bucket == kNoSlot) return true;
+    if (table_.size() != 0 && bucket < integer_of(bucket_)) return false;
+    if (std::exchange(bucket_, word_of(bucket)) != word_of(bucket)) clear();
+    return true;
+  };
+  load_entries(loader, table_, arena_, is_wanted,
+               [&](Loader& record, const Entry& entry, bool /*is_new*/) { load_key(record, entry, rows); });
+}
+
+void Partitions::load_key(Loader& record, const Entry& entry, const LoadedRows& rows) {
+  Byte* state = entry.value;
+  init(state);
+  if (has_place_) load_value(record, as<Place>(std::exchange(state, state + sizeof(Place))), arena_);
+  for (const auto& frame : frames_) frame->load(record, std::exchange(state, state + frame->bytes()));
+  for (const Lag& lag : lags_) lag.load(record, std::exchange(state, state + lag.bytes()));
+  for (std::size_t i = 0; i < leads_.size(); ++i) leads_[i].load(record, leads_of(entry.value)[i], rows);
+  if (forgets_) idle_.set(entry.index, {plus(as<Place>(entry.value).mark, reach_), 0});
 }
 
 }  // namespace weir::detail

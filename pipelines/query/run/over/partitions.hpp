@@ -9,6 +9,8 @@
 
 #include "query/run/over/frame.hpp"
 #include "query/run/over/neighbours.hpp"
+#include "rows/row_route.hpp"
+#include "weir/operators/resuming.hpp"
 #include "weir/state/timers.hpp"
 
 namespace weir::detail {
@@ -49,6 +51,11 @@ class Partitions {
   /// Ends every key's rows.
   void end_leads(Array<WaitingRow*>& complete);
   void clear();
+
+  /// Adds the rows that wait for a LEAD, once for each.
+  void list_rows(std::vector<WaitingRow*>& rows) const;
+  void save(Saver& saver) const;
+  void load(Loader& loader, const RowRoute& route, Share share, const LoadedRows& rows);
 
  private:
   struct Place {
@@ -94,6 +101,8 @@ class Partitions {
   std::size_t make_parts(Arena& arena, const Capacity& capacity, const RowEvents& events,
                          std::size_t first_lead);
   Byte* open_any(RowRef row);
+  void init(Byte* state) const;
+  void load_key(Loader& record, const Entry& entry, const LoadedRows& rows);
   void destroy(Byte* state) const noexcept;
   void write_place(Place& place, Time mark, std::uint64_t peers, Word* frame) const noexcept;
   void add_to_ranges(RowRef row, bool whole);

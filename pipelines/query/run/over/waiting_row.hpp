@@ -1,6 +1,8 @@
 // A row of OVER that cannot be given yet, with the results that it has so far.
 #pragma once
 
+#include <unordered_map>
+
 #include "query/program/over.hpp"
 #include "weir/state/array.hpp"
 
@@ -22,6 +24,9 @@ struct WaitingRow {
   /// That is thrown only in the row's turn, so that the rows before it do not depend on the workers.
   bool overflowed = false;
 };
+
+/// While a checkpoint is loaded: this worker's rows, by their arrival numbers.
+using LoadedRows = std::unordered_map<std::uint64_t, WaitingRow*>;
 
 class WaitingRows {
  public:
@@ -50,6 +55,21 @@ class WaitingRows {
     results_.drop(reinterpret_cast<Byte*>(results(row)), arena_);
     events_.drop(reinterpret_cast<Byte*>(results(row) + results_.width), arena_);
     arena_.give(&row, bytes());
+  }
+
+  /// Its links are saved with the keys whose lists they are.
+  void save(Saver& saver, WaitingRow& row) const {
+    saver.put(row.stamp, row.released_by, row.missing, row.overflowed);
+    results_.save(saver, reinterpret_cast<const Byte*>(results(row)));
+    events_.save(saver, reinterpret_cast<const Byte*>(event(row).words));
+  }
+  WaitingRow* load(Loader& loader) const {
+    auto* row = new (arena_.take(bytes())) WaitingRow{loader.stamp(), 0, 0};
+    loader.read(row->released_by, row->missing, row->overflowed);
+    for (std::size_t lead = 0; lead < leads_; ++lead) row->link(lead) = {row, 0};  // In no list yet.
+    results_.load(loader, reinterpret_cast<Byte*>(results(*row)), arena_);
+    events_.load(loader, reinterpret_cast<Byte*>(results(*row) + results_.width), arena_);
+    return row;
   }
 
   /// Laid out as the start of the frame. It owns their text.

@@ -1,0 +1,65 @@
+#include "query/identity.hpp"
+
+#include <map>
+
+#include "query/parse/tokens.hpp"
+
+namespace weir::detail {
+namespace {
+
+std::string tokens_of(std::string_view query) {
+  std::string all;
+  for (Tokens tokens(query); tokens.peek().kind != Token::Kind::end;) {
+    const Token& token = tokens.next();
+    if (token.key != ";")
+      all.append(all.empty() ? "" : " ").append(token.key.empty() ? token.place.text() : token.key);
+  }
+  return all;
+}
+
+/// In the order of their slots, which a file's order of columns does not change.
+std::string columns_read(const QueryInput& input, const InputLayout& layout) {
+  std::map<Slot, const Column*> read;
+  for (std::size_t i = 0; i < layout.columns.size(); ++i) {
+    if (layout.columns[i] != kNoSlot) read[layout.columns[i]] = &input.columns[i];
+  }
+  std::string all;
+  for (const auto& [slot, column] : read) {
+    all += (all.empty() ? "" : ", ") + column->name + " " + name_of(column->type);
+    if (!column->nullable) all += " not null";
+  }
+  return all;
+}
+
+std::string clocks_of(const QueryInput& input) {
+  std::string all;
+  const auto add = [&](std::optional<std::size_t> column, std::optional<Time> unit) {
+    if (!column) return;
+    all += (all.empty() ? "" : ", ") + input.columns[*column].name;
+    if (unit && input.columns[*column].type != Type::timestamp)
+      all += " in units of " + std::to_string(*unit) + " ns";
+  };
+  add(input.time_column, input.time_unit);
+  for (const NamedInput& named : input.inputs.all) add(named.time_column, named.time_unit);
+  return all.empty() && input.has_clock ? "the system's" : all;
+}
+
+std::string inputs_of(const QueryInput& input) {
+  std::string all;
+  for (const NamedInput& named : input.inputs.all)
+    all += (all.empty() ? "" : ", ") + named.name + (named.is_lookup ? " (a lookup)" : "");
+  return all;
+}
+
+}  // namespace
+
+std::vector<Trait> identity_of(std::string_view query, const QueryInput& input, const InputLayout& layout) {
+  return {{"query", tokens_of(query)},
+          {"list of inputs", inputs_of(input)},
+          {"schema", columns_read(input, layout)},
+          {"clock", clocks_of(input)},
+          {"lateness", std::to_string(input.lateness) + " ns"},
+          {"id column", input.id_column ? input.columns[*input.id_column].name : ""}};
+}
+
+}  // namespace weir::detail
