@@ -41,14 +41,21 @@ class Broker(subprocess.Popen):
     def write_texts(self, topic, partition, texts, *options):
         self.kcat("-P", "-t", topic, "-p", str(partition), "-D", "|", *options, stdin="|".join(texts))
 
-    def create(self, topic, partitions):
-        """kcat cannot, so this is a CreateTopics request of version 2, with no replica assignment and no setting."""
-        request = struct.pack(f">hhihih{len(topic)}sihii i?", 19, 2, 0, -1, 1, len(topic), topic.encode(), partitions,
-                              1, 0, 0, 60_000, False)
+    def ask(self, kind, version, topic, rest):
+        """A request about one topic, for what kcat cannot do."""
+        request = struct.pack(">hhihih", kind, version, 0, -1, 1, len(topic)) + topic.encode() + rest
         host, port = self.address.split(":")
         with socket.create_connection((host, int(port)), PATIENCE) as connection:
             connection.sendall(struct.pack(">i", len(request)) + request)
             connection.recv(1)
+
+    def create(self, topic, partitions):
+        # CreateTopics: one replica, no assignment, no setting, a timeout, and not a dry run.
+        self.ask(19, 2, topic, struct.pack(">ihiii?", partitions, 1, 0, 0, 60_000, False))
+
+    def delete_before(self, topic, partition, offset):
+        # DeleteRecords, with a timeout.
+        self.ask(21, 0, topic, struct.pack(">iiqi", 1, partition, offset, 60_000))
 
     def partitions(self, topic):
         """0 if there is no such topic. Asking about all of them makes none."""

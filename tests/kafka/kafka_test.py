@@ -173,6 +173,30 @@ class OneProcess(KafkaTest):
         self.assertTrue(broker.rows(self.output) == expected)
         self.assertTrue(self.read("rows").splitlines() == expected)
 
+    def test_only_the_loss_of_unread_messages_fails_a_job(self):
+        run = ("run", "select n from T", self.source, "--state", "state", *JSON, *TO_THE_END)
+        broker.write_texts(self.input, 0, ['{"n":0}', '{"n":1}'])
+        self.weir(*run)
+        broker.write_texts(self.input, 0, ['{"n":2}'])
+        broker.delete_before(self.input, 0, 2)
+        self.assertEqual(self.weir(*run).out, '{"n":2}\n')
+        broker.write_texts(self.input, 0, ['{"n":3}', '{"n":4}'])
+        broker.delete_before(self.input, 0, 4)
+        self.refused(*run, status=1, saying=["partition 0 does not have offset 3"])
+        self.assertEqual(self.weir(*run, "--kafka", "auto.offset.reset=earliest").out, '{"n":4}\n')
+
+    def test_finished_job_sends_its_partial_rows_once(self):
+        expected = self.expected(BARS, trades(250))
+        for _ in range(2):
+            self.weir("run", BARS, "events.jsonl", "--output", self.sink, "--state", "state", "--on-stop", "emit")
+        self.assert_rows(broker.rows(self.output), expected)
+
+    def test_login_that_is_turned_down_fails_the_run(self):
+        config = "security.protocol=sasl_plaintext\nsasl.mechanism=PLAIN\nsasl.username=me-too\nsasl.password=sesame\n"
+        done = self.refused("run", GLOBAL, self.source, "--kafka-config", self.file("config", config), status=1,
+                            saying=["SASL"])
+        self.assertNotIn("sesame", done.err)
+
     def test_capture_replays_a_topic_and_holds_no_secret(self):
         broker.write(self.input, trades(100))
         config = self.file("config", "# Unused on this broker.\nsasl.password = open-sesame\nssl.key.password=abracadabra")
@@ -194,15 +218,21 @@ class OneProcess(KafkaTest):
 
 class Group(KafkaTest):
     def test_three_processes_with_kills_and_a_broker_restart(self):
-        """Two groups run at once, to share the restart: one keeps its state in Kafka, and one in a directory."""
+        """Two groups run at once, to share the restart: one keeps its state in Kafka, and one in a directory.
+
+        So does a lone process, whose transactions time out while the broker is away.
+        """
         events = trades(24_000)
         outputs = {self.output: (), self.output + "2": ("--state", "state")}
         commands = [(MOVING, self.source, "--group", topic, "--output", f"kafka://{broker.address}/{topic}", *BRISK,
                      "--checkpoint-every", "700ms", *state) for topic, state in outputs.items()]
         broker.write(self.input, events[:2000])
         groups = [[self.start(*command) for _ in range(3)] for command in commands]
+        lone = self.start(MOVING, self.source, "--state", "lone", "--output", self.sink + "3",
+                          "--kafka", "transaction.timeout.ms=2000")
+        topics = [*outputs, self.output + "3"]
         for turn, begin in enumerate(range(2000, 24_000, 4400)):
-            for topic in outputs:
+            for topic in topics:
                 self.await_rows(begin, topic)
             for step in range(begin, begin + 4400, 1100):
                 broker.write(self.input, events[step:step + 1100])
@@ -213,10 +243,10 @@ class Group(KafkaTest):
             for group, command in zip(groups, commands):
                 self.kill(group[turn % 3])
                 group[turn % 3] = self.start(*command)
-        for topic in outputs:
+        for topic in topics:
             self.await_rows(len(events), topic)
-        self.stop(*groups[0], *groups[1])
-        for topic in outputs:
+        self.stop(*groups[0], *groups[1], lone)
+        for topic in topics:
             self.assert_rows(broker.rows(topic), self.expected(MOVING, events))
         self.assert_has(self.read("log"), "partitioned by sym", "Connection refused", "retrying")
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <thread>
 #include <utility>
 
@@ -80,6 +81,13 @@ OwnedTopic KafkaClient::topic(const std::string& name) const {
   OwnedTopic topic(rd_kafka_topic_new(handle_, name.c_str(), nullptr));
   if (!topic) context_.fail("cannot use the topic " + name + ": " + rd_kafka_err2str(rd_kafka_last_error()));
   return topic;
+}
+
+std::size_t KafkaClient::setting(const char* key) const {
+  std::array<char, 32> digits{};
+  std::size_t size = digits.size();
+  rd_kafka_conf_get(rd_kafka_conf(handle_), key, digits.data(), &size);
+  return std::strtoull(digits.data(), nullptr, 10);
 }
 
 void Retry::again(const std::string& cause) {

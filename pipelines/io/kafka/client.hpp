@@ -88,6 +88,8 @@ class KafkaClient {
   void serve(int wait_ms = 0);
   [[nodiscard]] OwnedTopic topic(const std::string& name) const;
 
+  /// The value in force of a property that is a number.
+  [[nodiscard]] std::size_t setting(const char* key) const;
   [[nodiscard]] rd_kafka_t* get() const noexcept { return handle_; }
   [[nodiscard]] KafkaContext& context() const noexcept { return context_; }
   [[nodiscard]] const std::string& brokers() const noexcept { return brokers_; }

@@ -1,8 +1,6 @@
 #include "io/kafka/sender.hpp"
 
 #include <algorithm>
-#include <array>
-#include <cstdlib>
 
 namespace weir::detail {
 namespace {
@@ -105,10 +103,7 @@ void Sender::fail_to_deliver() const {
 
 std::size_t Sender::safe_bytes() const {
   constexpr std::size_t kMost = std::size_t{512} << 10U;
-  std::array<char, 32> digits{};
-  std::size_t size = digits.size();
-  rd_kafka_conf_get(rd_kafka_conf(client_.get()), "message.max.bytes", digits.data(), &size);
-  return std::min<std::size_t>(kMost, std::strtoull(digits.data(), nullptr, 10) / 2);
+  return std::min(kMost, client_.setting("message.max.bytes") / 2);
 }
 
 }  // namespace weir::detail

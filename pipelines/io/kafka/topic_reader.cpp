@@ -6,6 +6,7 @@
 #include <array>
 #include <cstring>
 #include <system_error>
+#include <utility>
 
 #include "io/bytes/ascii.hpp"
 #include "io/bytes/file_stream.hpp"
@@ -17,6 +18,14 @@ namespace {
 bool is_one_of(std::string_view value, std::initializer_list<std::string_view> words) {
   return std::ranges::any_of(words,
                              [value](std::string_view word) { return same_but_for_case(value, word); });
+}
+
+KafkaProperties::Values reader_defaults() {
+  constexpr int kFirstWithBackoff = 0x02020000;
+  // The end of a partition is known only when a fetch comes back empty.
+  KafkaProperties::Values defaults{{"auto.offset.reset", "error"}, {"fetch.wait.max.ms", "100"}};
+  if (rd_kafka_version() >= kFirstWithBackoff) defaults.emplace("fetch.queue.backoff.ms", "10");
+  return defaults;
 }
 
 }  // namespace
@@ -59,15 +68,38 @@ class TopicReader::Partition final : public MessageStream {
   [[nodiscard]] std::int64_t first_offset() const {
     const bool skips_old =
         is_one_of(client().context().properties.find("auto.offset.reset"), {"latest", "largest", "end"});
-    for (Retry retry(client(), "give the offsets of " + reader_->address_.topic);;) {
-      const OwnedPartitions list(rd_kafka_topic_partition_list_new(1));
-      auto& entry =
-          *rd_kafka_topic_partition_list_add(list.get(), reader_->address_.topic.c_str(), partition());
-      entry.offset = skips_old ? RD_KAFKA_OFFSET_END : RD_KAFKA_OFFSET_BEGINNING;
-      const rd_kafka_resp_err_t code = rd_kafka_offsets_for_times(client().get(), list.get(), Retry::kTurnMs);
-      if (code == RD_KAFKA_RESP_ERR_NO_ERROR && entry.offset >= 0) return entry.offset;
-      retry.again(code != 0 ? code : entry.err != 0 ? entry.err : RD_KAFKA_RESP_ERR_OFFSET_NOT_AVAILABLE);
+    std::optional<KafkaClient>& asker = reader_->asker_;
+    if (!asker) asker.emplace(client().context(), client().brokers(), KafkaClient::Role{RD_KAFKA_CONSUMER});
+    for (Retry retry(*asker, "give the offsets of " + reader_->address_.topic);;) {
+      std::int64_t offset = skips_old ? RD_KAFKA_OFFSET_END : RD_KAFKA_OFFSET_BEGINNING;
+      const rd_kafka_resp_err_t code = ask_leader(*asker, offset);
+      if (code == RD_KAFKA_RESP_ERR_NO_ERROR) return offset;
+      retry.again(code);
     }
+  }
+
+  /// Turns the name of an end into its offset.
+  rd_kafka_resp_err_t ask_leader(const KafkaClient& asker, std::int64_t& offset) const {
+    const OwnedPartitions list(rd_kafka_topic_partition_list_new(1));
+    auto& entry =
+        *rd_kafka_topic_partition_list_add(list.get(), reader_->address_.topic.c_str(), partition());
+    entry.offset = offset;
+    const rd_kafka_resp_err_t code = rd_kafka_offsets_for_times(asker.get(), list.get(), Retry::kTurnMs);
+    offset = entry.offset;
+    if (code != RD_KAFKA_RESP_ERR_NO_ERROR || offset >= 0) return code;
+    return entry.err != RD_KAFKA_RESP_ERR_NO_ERROR ? entry.err : RD_KAFKA_RESP_ERR_OFFSET_NOT_AVAILABLE;
+  }
+
+  /// Once the queues are full, librdkafka 2.0 fetches no more for up to a second, however soon they are
+  /// emptied. Any request to the partition's leader ends that rest.
+  void keep_fetching(std::size_t message_bytes) {
+    const std::size_t room = std::min(reader_->most_messages_, reader_->most_bytes_ / message_bytes);
+    const std::size_t queued = rd_kafka_queue_length(queue_.get());
+    was_full_ |= queued + kMessagesAtOnce > room / 4 * 3;
+    if (queued > room / 2 || !std::exchange(was_full_, false)) return;
+    std::int64_t unused = RD_KAFKA_OFFSET_END;
+    // The fetches for a partition that is at its end go on, and the request would wait behind one.
+    if (std::ranges::all_of(reader_->open_, &Partition::is_behind)) ask_leader(client(), unused);
   }
 
   Flow fetch(std::string& lines, Deadline deadline) override {
@@ -81,7 +113,10 @@ class TopicReader::Partition final : public MessageStream {
         if (failure_.empty() && !has_ended_) take(*message, lines);
         rd_kafka_message_destroy(message);
       }
-      if (lines.size() > before) return Flow::data;
+      if (lines.size() > before) {
+        keep_fetching((lines.size() - before) / count + 1);
+        return Flow::data;
+      }
       if (count > 0) continue;
       if (std::chrono::steady_clock::now() >= deadline) return Flow::idle;
       tell_if_awaited();
@@ -159,6 +194,7 @@ class TopicReader::Partition final : public MessageStream {
   std::uint64_t first_line_ = 0;
   std::optional<Deadline> at_end_since_;
   bool has_ended_ = false;
+  bool was_full_ = false;
   bool was_told_ = false;
   std::string failure_;  // Thrown once the lines before it have been given.
 };
@@ -169,12 +205,13 @@ TopicReader::TopicReader(KafkaContext& context, TopicAddress address)
       bell_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
       client_(context, address_.brokers,
               {.type = RD_KAFKA_CONSUMER,
-               // The end of a partition is known only when a fetch comes back empty.
-               .defaults = {{"auto.offset.reset", "error"}, {"fetch.wait.max.ms", "100"}},
+               .defaults = reader_defaults(),
                .fixed = {{"enable.partition.eof", "true"},
                          {"enable.auto.commit", "false"},
                          {"enable.auto.offset.store", "false"}}}),
-      topic_(client_.topic(address_.topic)) {
+      topic_(client_.topic(address_.topic)),
+      most_messages_(client_.setting("queued.min.messages")),
+      most_bytes_(client_.setting("queued.max.messages.kbytes") * 1000) {
   if (!bell_) throw std::system_error(errno, std::generic_category(), "cannot make an eventfd");
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "io/bytes/descriptor.hpp"
@@ -34,6 +35,9 @@ class TopicReader : public std::enable_shared_from_this<TopicReader> {
   OwnedDescriptor bell_;  // librdkafka rings it when an empty queue gets something.
   KafkaClient client_;
   OwnedTopic topic_;
+  std::size_t most_messages_;  // In a partition's queue, like the next.
+  std::size_t most_bytes_;
+  std::optional<KafkaClient> asker_;  // On the other connections, a question would wait behind a fetch.
   std::vector<const Partition*> open_;
 };
 
