@@ -70,7 +70,8 @@ class NoBroker(CommandTest):
         for query, key, options in [
             (KEYED, "sym", ()),
             (BARS, "sym, venue", ()),
-            (f"SELECT s, avg(px) OVER (PARTITION BY s ORDER BY t) FROM (SELECT sym AS s, t, px FROM ({BARS}))", "sym", ()),
+            (f"SELECT s, avg(px) OVER (PARTITION BY s ORDER BY t) FROM (SELECT sym AS s, t, px FROM ({BARS}))",
+             "sym", ()),
             ("select lower(sym), count(*) from T group by lower(sym)", "lower(sym)", ()),
             ("SELECT a.px FROM T a ASOF JOIN T b ON a.sym = b.sym AND a.ts > b.ts", "sym", ()),
             ("SELECT sym, sum(px * lot) FROM T JOIN lots USING (venue) GROUP BY sym", "sym", lookup),

@@ -82,9 +82,14 @@ class Member {
       }
     });
     std::vector<int> all;
+    all.reserve(runs_.size());
     for (const auto& [partition, run] : runs_) all.push_back(partition);
     // After a failure the windows wait for a run that goes on.
-    stop(all, failures_.any() || settings_.saves_on_stop ? std::nullopt : settings_.on_stop, true);
+    stop(all,
+         failures_.any() || settings_.saves_on_stop ? Ending::saved
+         : settings_.on_stop == Incomplete::emit    ? Ending::emitted
+                                                    : Ending::discarded,
+         true);
     failures_.attempt([this] { files_.flush(); });
     failures_.attempt([this] { summarize(); });
     return failures_.report();
@@ -92,7 +97,6 @@ class Member {
 
  private:
   static constexpr std::chrono::milliseconds kCatchUpPeriod{100};
-  static constexpr std::chrono::milliseconds kNap{10};
 
   struct Wanted {
     Deadline since;
@@ -119,6 +123,8 @@ class Member {
   }
 
   void work() {
+    // Messages end a nap. The group's news, and the ticks of the system clock, do not.
+    const std::chrono::milliseconds nap{settings_.system_time ? 10 : 50};
     for (Deadline next_catch_up = kNoWait; caught_signal() == 0 && !failures_.any();) {
       membership_->poll();
       claim_wanted();
@@ -130,7 +136,7 @@ class Member {
         next_catch_up = steady_clock::now() + kCatchUpPeriod;
       }
       if (has_ended()) return;
-      if (!is_busy) reader_->wait(steady_clock::now() + kNap);
+      if (!is_busy) reader_->wait(steady_clock::now() + nap);
     }
   }
 
@@ -215,19 +221,19 @@ class Member {
     for (auto next = runs_.begin(); next != runs_.end();) attempt((next++)->first, step);
   }
 
-  void stop(const std::vector<int>& partitions, std::optional<Incomplete> mode, bool is_last) {
+  void stop(const std::vector<int>& partitions, Ending ending, bool is_last) {
     for (const int partition : partitions)
-      attempt(partition, [&](PartitionRun& run) { run.stop(mode, is_last); });
+      attempt(partition, [&](PartitionRun& run) { run.stop(ending, is_last); });
     for (const int partition : partitions) attempt(partition, [](PartitionRun& run) { run.finish(); });
     if (!is_last) return;
     for (const auto& [partition, run] : runs_) count(*run);
-    if (runs_.size() < partitions.size() && !failures_.any() && mode == Incomplete::emit)
+    if (runs_.size() < partitions.size() && !failures_.any() && ending == Ending::emitted)
       failures_.add("some partitions were lost during the stop, and keep their unfinished windows",
                     kExitFailed);
   }
 
   void give_up(const std::vector<int>& partitions, bool are_lost) {
-    if (!are_lost) stop(partitions, std::nullopt, false);
+    if (!are_lost) stop(partitions, Ending::saved, false);
     for (const int partition : partitions) {
       runs_.erase(partition);
       wanted_.erase(partition);

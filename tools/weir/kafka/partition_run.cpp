@@ -69,6 +69,7 @@ void PartitionRun::resume(Loader& body) {
 
   lookups_.choose(arguments_);
   position_.prepare("", *needs_.only_partition);
+  if (offset() < 0) throw CheckpointError("the checkpoint is of another topic or partition");
   bind();
   require_same(options, terms_of_options(bound_->input));
   start(&progress);
@@ -161,26 +162,26 @@ void PartitionRun::catch_up() {
   write_checkpoint();
 }
 
-void PartitionRun::stop(std::optional<Incomplete> mode, bool is_last) {
+void PartitionRun::stop(Ending ending, bool is_last) {
   if (!stream_) return;
   RowEngine& engine = stream_->engine();
   stream_->drain();
   await_checkpoint();
   const bool moves_clock = is_last && has_ended_ && bound_->until;
-  // The rows of a stop would be taken for those that an earlier owner gave, and went on from.
-  if (ending_ == Ending::emitted || (claim_.topic && claim_.topic->is_retracing())) mode.reset();
+  // Partial rows go out once, and not for windows that an earlier owner has gone on with.
+  const bool stops = ending != Ending::saved && ending_ != Ending::emitted &&
+                     !(claim_.topic && claim_.topic->is_retracing());
   if (has_topic_output_) claim_.topic->hold(true);
   if (moves_clock) stream_->advance_to(*bound_->until);
-  if (has_unsaved() || mode || moves_clock) collect_checkpoint();
-  if (mode) {
-    engine.stop(*mode);
+  if (has_unsaved() || stops || moves_clock) collect_checkpoint();
+  if (stops) {
+    engine.stop(ending == Ending::emitted ? Incomplete::emit : Incomplete::discard);
   } else {
     report_ = engine.report();
     engine.abandon();
   }
   if (file_writer_) file_writer_->finish();
-  if (ending_ != Ending::emitted)
-    ending_ = !mode ? Ending::saved : mode == Incomplete::emit ? Ending::emitted : Ending::discarded;
+  if (ending_ != Ending::emitted) ending_ = stops ? ending : Ending::saved;
   write_checkpoint();
 }
 

@@ -43,8 +43,8 @@ class PartitionRun {
   /// Sends the rows that are due, and makes a checkpoint if that is.
   void catch_up();
 
-  /// Starts to save it as it is, and then stops the engine in that `mode`, if there is one.
-  void stop(std::optional<Incomplete> mode, bool is_last);
+  /// Starts to save it as it is, and then ends it so. Unless it `is_last`, the partition is only moving.
+  void stop(Ending ending, bool is_last);
   /// After `stop`: waits until the checkpoint and the rows are safe.
   void finish();
   /// After a failure: sends the rows that a later run would give too.
