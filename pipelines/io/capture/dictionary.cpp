@@ -72,9 +72,9 @@ void Dictionary::save(Saver& saver) const {
   }
 }
 
-void Dictionary::load(Loader& saved) {
+void Dictionary::load(Loader& saved, std::size_t most) {
   const std::size_t count = saved.count();
-  Loader::require(4 * count <= table_.size());
+  Loader::require(count <= most && 4 * count <= table_.size());
   for (std::size_t i = 0; i < count; ++i) Loader::require(index_of(saved.text()) == i);
 }
 

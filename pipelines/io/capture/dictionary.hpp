@@ -21,7 +21,8 @@ class Dictionary {
   void encode(std::string& payload);
 
   void save(Saver& saver) const;
-  void load(Loader& saved);
+  /// Of a column that has had `most` values.
+  void load(Loader& saved, std::size_t most);
 
  private:
   Word find_or_add(Word key, std::string_view text);

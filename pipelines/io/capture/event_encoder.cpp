@@ -89,7 +89,7 @@ void EventEncoder::load(Loader& saved) {
     saved.read_bytes(column.nulls.data(), (events_ + 7) / 8);
     load_words(saved, std::span{column.words}.first(events_));
     if (!column.highs.empty()) load_words(saved, std::span{column.highs}.first(events_));
-    column.dictionary.load(saved);
+    column.dictionary.load(saved, events_);
   }
 }
 

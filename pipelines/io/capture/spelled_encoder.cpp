@@ -166,7 +166,7 @@ void SpelledEncoder::load(Loader& saved) {
     gathered.words.resize(values);
     load_words(saved, gathered.forms);
     load_words(saved, gathered.words);
-    gathered.dictionary.load(saved);
+    gathered.dictionary.load(saved, values);
   }
   Loader::require(!full());
 }

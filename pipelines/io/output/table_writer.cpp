@@ -15,6 +15,7 @@ constexpr std::size_t kRowsMeasuredTogether = 1000;
 constexpr std::size_t kGap = 2;
 /// Longer text is shown whole, but pushes only its own row out of line.
 constexpr std::size_t kWidestColumn = 80;
+constexpr std::size_t kWidestNumber = 1000;
 
 class TableWriter final : public RowWriter {
  public:
@@ -58,7 +59,12 @@ class TableWriter final : public RowWriter {
 
   void load(Loader& saved) override {
     saved.read(header_due_);
-    for (TableColumn& column : columns_) saved.read(column.width, column.before_point, column.from_point);
+    for (TableColumn& column : columns_) {
+      const std::size_t widest = std::max(column.width, kWidestNumber);
+      saved.read(column.width, column.before_point, column.from_point);
+      Loader::require(column.width <= widest && column.from_point <= column.width &&
+                      column.before_point <= column.width - column.from_point);
+    }
     cells_.resize(saved.count());
     for (std::size_t i = 0; i < cells_.size(); ++i)
       columns_[i % columns_.size()].fit(cells_[i] = saved.text());

@@ -43,7 +43,7 @@ Run::Run(BoundQuery bound, std::optional<RunFiles>& files, State* state, SavedRu
       state_(state),
       is_resumed_(saved != nullptr && saved->progress),
       stream_(start_stream(saved)),
-      files_(open(files, saved)) {}
+      files_(open_or_abandon(files, saved)) {}
 
 Run::~Run() {
   failures_.attempt([this] { engine_.abandon(); });
@@ -72,6 +72,17 @@ RowStream Run::start_stream(SavedRun* saved) {
             is_resumed_ ? &*saved->progress : nullptr};
   } catch (const std::invalid_argument& error) {
     throw OptionError(error.what());
+  }
+}
+
+/// An engine that has resumed would otherwise give its windows, as it is destroyed, to files that never
+/// opened.
+RunFiles& Run::open_or_abandon(std::optional<RunFiles>& files, SavedRun* saved) {
+  try {
+    return open(files, saved);
+  } catch (...) {
+    engine_.abandon();
+    throw;
   }
 }
 

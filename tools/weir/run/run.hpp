@@ -62,6 +62,7 @@ class Run {
  private:
   StreamSinks sinks();
   RowStream start_stream(SavedRun* saved);
+  RunFiles& open_or_abandon(std::optional<RunFiles>& files, SavedRun* saved);
   RunFiles& open(std::optional<RunFiles>& files, SavedRun* saved);
   void start_capture(std::unique_ptr<OutputFile> file, Loader* saved = nullptr);
 

@@ -6,15 +6,26 @@
 #include <utility>
 
 #include "kafka/topics.hpp"
+#include "paths.hpp"
 #include "state/inputs.hpp"
 #include "state/saved_types.hpp"
 
 namespace weir::cli {
 namespace {
 
+constexpr const char* kCheckpointName = "checkpoint";
 constexpr const char* kLockName = "lock";
 
-StateLock lock_directory(const std::string& directory) {
+StateLock lock_directory(const Arguments& arguments) {
+  const std::string directory = *arguments.find("state");
+  for (const std::string_view option : kOptionsThatWrite) {
+    for (const char* own : {kCheckpointName, "checkpoint.tmp", kLockName}) {
+      if (const auto path = arguments.find(option);
+          path && resolved_path(*path) == resolved_path(directory + "/" + own))
+        throw OptionError("--" + std::string(option) + " " + *path +
+                          " is one of the files of --state, and would destroy it");
+    }
+  }
   std::optional<StateLock> lock = StateLock::try_take(directory, kLockName);
   if (!lock) throw CheckpointError("--state " + directory + " is in use by another weir process");
   return std::move(*lock);
@@ -37,9 +48,9 @@ std::string new_job_name() {
 State::State(const Arguments& arguments, InputNeeds& needs)
     : given_(arguments),
       needs_(needs),
-      path_(std::filesystem::path(*arguments.find("state")) / "checkpoint"),
+      path_(std::filesystem::path(*arguments.find("state")) / kCheckpointName),
       is_new_(is_missing(*arguments.find("state"))),
-      lock_(lock_directory(*arguments.find("state"))),
+      lock_(lock_directory(arguments)),
       schedule_(Settings(arguments).checkpoint_every) {
   // A log must be on record before it can be rotated away.
   if (Settings(arguments).follow) schedule_.hasten();
