@@ -26,18 +26,22 @@ if(WEIR_BUILD_FUZZERS)
 endif()
 
 set(worker_counts 0,1,3)
+set(resumed_share 1)
 if(WEIR_SANITIZE)
   set(worker_counts 3)  # Starting a sanitized program is most of what a case costs.
+  set(resumed_share 0.2)
 endif()
 add_test(NAME conformance
   COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/conformance/run $<TARGET_FILE:weir_cli> --workers ${worker_counts})
+add_test(NAME conformance_resumed
+  COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/conformance/resume $<TARGET_FILE:weir_cli> --share ${resumed_share})
 add_test(NAME docs COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/docs/console_test.py)
 set_tests_properties(docs PROPERTIES ENVIRONMENT WEIR=$<TARGET_FILE:weir_cli>)
 
 # What TSan has something to say about.
 add_custom_target(threaded_tests)
 add_dependencies(threaded_tests weir_cli core_stages_test core_threads_test host_test input_test capture_test)
-set_tests_properties(conformance PROPERTIES LABELS threads)
+set_tests_properties(conformance conformance_resumed PROPERTIES LABELS threads)
 
 if(NOT WEIR_SANITIZE)
   add_test(NAME packaging COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/packaging/packaging_test.py)

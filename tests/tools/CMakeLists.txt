@@ -5,7 +5,7 @@ foreach(script ${scripts})
   add_test(NAME command_${name} COMMAND Python3::Interpreter -B ${script})
   set_tests_properties(command_${name} PROPERTIES TIMEOUT 600 ENVIRONMENT WEIR=$<TARGET_FILE:weir_cli>)
 endforeach()
-set_tests_properties(command_capture_test command_inputs_test command_live_test command_signal_test PROPERTIES LABELS threads)
+set_tests_properties(command_capture_test command_inputs_test command_kill_test command_live_test command_signal_test PROPERTIES LABELS threads)
 
 weir_test(histogram_test SOURCES histogram_test.cpp)
 target_include_directories(histogram_test PRIVATE ${PROJECT_SOURCE_DIR}/tools/weir ${PROJECT_SOURCE_DIR}/core)
