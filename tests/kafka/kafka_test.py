@@ -4,6 +4,7 @@ What a query should give is what it gives on a file of the same events.
 """
 import collections
 import json
+import pathlib
 import random
 import re
 import signal
@@ -321,6 +322,19 @@ class Group(KafkaTest):
         self.assertTrue(self.read("rows").splitlines() == self.expected(query, events))
         sizes = broker.kcat("-C", "-t", f"weir.{self.name}.{self.input}", "-e", "-f", r"%S\n").split()
         self.assertGreater(sum(map(int, sizes)), 3_000_000)
+
+    def test_state_of_version_1_still_opens(self):
+        """The file is the checkpoint after the first five of these messages, from a run with these names."""
+        events = [{"sym": "A", "n": n, "px": n / 4} for n in range(10)]
+        broker.write_texts("golden", 0, map(json.dumps, events))
+        checkpoint = pathlib.Path(__file__).with_name("golden-v1.checkpoint").read_bytes()
+        ledger = {"0/checkpoint/0": checkpoint[:100], "0/checkpoint/1": checkpoint[100:], "0/rows": b"7"}
+        for key, value in ledger.items():
+            broker.kcat("-P", "-t", "weir.g.golden", "-p", "0", "-k", key, self.folder / self.file("value", value))
+        broker.delete_before("golden", 0, 5)
+        self.weir("run", MOVING, f"kafka://{broker.address}/golden", "--group", "g",
+                  "--output", f"kafka://{broker.address}/golden-out", *TO_THE_END)
+        self.assertEqual(broker.rows("golden-out"), self.expected(MOVING, events)[7:])
 
     def test_what_would_break_the_promise_is_refused(self):
         broker.write(self.input, trades(100))
