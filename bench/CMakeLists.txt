@@ -19,6 +19,9 @@ add_executable(weir_bench EXCLUDE_FROM_ALL
   workloads/feeder.cpp workloads/prices.cpp workloads/staged.cpp)
 target_link_libraries(weir_bench PRIVATE weir_workloads)
 
+add_executable(weir_checkpoint_bench EXCLUDE_FROM_ALL checkpoints.cpp)
+target_link_libraries(weir_checkpoint_bench PRIVATE weir::query)
+
 # Only what ./guard counts.
 add_executable(weir_guarded EXCLUDE_FROM_ALL main.cpp)
 target_compile_definitions(weir_guarded PRIVATE WEIR_GUARDED_ONLY)

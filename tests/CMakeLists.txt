@@ -1,7 +1,7 @@
 find_package(GTest REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
-add_compile_definitions(WEIR_ASSERTIONS)
+add_compile_definitions(WEIR_ASSERTIONS WEIR_CHECKPOINT_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/checkpoints")
 
 # weir_test(NAME SOURCES ... LIBRARIES ... [LABELS ...]): one GoogleTest program, run as one CTest test.
 function(weir_test name)

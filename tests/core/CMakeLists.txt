@@ -41,6 +41,9 @@ endif()
 
 target_sources(core_typed_test PRIVATE typed/windows_test.cpp)
 
+weir_test(core_checkpoint_test LIBRARIES weir::weir GTest::gmock SOURCES stages/checkpoint_test.cpp)
+target_compile_options(core_checkpoint_test PRIVATE -O0)
+
 add_library(quiet_detector OBJECT quiet/detector.cpp)
 target_include_directories(quiet_detector PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_options(quiet_detector INTERFACE LINKER:--wrap=_ZN4weir6detail14allocate_blockEm)

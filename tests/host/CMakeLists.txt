@@ -2,6 +2,8 @@ weir_test(host_test SOURCES either_test.cpp decimal_test.cpp inputs_test.cpp liv
   query_test.cpp replay_test.cpp stream_test.cpp unnest_test.cpp LIBRARIES weir::query GTest::gmock LABELS threads)
 target_compile_definitions(host_test PRIVATE WEIR_GOLDEN_FOLDER="${PROJECT_SOURCE_DIR}/tests/io/capture")
 target_compile_options(host_test PRIVATE -O0)
+weir_test(checkpoint_test SOURCES checkpoint_test.cpp LIBRARIES weir::query GTest::gmock)
+target_compile_options(checkpoint_test PRIVATE -O0)
 
 if(NOT WEIR_SANITIZE)
   weir_test(typed_against_query_test SOURCES typed_against_query_test.cpp LIBRARIES weir::query)

@@ -127,7 +127,7 @@ class ProcessBody {
       slot_of(turn.entry).due = {context.wake_, turn.now.arrival};
     }
     for (const auto& bytes : pushed_) {
-      shape.emit_pushed(out, turn.entry.key, load<Out>(bytes.data()),
+      shape.emit_pushed(out, turn.entry.key, detail::load<Out>(bytes.data()),
                         {.time = turn.now.time, .partial = turn.partial, .last = &bytes == &pushed_.back()});
     }
     pushed_.clear();
