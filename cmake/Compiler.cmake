@@ -24,14 +24,14 @@ if(WEIR_SANITIZE)
   add_link_options(-fsanitize=${WEIR_SANITIZE})
 endif()
 
-if(WEIR_BUILD_FUZZERS)
-  add_compile_options(-fsanitize=fuzzer-no-link)
-endif()
-
-# For a folder of libraries. They are static, and a plug-in that links them must not export them.
-macro(weir_hide_symbols)
+# For a folder of libraries. They are static, and a plug-in that links them must not export them. They are
+# also all that the fuzzers need to see into.
+macro(weir_library_folder)
   set(CMAKE_CXX_VISIBILITY_PRESET hidden)
   set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+  if(WEIR_BUILD_FUZZERS)
+    add_compile_options(-fsanitize=fuzzer-no-link)
+  endif()
 endmacro()
 
 # Most of the time to compile a small file goes on its headers, so a target's files share that work. In a

@@ -2,7 +2,7 @@ find_package(Threads REQUIRED)
 find_package(mimalloc REQUIRED)
 weir_find_concurrentqueue(REQUIRED)
 
-weir_hide_symbols()
+weir_library_folder()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(weir_core STATIC ${sources})

@@ -1,6 +1,6 @@
 find_package(fmt REQUIRED)
 
-weir_hide_symbols()
+weir_library_folder()
 
 add_library(weir_rows STATIC rows/saved_rows.cpp rows/text_buffer.cpp)
 target_include_directories(weir_rows PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
