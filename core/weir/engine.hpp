@@ -28,7 +28,8 @@ class Engine {
       : mute_(std::move(other.mute_)),
         feed_(std::move(other.feed_)),
         intake_(std::move(other.intake_)),
-        saver_(std::move(other.saver_)) {
+        saver_(std::move(other.saver_)),
+        origin_(other.origin_) {
     if (intake_) intake_->note_owner();
   }
   /// Stops the engine that was here, as the destructor does.
@@ -38,6 +39,7 @@ class Engine {
     std::swap(feed_, incoming.feed_);
     std::swap(intake_, incoming.intake_);
     std::swap(saver_, incoming.saver_);
+    std::swap(origin_, incoming.origin_);
     return *this;
   }
   /// Stops with `emit`, and swallows any error.
@@ -150,6 +152,7 @@ class Engine {
   std::unique_ptr<detail::Feed<Event>> feed_;
   std::unique_ptr<detail::Intake> intake_;
   detail::EngineSaver saver_;
+  detail::Stamp origin_{detail::kDawn, 0};  // Its clock and its count of events, as it began or resumed.
 };
 
 namespace detail {
@@ -164,6 +167,17 @@ struct EngineAccess {
     engine.feed_ = std::move(feed);
     feed_of(engine)->lateness = lateness;
     return engine;
+  }
+
+  template <class Event>
+  static Engine<Event> as_resumed(Engine<Event> engine) {
+    engine.origin_ = {engine.feed_->clock(), engine.report().accepted};
+    return engine;
+  }
+  template <class Event>
+  static bool is_unfed(const Engine<Event>& engine) {
+    return engine.feed_ && engine.feed_->is_open() &&
+           engine.origin_ == Stamp{engine.feed_->clock(), engine.report().accepted};
   }
 
   /// Takes in no producer's event. An engine that has closed stays as it is: its workers may still be busy.

@@ -232,5 +232,28 @@ TEST(ResumedQuery, HasItsLookupOnceAndItsCountOfJumps) {
   EXPECT_THAT(counts, ElementsAre(2, 1));
 }
 
+TEST(ResumedQuery, CanRecordWhatFollowsItsCheckpoint) {
+  const ScratchFolder folder;
+  const auto fields = weir::fields<Order>().time("ts", &Order::ts).add("account", &Order::account);
+  Longs sums;
+  const auto query =
+      weir::query("select sum(account) from T#time(10 nsec)", fields).sink([&](const weir::QueryRow& row) {
+        sums.push_back(row.get<std::int64_t>(0));
+      });
+  auto engine = query.start();
+  engine.push({1, 7});
+  engine.stop_and_save(folder / "state");
+
+  engine = query.resume(folder / "state");
+  weir::record(engine, fields, folder / "since");
+  engine.push({2, 1});
+  EXPECT_THROW(weir::record(engine, fields, folder / "late"), std::logic_error);
+  engine.stop();
+
+  engine = query.resume(folder / "state");
+  weir::replay(engine, fields, folder / "since");
+  EXPECT_THAT(sums, ElementsAre(7, 8, 8));
+}
+
 }  // namespace checkpoints
 }  // namespace

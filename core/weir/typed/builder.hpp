@@ -205,8 +205,8 @@ class Builder {
   /// In place of `start`: goes on from what `save` wrote, on any number of workers. Throws CheckpointError if
   /// the file cannot be read, is damaged, or is of another pipeline.
   [[nodiscard]] Engine<Input> resume(const std::string& path, const Options& options = {}) const {
-    return resume_engine(path,
-                         [&](SavedEngine& saved) { return start_from(&saved.feed, saved.guards, options); });
+    return EngineAccess::as_resumed(resume_engine(
+        path, [&](SavedEngine& saved) { return start_from(&saved.feed, saved.guards, options); }));
   }
 
   /// Likewise, in place of `local`.

@@ -157,7 +157,6 @@ void InputTable::choose_types(const SourceOptions& options) {
 }
 
 void InputTable::inherit_types(const SourceOptions& options) {
-  const auto clock = options.time_column ? find_column(info_.columns, *options.time_column) : std::nullopt;
   for (std::size_t i = 0; i < options.earlier.columns.size(); ++i) {
     const Column& earlier = options.earlier.columns[i];
     ColumnFacts& column = columns_[i];
@@ -165,11 +164,12 @@ void InputTable::inherit_types(const SourceOptions& options) {
     column.was_guessed = std::ranges::count(options.earlier.guessed, earlier.name) > 0;
     if (column.was_guessed && column.evidence.values > 0) {
       Type shown = column.types.front();
-      if (i == clock)
+      const bool is_clock = options.time_column && find_column(info_.columns, *options.time_column) == i;
+      if (is_clock)
         shown = time_.format.empty() ? time_column_type(column.evidence, time_.unit.has_value())
                                      : Type::timestamp;
       if (find_column(options.schema, earlier.name)) shown = earlier.type;
-      const bool shows_other_unit = i == clock && shown.is_number() && !time_.unit &&
+      const bool shows_other_unit = is_clock && shown.is_number() && !time_.unit &&
                                     column.evidence.time_unit() != options.earlier.time_unit;
       if (shown != earlier.type || shows_other_unit) info_.misguessed = Column{earlier.name, shown};
     }

@@ -92,8 +92,8 @@ class QueryBuilder {
 
   /// The checkpoint has the rows of the lookups, so those are not read again.
   [[nodiscard]] Engine<Event> resume(const std::string& path, const Options& options = {}) const {
-    return resume_engine(path,
-                         [&](SavedEngine& saved) { return start_from(&saved.feed, saved.guards, options); });
+    return EngineAccess::as_resumed(resume_engine(
+        path, [&](SavedEngine& saved) { return start_from(&saved.feed, saved.guards, options); }));
   }
 
  private:

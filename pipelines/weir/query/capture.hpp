@@ -40,7 +40,7 @@ Incomplete replay_capture(const std::string& path, const HostFields& fields, con
 template <class Event>
 void record(Engine<Event>& engine, const Fields<Event>& fields, const std::string& path) {
   auto& feed = detail::EngineAccess::feed_of(engine);
-  if (!feed || !feed->is_open() || feed->clock() != detail::kDawn || engine.report().accepted != 0) {
+  if (!detail::EngineAccess::is_unfed(engine)) {
     throw std::logic_error("record: the engine must be running, and not yet fed, even by a lookup");
   }
   const auto wrap = detail::open_recording(path, detail::FieldsAccess::of(fields), feed->lateness);
