@@ -1,18 +1,23 @@
 #include "query/identity.hpp"
 
+#include <algorithm>
 #include <map>
 
+#include "io/bytes/ascii.hpp"
 #include "query/parse/tokens.hpp"
 
 namespace weir::detail {
 namespace {
 
-std::string tokens_of(std::string_view query) {
+/// Letter case counts only where it tells two columns apart.
+std::string tokens_of(std::string_view query, const std::vector<Column>& columns) {
   std::string all;
   for (Tokens tokens(query); tokens.peek().kind != Token::Kind::end;) {
     const Token& token = tokens.next();
+    const auto is_named = [&](const Column& column) { return same_but_for_case(column.name, token.key); };
+    const bool is_exact = token.key.empty() || std::ranges::count_if(columns, is_named) > 1;
     if (token.key != ";")
-      all.append(all.empty() ? "" : " ").append(token.key.empty() ? token.place.text() : token.key);
+      all.append(all.empty() ? "" : " ").append(is_exact ? token.place.text() : token.key);
   }
   return all;
 }
@@ -54,7 +59,7 @@ std::string inputs_of(const QueryInput& input) {
 }  // namespace
 
 std::vector<Trait> identity_of(std::string_view query, const QueryInput& input, const InputLayout& layout) {
-  return {{"query", tokens_of(query)},
+  return {{"query", tokens_of(query, input.columns)},
           {"list of inputs", inputs_of(input)},
           {"schema", columns_read(input, layout)},
           {"clock", clocks_of(input)},

@@ -1,27 +1,42 @@
-// A checkpoint whose checksums are right, but whose state is not, either resumes or is refused.
+// A checkpoint whose checksums are right, but whose state is not, is either refused, or resumes and can be
+// saved again.
 //
 // The input chooses a golden checkpoint and a number of workers. Each 8 bytes after that change its body: 3
 // say where, 1 how, and 4 with what.
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <cstring>
-#include <fstream>
-#include <sstream>
+#include <map>
 
+#include "io/table/source.hpp"
+#include "query/row_engine.hpp"
 #include "support/checkpoint_cases.hpp"
-#include "weir/checkpoint/envelope.hpp"
+#include "weir/checkpoint/file.hpp"
 
 namespace {
 
-using weir::detail::Maker;
+using namespace weir::detail;
 using weir::test::CheckpointCase;
 
-std::string golden_body(const CheckpointCase& one) {
-  std::ostringstream file;
-  file << std::ifstream(std::string(WEIR_CHECKPOINT_FOLDER "/") + one.name + "-v1.ckpt").rdbuf();
-  return std::string(checkpoint_body(Maker::stream, file.str()));
-}
+struct Golden {
+  explicit Golden(const CheckpointCase& one) {
+    QueryInput input{.columns = parse_schema(weir::test::kCaseSchema),
+                     .has_clock = true,
+                     .time_column = 0,
+                     .time_unit = 1,
+                     .lateness = one.lateness_ns};
+    input.columns.front().nullable = false;
+    query = compile_query(one.query, input);
+    read_checkpoint(std::string(WEIR_CHECKPOINT_FOLDER "/") + one.name + "-v1.ckpt", Maker::stream,
+                    [&](Loader& all) {
+                      Saver engine;
+                      engine.put_text(all.text());
+                      body = engine.bytes();
+                      all = Loader({});
+                    });
+  }
+
+  CompiledQuery query;
+  std::string body;
+};
 
 void change(std::string& body, std::uint64_t edit) {
   // Each stage starts with a text, so only the last one's words are at whole offsets from the end.
@@ -47,20 +62,25 @@ void change(std::string& body, std::uint64_t edit) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   if (size < 2) return 0;
+  static std::map<const CheckpointCase*, Golden> known;
   const CheckpointCase& one = weir::test::kCheckpointCases[data[0] % weir::test::kCheckpointCases.size()];
-  std::string body = golden_body(one);
-  for (std::size_t at = 2; at + 8 <= size; at += 8) {
-    std::uint64_t edit = 0;
-    std::memcpy(&edit, data + at, sizeof(edit));
-    change(body, edit);
-  }
-  static const std::string path = "/proc/self/fd/" + std::to_string(memfd_create("checkpoint", 0));
-  std::ofstream(path) << checkpoint_header(Maker::stream, body) << body;
+  const Golden& golden = known.try_emplace(&one, one).first->second;
+  std::string body = golden.body;
+  for (std::size_t at = 2; at + 8 <= size; at += 8)
+    change(body, load<std::uint64_t>(reinterpret_cast<const Byte*>(data + at)));
+
+  Loader loader(body);
+  std::optional<RowEngine> engine;
   try {
-    static_cast<void>(
-        weir::Stream::resume(path, one.query, weir::test::kCaseSchema, options_for(one, data[1] % 2 * 2)));
+    engine.emplace(golden.query, options_for(one, data[1] % 16 == 15 ? 2 : 0).engine,
+                   RowSinks{[](const OutputRow&) {}, {}, {}}, &loader);
   } catch (const weir::CheckpointError&) {
-    if (size < 10) std::abort();
+    if (body == golden.body) std::abort();
+    return 0;
   }
+  static Saver again;
+  again.clear();
+  engine->save(again);
+  engine->abandon();
   return 0;
 }

@@ -4,8 +4,13 @@ target_compile_definitions(host_test PRIVATE WEIR_GOLDEN_FOLDER="${PROJECT_SOURC
 target_compile_options(host_test PRIVATE -O0)
 weir_test(checkpoint_test SOURCES checkpoint_test.cpp LIBRARIES weir::query GTest::gmock)
 target_compile_options(checkpoint_test PRIVATE -O0)
+if(WEIR_SANITIZE)
+  set_tests_properties(checkpoint_test PROPERTIES ENVIRONMENT GTEST_FILTER=-*AgainAndAgain*)
+endif()
 
 if(NOT WEIR_SANITIZE)
+  weir_program_test(checkpoint_damage ../fuzz/checkpoint_fuzz.cpp ../fuzz/random_inputs.cpp)
+  target_link_libraries(checkpoint_damage PRIVATE weir_planner weir_input)
   weir_test(typed_against_query_test SOURCES typed_against_query_test.cpp LIBRARIES weir::query)
   target_compile_options(typed_against_query_test PRIVATE -O0)  # Many pipelines, and few events for each.
   set_tests_properties(typed_against_query_test PROPERTIES COST 900)

@@ -164,6 +164,11 @@ TEST_F(SavedStream, TakesNoNoticeOfSpacingOrOfColumnsThatAreNotRead) {
             "resumed");
 }
 
+TEST_F(SavedStream, TellsApartColumnsThatDifferOnlyInLetterCase) {
+  Stream("select sum(a) from T where a < A", "a long, A long").save(path_);
+  EXPECT_THAT(refusal("select sum(A) from T where a < A", "a long, A long"), HasSubstr("different query"));
+}
+
 TEST_F(SavedStream, RefusesEveryChangedByteAndEveryCut) {
   const std::string good = bytes();
   for (std::size_t at = 0; at < good.size(); at += at < 40 ? 1 : 13) {

@@ -27,7 +27,7 @@ constexpr OptionSpec kLoad[] = {
     {"warmup", "N", "pushed first, and not timed (150000, or half of a short input; 0 in a replay)"},
 };
 
-constexpr OptionSpec kEngine[] = {
+constexpr OptionSpec kLatencyEngine[] = {
     {"workers", "N", "pinned threads; with 0, push calls the sink (1)"},
     {"sink", "worker|feeder", "the thread that gets the rows (the worker, if there is just one)"},
     {"wait", "spin|sleep", "what an idle worker does (spin)"},
@@ -190,7 +190,7 @@ Command latency_command() {
           "measure a query's latency on this machine",
           QueryUse::optional,
           {{"Load", kLoad},
-           {"Engine", kEngine},
+           {"Engine", kLatencyEngine},
            {"Results", kResults},
            kInputOptions,
            kTimeOptions,
