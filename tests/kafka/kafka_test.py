@@ -194,6 +194,15 @@ class OneProcess(KafkaTest):
             self.weir("run", BARS, "events.jsonl", "--output", self.sink, "--state", "state", "--on-stop", "emit")
         self.assert_rows(broker.rows(self.output), expected)
 
+    def test_stop_that_could_not_be_sent_is_sent_once(self):
+        events = [{"text": "a"}, {"text": "b" * 5000}, {"text": "c"}]
+        run = ("run", "select text from T#length_batch(5)", self.events_file(events), "--output", self.sink,
+               "--state", "state", "--on-stop", "emit")
+        self.refused(*run, "--kafka", "message.max.bytes=2000", status=1, saying=["too large"])
+        for _ in range(2):
+            self.weir(*run)
+        self.assert_rows(broker.rows(self.output), events)
+
     def test_login_that_is_turned_down_fails_the_run(self):
         config = "security.protocol=sasl_plaintext\nsasl.mechanism=PLAIN\nsasl.username=me-too\nsasl.password=sesame\n"
         done = self.refused("run", GLOBAL, self.source, "--kafka-config", self.file("config", config), status=1,
@@ -335,6 +344,17 @@ class Group(KafkaTest):
         self.weir("run", MOVING, f"kafka://{broker.address}/golden", "--group", "g",
                   "--output", f"kafka://{broker.address}/golden-out", *TO_THE_END)
         self.assertEqual(broker.rows("golden-out"), self.expected(MOVING, events)[7:])
+
+    def test_refusal_changes_no_file(self):
+        broker.write(self.input, trades(100))
+        options = (self.source, "--group", self.name, "--output", "out", "--stats", "stats", *TO_THE_END)
+        self.weir("run", MOVING, *options)
+        whole, stats = self.read("out"), self.read("stats")
+        self.file("out", whole + "half a li")
+        self.refused("run", MOVING.replace("7", "8"), *options, status=1, saying=["query"])
+        self.assertEqual((self.read("out"), self.read("stats")), (whole + "half a li", stats))
+        self.weir("run", MOVING, *options)
+        self.assertEqual(self.read("out"), whole)
 
     def test_what_would_break_the_promise_is_refused(self):
         broker.write(self.input, trades(100))

@@ -83,6 +83,18 @@ class FollowTest(JobTest):
         self.assert_has(self.stop(process), "log was truncated", "'99,hal' is left out")
         self.assertEqual([row["line"] for row in self.records("rejects")], [2])
 
+    def test_a_new_part_may_respell_the_header_but_not_change_it(self):
+        process = self.follow()
+        self.await_rows(2)
+        self.rotate("rename")
+        self.file("log", '"N", "word"\r\n' + lines(3))
+        self.await_rows(3)
+        self.rotate("rename")
+        self.file("log", "word,n\n5,4\n")
+        self.assertEqual(process.wait(PATIENCE), 1)
+        self.assert_has(process.err.rest(), "another header", "'word,n'")
+        self.await_rows(3)
+
     def test_rotations_between_runs(self):
         last = 2
         for how, header, times in (("rename", HEADER, 1), ("copy", "", 1), ("rename", "", 2), ("copy", HEADER, 2)):

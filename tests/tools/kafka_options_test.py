@@ -45,9 +45,19 @@ class NoBroker(CommandTest):
             ([self.topic, "--kafka-config", self.file("b", "sesame==\n")], "b, line 1"),
             ([self.topic, "--kafka-config", self.file("c", "security.protocol=sesame\n")], "security.protocol"),
             ([self.topic, "--kafka", "sesame"], "KEY=VALUE"),
+            ([self.topic, "--kafka", "sasl.password:sesame=="], "KEY=VALUE"),
+            (["--input", f"kafka://me:sesame@{self.brokers}/trades"], "NAME=FILE"),
         ]:
             with self.subTest(args):
                 self.assertNotIn("sesame", self.refused("run", KEYED, *args, saying=[saying]).err)
+
+    def test_state_is_with_a_group_or_without(self):
+        rows = self.file("rows.csv", "sym,px\nA,1\n")
+        self.weir("run", KEYED, rows, "--state", "alone")
+        self.refused("run", KEYED, self.topic, "--state", "alone", "--group", "g", status=1, saying=["without --group"])
+        (self.folder / "shared").mkdir()
+        self.file("shared/g.trades.0.checkpoint", "")
+        self.refused("run", KEYED, rows, "--state", "shared", status=1, saying=["with --group"])
 
     def test_group_refuses_what_does_not_split_by_key(self):
         for query, reason in [

@@ -146,6 +146,17 @@ class ResumingTest(JobTest):
         self.job(SUMS, self.file("in.csv", "x\n1\n2\n4\nbad\n8\n"), "--output", "out", "--on-error", "skip")
         self.assertEqual(self.read("out"), "total\n1\n3\n7\n15\n")
 
+    def test_a_file_is_on_record_before_its_first_row(self):
+        for name, text in (("1.csv", "bad\n2\n"), ("2.csv", "x\nbad\n2\n")):  # One that has grown, and a new one.
+            with self.subTest(name):
+                shutil.rmtree(self.folder / "state", ignore_errors=True)
+                self.job(SUMS, self.file("1.csv", "x\n1\n"))
+                self.append(name, text)
+                self.job(SUMS, name, status=1)
+                done = self.job(SUMS, self.file("3.csv", "x\n4\n"), "--on-error", "skip")
+                self.assertEqual(done.out, "3\n7\n")
+                self.assert_has(done.err, f"the rest of {name} first", "a job that starts with --rejects")
+
     def test_each_run_may_write_a_file_of_its_own(self):
         self.job(SUMS, self.file("1.csv", "x\n1\n"), "--output", "1.out")
         self.file("2.out", "what a run that was killed before its first checkpoint wrote")

@@ -51,8 +51,10 @@ void KafkaProperties::add_option(std::string_view assignment) { add(assignment, 
 
 void KafkaProperties::add(std::string_view assignment, const std::string& place, bool may_name_unknown) {
   const std::size_t equals = assignment.find('=');
-  if (equals == assignment.npos) throw OptionError(place + ": expected KEY=VALUE");
   const std::string key(trimmed(assignment.substr(0, equals)));
+  // In "sasl.password:c2VjcmV0==", what seems to be the key is not to be quoted.
+  if (equals == assignment.npos || key.find_first_of(": \t") != key.npos)
+    throw OptionError(place + ": expected KEY=VALUE");
   const std::string value(trimmed(assignment.substr(equals + 1)));
 
   const std::unique_ptr<rd_kafka_conf_t, void (*)(rd_kafka_conf_t*)> trial(rd_kafka_conf_new(),

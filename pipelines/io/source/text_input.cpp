@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "io/bytes/ascii.hpp"
+#include "io/bytes/encoding.hpp"
 #include "io/bytes/file_stream.hpp"
 #include "io/bytes/followed_log.hpp"
 #include "io/bytes/limits.hpp"
@@ -13,6 +15,21 @@
 #include "io/source/message_stream.hpp"
 
 namespace weir::detail {
+namespace {
+
+std::vector<std::string_view> bare_fields(std::string_view line, char delimiter) {
+  std::vector<std::string_view> fields;
+  for (std::size_t begin = 0, end = 0; begin <= line.size(); begin = end + 1) {
+    end = std::min(line.find(delimiter, begin), line.size());
+    std::string_view field = trimmed(line.substr(begin, end - begin));
+    if (field.size() >= 2 && field.front() == '"' && field.back() == '"')
+      field = field.substr(1, field.size() - 2);
+    fields.push_back(field);
+  }
+  return fields;
+}
+
+}  // namespace
 
 TextInput::TextInput(StoredInput stored, Content content, const SourceOptions& options, SourceInfo& info)
     : stored_(std::move(stored)),
@@ -27,6 +44,7 @@ TextInput::TextInput(StoredInput stored, Content content, const SourceOptions& o
     traits.insert(traits.end(), dialect.traits.begin(), dialect.traits.end());
     info.notes.insert(info.notes.end(), dialect.notes.begin(), dialect.notes.end());
     heading_ = bytes_->seen().substr(0, dialect.data_offset);
+    delimiter_ = dialect.delimiter;
     if (!dialect.names.empty()) info.heading = {dialect.names, dialect.delimiter};
     format_ = make_csv_format(std::move(dialect));
   } else {
@@ -121,10 +139,33 @@ Flow TextInput::find_top_of_part(Anchor& start, Deadline deadline) {
   if (flow == Flow::idle || flow == Flow::interrupted) return flow;
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (bytes_->seen().starts_with(kByteOrderMark)) bytes_->skip(kByteOrderMark.size());
-  const bool has_heading = bytes_->seen().starts_with(heading_);
-  if (has_heading) bytes_->skip(heading_.size());
-  start = {bytes_->offset(), has_heading ? first_line_ : 1};
+  const std::string_view heading = bytes_->seen().starts_with(heading_) ? heading_ : respelled_header();
+  const auto lines = static_cast<std::uint64_t>(std::ranges::count(heading, '\n'));
+  bytes_->skip(heading.size());
+  start = {bytes_->offset(), 1 + lines};
   return Flow::data;
+}
+
+/// The part's first line, if that is the header with other quotes, spaces or line ends. Throws if it is
+/// another.
+std::string_view TextInput::respelled_header() const {
+  const std::string_view above = std::string_view(heading_).substr(0, heading_.find_last_not_of("\r\n") + 1);
+  const std::string_view header = above.substr(above.rfind('\n') + 1);
+  const std::string_view whole_line = bytes_->seen().substr(0, bytes_->seen().find('\n') + 1);
+  const std::string_view line = whole_line.substr(0, whole_line.find_first_of("\r\n"));
+  const std::vector<std::string_view> names = bare_fields(header, delimiter_);
+  const std::vector<std::string_view> fields = bare_fields(line, delimiter_);
+  if (std::ranges::equal(names, fields, same_but_for_case)) return whole_line;
+  const auto is_there = [&](std::string_view name) {
+    return !name.empty() &&
+           std::ranges::any_of(fields, [&](auto field) { return same_but_for_case(name, field); });
+  };
+  // One may be a value that happens to be a name.
+  const auto known = static_cast<std::size_t>(std::ranges::count_if(names, is_there));
+  if (known < std::min<std::size_t>(2, names.size()) || known * 2 < names.size()) return {};
+  throw InputError(name() +
+                   " was rotated, and the new part has another header; a followed log must keep its columns" +
+                   "\n  then: " + cite(header) + "\n  now:  " + cite(line));
 }
 
 bool TextInput::move_on() {

@@ -43,6 +43,7 @@ class TextInput {
   void sample(Survey& survey, bool scan_whole, const SourceOptions& options);
   void reopen();
   Flow find_top_of_part(Anchor& start, Deadline deadline);
+  [[nodiscard]] std::string_view respelled_header() const;
   void keep_opening();
   [[noreturn]] void fail_as_changed() const;
 
@@ -51,6 +52,7 @@ class TextInput {
   std::unique_ptr<Lookahead> bytes_;
   std::unique_ptr<TextFormat> format_;
   std::string heading_;  // What is above the first row.
+  char delimiter_ = ',';
   std::uint64_t first_line_ = 1;
   std::uint64_t stored_bytes_;
   bool is_compressed_ = false;

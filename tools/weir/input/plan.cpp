@@ -25,12 +25,17 @@ bool is_input_name(std::string_view name) {
   return !name.empty() && std::ranges::all_of(name, fits);
 }
 
+/// An address is not quoted, since it may hold a password.
+std::string but_not(const std::string& text) {
+  return text.find("://") == text.npos ? ", not " + in_quotes(text) : "";
+}
+
 NamedPath parse_named_path(const std::string& option, const std::string& text) {
   const std::size_t equals = text.find('=');
   const std::string name = text.substr(0, equals);
   if (equals == text.npos || equals + 1 == text.size() || !is_input_name(name)) {
-    throw OptionError("--" + option + " takes NAME=FILE, where NAME is what the query calls it, not " +
-                      in_quotes(text));
+    throw OptionError("--" + option + " takes NAME=FILE, where NAME is what the query calls it" +
+                      but_not(text));
   }
   return {name, option == "lookup", text.substr(equals + 1)};
 }
@@ -39,7 +44,7 @@ Override parse_override(const std::string& text) {
   const std::size_t equals = text.find('=');
   const std::size_t dot = text.find('.');
   if (equals == text.npos || dot > equals || !is_input_name(text.substr(0, dot)))
-    throw OptionError("--set takes NAME.OPTION=VALUE, such as quotes.time=ts, not " + in_quotes(text));
+    throw OptionError("--set takes NAME.OPTION=VALUE, such as quotes.time=ts" + but_not(text));
   Override set{text.substr(0, dot), text.substr(dot + 1, equals - dot - 1), text.substr(equals + 1)};
   std::vector<std::string> options;
   for (const OptionGroup& group : {kInputOptions, kTimeOptions}) {

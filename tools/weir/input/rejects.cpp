@@ -36,11 +36,13 @@ void Rejects::load(Loader& saved) {
   listed_.load(saved);
 }
 
-void Rejects::warn(const BadRows& bad) const {
+void Rejects::warn(const BadRows& bad, bool is_job) const {
   if (file_ && file_->lost_reader()) console::note("the reader of --rejects left, so the list is cut short");
   if (bad.count() == 0) return;
   console::warning("skipped " + counted(bad.count(), "bad row") +
-                   (file_ ? ", listed in " + file_->name() : "; --rejects FILE would list them") +
+                   (file_    ? ", listed in " + file_->name()
+                    : is_job ? "; a job that starts with --rejects FILE lists them"
+                             : "; --rejects FILE would list them") +
                    "\n  the first: " + bad.first());
 }
 

@@ -33,8 +33,8 @@ class Rejects {
   /// The list goes on in the same file.
   void load(Loader& saved);
 
-  /// Warns of the skipped rows, if any.
-  void warn(const BadRows& bad) const;
+  /// Warns of the skipped rows, if any. A job cannot take up --rejects midway.
+  void warn(const BadRows& bad, bool is_job = false) const;
 
   [[nodiscard]] bool keeps_rows() const noexcept { return file_ != nullptr; }
 

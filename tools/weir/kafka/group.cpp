@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <future>
 #include <map>
+#include <utility>
 
 #include "console.hpp"
 #include "failure.hpp"
@@ -12,6 +13,7 @@
 #include "kafka/topics.hpp"
 #include "outputs.hpp"
 #include "signals.hpp"
+#include "state/state.hpp"
 
 namespace weir::cli {
 namespace {
@@ -34,6 +36,12 @@ void explain_sharing(const Arguments& arguments, InputNeeds needs) {
   console::note(
       topic + " must be partitioned by " + key +
       ": each partition has its own engine, so events that share a key and not a partition give wrong rows");
+}
+
+Arguments only_stats(const Arguments& arguments) {
+  Arguments only;
+  if (const auto path = arguments.find("stats")) only.options["stats"] = *path;
+  return only;
 }
 
 void add_to(Summary& sum, const Summary& part) {
@@ -68,10 +76,8 @@ class Member {
         group_(*arguments.find("group")),
         context_(kafka_context(arguments)),
         reader_(std::make_shared<TopicReader>(context_, input_topic(arguments))),
-        files_(arguments) {
-    if (const auto path = arguments.find("stats"))
-      stats_ = path == "-" ? standard_output() : std::make_unique<OutputFile>(*path);
-  }
+        files_(arguments),
+        stats_(only_stats(arguments)) {}
 
   int run() {
     failures_.attempt([this] {
@@ -90,7 +96,7 @@ class Member {
          : settings_.on_stop == Incomplete::emit    ? Ending::emitted
                                                     : Ending::discarded,
          true);
-    failures_.attempt([this] { files_.flush(); });
+    if (has_begun_) failures_.attempt([this] { files_.flush(); });
     failures_.attempt([this] { summarize(); });
     return failures_.report();
   }
@@ -180,6 +186,7 @@ class Member {
       try {
         auto run = std::make_unique<PartitionRun>(
             arguments_, needs_, open_partition(arguments_, *reader_, partition), claim.get(), files_);
+        if (!std::exchange(has_begun_, true)) files_.drop_half_lines();
         runs_.emplace(partition, std::move(run));
         wanted_.erase(partition);
       } catch (const Fenced& fenced) {
@@ -249,9 +256,11 @@ class Member {
     summary_.signal = caught_signal();
     if (!failures_.messages().empty()) summary_.error = failures_.messages().front();
     if (console::is_terminal() && !failures_.reader_left()) show_stages(summary_);
-    if (!stats_) return;
-    write_stats(*stats_, summary_);
-    stats_->close();
+    const std::unique_ptr<OutputFile> stats = has_begun_ || !failures_.any() ? stats_.take("stats") : nullptr;
+    if (!stats) return;
+    stats_.keep();
+    write_stats(*stats, summary_);
+    stats->close();
   }
 
   const Arguments& arguments_;
@@ -261,7 +270,8 @@ class Member {
   KafkaContext& context_;
   std::shared_ptr<TopicReader> reader_;
   GroupFiles files_;
-  std::unique_ptr<OutputFile> stats_;
+  Outputs stats_;
+  bool has_begun_ = false;  // Until a partition has passed its checks, a refusal is to change no file.
 
   std::optional<TopicAddress> output_;
   int output_partitions_ = 1;
@@ -281,6 +291,7 @@ class Member {
 
 int run_in_group(const Arguments& arguments, const InputNeeds& needs) {
   explain_sharing(arguments, needs);
+  if (arguments.has("state")) refuse_other_kind_of_job(arguments);
   return Member(arguments, needs).run();
 }
 

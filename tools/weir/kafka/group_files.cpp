@@ -13,6 +13,11 @@
 namespace weir::cli {
 namespace {
 
+[[noreturn]] void fail_to(const char* verb, const std::string& path) {
+  const int error = errno;
+  throw WriteError(error, path, std::string("cannot ") + verb + " " + path);
+}
+
 /// A kill may have left half a line at the end.
 std::uint64_t length_of_whole_lines(const RegularFile& file) {
   constexpr std::uint64_t kStride = 4096;
@@ -37,24 +42,27 @@ std::unique_ptr<OutputFile> GroupFiles::open(const std::optional<std::string>& p
   if (path == "-") return standard_output();
   OwnedDescriptor descriptor(
       ::open(path->c_str(), O_WRONLY | O_CREAT | O_APPEND | O_NOCTTY | O_CLOEXEC, kReadWriteForAll));
-  const auto fail = [&] {
-    const int error = errno;
-    throw WriteError(error, *path, "cannot create " + *path);
-  };
-  if (!descriptor) fail();
+  if (!descriptor) fail_to("create", *path);
   auto file = std::make_unique<OutputFile>(descriptor.get(), *path);
   if (const std::optional<RegularFile> earlier = RegularFile::open(*path)) {
     if (::flock(descriptor.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
       throw OptionError("another process is writing to " + *path +
                         "; each member of a group needs its own file");
     const std::uint64_t length = length_of_whole_lines(*earlier);
-    if (::ftruncate(descriptor.get(), static_cast<off_t>(length)) != 0) fail();
     file->continue_after(length);
-    opened_.emplace_back(std::move(descriptor), *path);
+    opened_.push_back({std::move(descriptor), *path, length});
   } else {
-    opened_.emplace_back(std::move(descriptor), "");
+    opened_.push_back({std::move(descriptor), "", 0});
   }
   return file;
+}
+
+void GroupFiles::drop_half_lines() {
+  for (const Opened& file : opened_) {
+    if (!file.regular_path.empty() &&
+        ::ftruncate(file.descriptor.get(), static_cast<off_t>(file.whole_lines)) != 0)
+      fail_to("write", file.regular_path);
+  }
 }
 
 std::unique_ptr<RowWriter> GroupFiles::make_writer(const BoundQuery& bound) {
@@ -84,10 +92,9 @@ void GroupFiles::flush() {
 
 void GroupFiles::sync() {
   flush();
-  for (const auto& [descriptor, regular_file] : opened_) {
-    if (regular_file.empty() || ::fdatasync(descriptor.get()) == 0) continue;
-    const int error = errno;
-    throw WriteError(error, regular_file, "cannot write " + regular_file);
+  for (const Opened& file : opened_) {
+    if (!file.regular_path.empty() && ::fdatasync(file.descriptor.get()) != 0)
+      fail_to("write", file.regular_path);
   }
 }
 

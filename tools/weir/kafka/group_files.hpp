@@ -17,6 +17,8 @@ class GroupFiles {
  public:
   explicit GroupFiles(const Arguments& arguments);
 
+  /// Before the first flush.
+  void drop_half_lines();
   /// For one partition's rows, unless they go to a topic. Only the first has a header.
   std::unique_ptr<RowWriter> make_writer(const BoundQuery& bound);
   [[nodiscard]] Rejects& rejects() noexcept { return rejects_; }
@@ -29,7 +31,13 @@ class GroupFiles {
  private:
   std::unique_ptr<OutputFile> open(const std::optional<std::string>& path);
 
-  std::vector<std::pair<OwnedDescriptor, std::string>> opened_;
+  struct Opened {
+    OwnedDescriptor descriptor;
+    std::string regular_path;   ///< Empty for a pipe or a device.
+    std::uint64_t whole_lines;  ///< The bytes that it had in them.
+  };
+
+  std::vector<Opened> opened_;
   std::unique_ptr<OutputFile> rows_;
   Rejects rejects_;
   std::optional<std::vector<std::string>> columns_;  // Those of the first writer.

@@ -240,7 +240,7 @@ void PartitionRun::await_checkpoint() {
 
 std::optional<Summary> PartitionRun::summary() {
   if (!stream_) return std::nullopt;
-  files_.rejects().warn(stream_->bad_rows());
+  files_.rejects().warn(stream_->bad_rows(), /*is_job=*/true);
   if (stream_->late_rows().count() > 0) warn_of(stream_->late_rows());
   Summary summary;
   summary.report = report_ ? *report_ : stream_->engine().report();

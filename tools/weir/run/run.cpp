@@ -165,7 +165,7 @@ std::optional<Misfit> Run::read_input() {
     give_up_for("with its first values", *column);
     return Misfit{};
   }
-  has_unsaved_ = bound_.input.settings.follow;
+  has_unsaved_ = state_ != nullptr && state_->put_inputs_on_record();
   Source& source = *bound_.input.source;
   Reading reading(bound_.input, [this] { catch_up(); });
   for (;;) {
@@ -285,7 +285,9 @@ int Run::finish() {
   // The rows of a stop cannot be those that went out before it.
   if (ended_early && files_.rows.is_retracing()) mode.reset();
   if (files_.held) attempt([&] { write_held(); });
+  const std::size_t earlier_failures = failures_.messages().size();
   stop(mode, ended_early);
+  const bool has_stop_failed = failures_.messages().size() > earlier_failures;
   failures_.attempt([&] { files_.rows.close(); });
   failures_.attempt([&] { files_.rejects.close(); });
   if (capture_) {
@@ -294,12 +296,7 @@ int Run::finish() {
       capture_->finish(mode.value_or(Incomplete::discard));
     });
   }
-  if (has_checkpoint) {
-    const Ending ending = !mode || failures_.any()   ? Ending::saved
-                          : mode == Incomplete::emit ? Ending::emitted
-                                                     : Ending::discarded;
-    failures_.attempt([&] { state_->write(ending); });
-  }
+  if (has_checkpoint) failures_.attempt([&] { write_last_checkpoint(mode, has_stop_failed); });
   failures_.attempt([&] { summarize(); });
   return failures_.report();
 }
@@ -354,7 +351,7 @@ void Run::summarize() {
                     " whose rows were not released");
     }
   }
-  files_.rejects.warn(stream_.bad_rows());
+  files_.rejects.warn(stream_.bad_rows(), state_ != nullptr);
   tell_of_late_rows();
   if (files_.stats) {
     write_stats(*files_.stats, summary);

@@ -89,6 +89,7 @@ class Run {
   void save_progress(Saver& saver);
   void collect_checkpoint();
   void checkpoint_if_due();
+  void write_last_checkpoint(std::optional<Incomplete> mode, bool has_stop_failed);
   [[nodiscard]] bool is_worth_saving() const;
   [[nodiscard]] std::optional<Incomplete> stop_to_repeat() const;
 

@@ -1,4 +1,5 @@
 // What a run puts into a checkpoint, and when.
+#include "kafka/topics.hpp"
 #include "run/run.hpp"
 
 namespace weir::cli {
@@ -49,6 +50,15 @@ void Run::checkpoint_if_due() {
   collect_checkpoint();
   state_->write(Ending::ran_on);
   has_unsaved_ = false;
+}
+
+void Run::write_last_checkpoint(std::optional<Incomplete> mode, bool has_stop_failed) {
+  // A file is cut back by the next run. A topic gets the stop's rows from this checkpoint, whatever has
+  // failed, so it must have all of them or none.
+  const bool is_topic = writes_to_topic(bound_.input.arguments);
+  if (is_topic && mode && has_stop_failed) return;
+  if (!mode || (failures_.any() && !is_topic)) return state_->write(Ending::saved);
+  state_->write(mode == Incomplete::emit ? Ending::emitted : Ending::discarded);
 }
 
 void Run::prepare_to_start_again() {

@@ -101,7 +101,9 @@ ReadFile* ReadFiles::claim(const NamedPath& named, bool is_followed) {
     known.is_named = true;
     known.name = named.path;
     known.path = path;
+    const bool was_finished = known.is_finished;
     if (file) known.reopen_as(*file);
+    has_news_ |= was_finished && !known.is_finished;
     return &known;
   }
   return nullptr;
@@ -151,6 +153,7 @@ ReadFile* ReadFiles::add(const NamedPath& named, bool is_followed) {
         "\n  if it is new input, give it a name of its own; for a log that is rotated, see --follow");
   }
   ReadFile& added = files_.emplace_back();
+  has_news_ = true;
   added.name = named.path;
   added.path = path;
   added.input = named.name;

@@ -27,6 +27,9 @@ class ReadFiles {
   /// None of what was read is in the checkpoint.
   void forget_progress();
 
+  /// Whether `choose` found a file that the checkpoint has as finished, or not at all, and that is to be
+  /// read.
+  [[nodiscard]] bool has_news() const noexcept { return has_news_; }
   [[nodiscard]] bool has_pipe() const noexcept { return has_pipe_; }
   /// Of the last lines that were left for the next run.
   void show_notes() const;
@@ -41,6 +44,7 @@ class ReadFiles {
   std::vector<ReadFile*> chosen_;  // By `named_paths`; null for a stream that is no file.
   bool has_progress_ = false;
   bool has_pipe_ = false;
+  bool has_news_ = false;
 };
 
 }  // namespace weir::cli

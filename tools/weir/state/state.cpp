@@ -45,6 +45,19 @@ std::string new_job_name() {
 
 }  // namespace
 
+void refuse_other_kind_of_job(const Arguments& arguments) {
+  const std::string directory = *arguments.find("state");
+  const bool is_group = arguments.has("group");
+  std::error_code ignored;  // Taking the lock tells of those.
+  for (const auto& entry : std::filesystem::directory_iterator(directory, ignored)) {
+    if (is_group ? entry.path().filename() != kCheckpointName : entry.path().extension() != ".checkpoint")
+      continue;
+    throw CheckpointError(
+        "--state " + directory + " is that of a job " + (is_group ? "without" : "with") +
+        " --group, and this one would read everything again; name a new directory to start afresh");
+  }
+}
+
 State::State(const Arguments& arguments, InputNeeds& needs)
     : given_(arguments),
       needs_(needs),
@@ -52,8 +65,6 @@ State::State(const Arguments& arguments, InputNeeds& needs)
       is_new_(is_missing(*arguments.find("state"))),
       lock_(lock_directory(arguments)),
       schedule_(Settings(arguments).checkpoint_every) {
-  // A log must be on record before it can be rotated away.
-  if (Settings(arguments).follow) schedule_.hasten();
   needs.prepare_file = [this](std::size_t index, StoredInput& file) {
     file.messages ? partitions_.prepare(named_paths(arguments_)[index].name, file)
                   : inputs_.prepare(index, file);
@@ -64,6 +75,7 @@ void State::open(const std::function<void(SavedRun*)>& start) {
   has_checkpoint_ = !is_missing(path_);
   if (!has_checkpoint_) {
     try {
+      refuse_other_kind_of_job(given_);
       arguments_ = inputs_.choose(given_);
       return start(nullptr);
     } catch (...) {
@@ -141,6 +153,13 @@ void State::check_results(const BoundQuery& bound) {
   outputs_.check(given_, checkpoint && last_ending_ != Ending::ran_on ? std::optional(checkpoint->modified())
                                                                       : std::nullopt);
   is_repeatable_ &= outputs_.all_go_on();
+}
+
+bool State::put_inputs_on_record() {
+  // A log may be rotated away, and after a kill the next run may name only the next day's file.
+  const bool must = Settings(given_).follow || (!results_.empty() && inputs_.has_news());
+  if (must) schedule_.hasten();
+  return must;
 }
 
 bool State::is_due() {

@@ -28,6 +28,9 @@ struct SavedRun {
   std::optional<Loader> unsent{};  ///< If the rows go to a topic.
 };
 
+/// Throws CheckpointError if --state was used with --group and is not now, or the reverse.
+void refuse_other_kind_of_job(const Arguments& arguments);
+
 /// The operations throw CheckpointError.
 class State {
  public:
@@ -52,6 +55,8 @@ class State {
   /// Of the checkpoint that `open` read.
   [[nodiscard]] Ending last_ending() const noexcept { return last_ending_; }
 
+  /// Before a run reads. If its files could be forgotten otherwise, makes a checkpoint due and returns true.
+  [[nodiscard]] bool put_inputs_on_record();
   /// Whether it is time for a checkpoint. Also throws the failure of the last one.
   [[nodiscard]] bool is_due();
   /// Begins a checkpoint. `progress` may put nothing. Each puts the part of SavedRun that has its name.
