@@ -18,11 +18,12 @@ using weir::test::CheckpointCase;
 
 struct Golden {
   explicit Golden(const CheckpointCase& one) {
-    QueryInput input{.columns = parse_schema(weir::test::kCaseSchema),
-                     .has_clock = true,
-                     .time_column = 0,
-                     .time_unit = 1,
-                     .lateness = one.lateness_ns};
+    QueryInput input;
+    input.columns = parse_schema(weir::test::kCaseSchema);
+    input.has_clock = true;
+    input.time_column = 0;
+    input.time_unit = 1;
+    input.lateness = one.lateness_ns;
     input.columns.front().nullable = false;
     query = compile_query(one.query, input);
     read_checkpoint(std::string(WEIR_CHECKPOINT_FOLDER "/") + one.name + "-v1.ckpt", Maker::stream,
