@@ -195,13 +195,13 @@ class OneProcess(KafkaTest):
         self.assert_rows(broker.rows(self.output), expected)
 
     def test_stop_that_could_not_be_sent_is_sent_once(self):
-        events = [{"text": "a"}, {"text": "b" * 5000}, {"text": "c"}]
-        run = ("run", "select text from T#length_batch(5)", self.events_file(events), "--output", self.sink,
-               "--state", "state", "--on-stop", "emit")
+        query = "select sym from T#length_batch(5)"
+        expected = self.expected(query, [{"sym": "a"}, {"sym": "b" * 5000}, {"sym": "c"}])
+        run = ("run", query, "events.jsonl", "--output", self.sink, "--state", "state", "--on-stop", "emit")
         self.refused(*run, "--kafka", "message.max.bytes=2000", status=1, saying=["too large"])
         for _ in range(2):
             self.weir(*run)
-        self.assert_rows(broker.rows(self.output), events)
+        self.assert_rows(broker.rows(self.output), expected)
 
     def test_login_that_is_turned_down_fails_the_run(self):
         config = "security.protocol=sasl_plaintext\nsasl.mechanism=PLAIN\nsasl.username=me-too\nsasl.password=sesame\n"
