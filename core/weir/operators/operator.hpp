@@ -3,9 +3,9 @@
 //
 // Operators are written against a Shape, which says what events and rows are made of:
 //   Event, Row
-//   keys, aggregates, events     a KeyPolicy with probe(event); an AggregateSet; how to keep and save an
-//   event emit_group, emit_event       make rows of a group's aggregates, or of one event emit_change either
-//   of those, for a window that has changed and keeps no events
+//   keys, aggregates, events     a KeyPolicy with probe(event); an AggregateSet; how to keep or save an event
+//   emit_group, emit_event       make rows of a group's aggregates, or of one event
+//   emit_change                  either of those, for a window that has changed and keeps no events
 // The typed API has a Shape made of the host's types, and queries have one made of words.
 #pragma once
 
