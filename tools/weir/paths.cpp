@@ -66,6 +66,12 @@ void refuse_misused_topics(const Arguments& arguments, std::string_view capture)
 
 }  // namespace
 
+bool names_file(const std::string& name) {
+  std::error_code error;
+  const std::filesystem::file_status status = std::filesystem::status(name, error);
+  return name != "-" && !is_topic(name) && (is_regular_file(status) || !exists(status));
+}
+
 bool prints_result(const Arguments& arguments) {
   return arguments.find("output").value_or("-") == "-" && arguments.find("format") != "none";
 }

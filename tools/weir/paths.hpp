@@ -1,6 +1,7 @@
 // Keeps a command line from writing over what it also reads or writes.
 #pragma once
 
+#include <string>
 #include <string_view>
 
 #include "arguments.hpp"
@@ -11,6 +12,9 @@ inline constexpr std::string_view kStandardOutput = "standard output";
 
 inline constexpr std::string_view kOptionsThatWrite[] = {"output", "record", "rejects", "held",
                                                          "stats",  "hgrm",   "plot"};
+
+/// Whether it is a regular file, or will be once it is created.
+[[nodiscard]] bool names_file(const std::string& name);
 
 /// Whether the command's main result goes to standard output.
 [[nodiscard]] bool prints_result(const Arguments& arguments);

@@ -27,8 +27,7 @@ void Saver::grow(std::size_t bytes) {
   limit_ = begin_ + wanted;
 }
 
-void Loader::expect(std::string_view what, std::string_view now) {
-  const std::string_view then = text();
+void require_same(std::string_view what, std::string_view then, std::string_view now) {
   if (then == now) return;
   const auto shown = [](std::string_view one) { return std::string(one.empty() ? "none" : one); };
   throw CheckpointError("the checkpoint was made with a different " + std::string(what) +

@@ -76,6 +76,9 @@ class Saver {
   Byte* limit_ = nullptr;
 };
 
+/// Otherwise throws CheckpointError, which says that the checkpoint has a different `what`, and shows both.
+void require_same(std::string_view what, std::string_view then, std::string_view now);
+
 /// A view of bytes that someone else keeps. Whatever does not fit throws CheckpointError.
 class Loader {
  public:
@@ -132,8 +135,8 @@ class Loader {
     return bytes;
   }
 
-  /// Reads a text. Unless it is `now`, says that the checkpoint has a different `what`, and shows both.
-  void expect(std::string_view what, std::string_view now);
+  /// Reads a text, which must be `now`.
+  void expect(std::string_view what, std::string_view now) { require_same(what, text(), now); }
 
   [[nodiscard]] bool is_done() const noexcept { return rest_.empty(); }
   void finish() const { require(is_done()); }

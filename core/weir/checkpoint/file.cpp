@@ -87,12 +87,17 @@ void replace_checkpoint(const std::string& path, Maker maker, std::string_view b
 void read_checkpoint(const std::string& path, Maker maker, const std::function<void(Loader&)>& resume) {
   Saver whole;
   CheckpointFile(path, O_RDONLY | O_NONBLOCK, "cannot read the checkpoint " + path).read_into(whole);
+  read_checkpoint_bytes(whole.bytes(), path, maker, resume);
+}
+
+void read_checkpoint_bytes(std::string_view bytes, const std::string& name, Maker maker,
+                           const std::function<void(Loader&)>& resume) {
   try {
-    Loader body(checkpoint_body(maker, whole.bytes()));
+    Loader body(checkpoint_body(maker, bytes));
     resume(body);
     body.finish();
   } catch (const CheckpointError& error) {
-    throw CheckpointError(path + ": " + error.what());
+    throw CheckpointError(name + ": " + error.what());
   }
 }
 

@@ -12,6 +12,9 @@ namespace weir::detail {
 
 /// Checks the file, and has `resume` read all of its body, which lasts until that returns.
 void read_checkpoint(const std::string& path, Maker maker, const std::function<void(Loader&)>& resume);
+/// The same for one that is in memory. Messages call it `name`.
+void read_checkpoint_bytes(std::string_view bytes, const std::string& name, Maker maker,
+                           const std::function<void(Loader&)>& resume);
 
 /// Writes one checkpoint at a time, on a thread that lasts as long as that takes.
 class CheckpointWriter {

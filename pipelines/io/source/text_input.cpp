@@ -87,7 +87,7 @@ Survey TextInput::take_survey(const SourceOptions& options) {
 
 void TextInput::sample(Survey& survey, bool scan_whole, const SourceOptions& options) {
   ChunkReader reader(*bytes_, format_->make_cutter(), name());
-  if (bookmark() != nullptr && bookmark()->may_leave_last_line && !is_compressed_) reader.leave_unfinished();
+  if (may_leave_last_line()) reader.leave_unfinished();
   Chunk chunk;
   PipeSampling pipe;
   for (std::size_t sampled = 0;; sampled += chunk.size) {

@@ -32,6 +32,9 @@ class TextInput {
   [[nodiscard]] const MessageStream* messages() const noexcept { return stored_.messages.get(); }
   /// Then its last line cannot be half written.
   [[nodiscard]] bool is_compressed() const noexcept { return is_compressed_; }
+  [[nodiscard]] bool may_leave_last_line() const noexcept {
+    return bookmark() != nullptr && bookmark()->may_leave_last_line && !is_compressed_;
+  }
 
   [[nodiscard]] const std::string& name() const noexcept { return stored_.name; }
   [[nodiscard]] bool is_live() const noexcept { return stored_.live; }

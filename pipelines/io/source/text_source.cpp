@@ -94,9 +94,7 @@ Flow TextSource::start_parsing(Deadline deadline) {
   ChunkReader reader(input_.rows(), input_.format().make_cutter(), input_.name(),
                      chunk_bytes_for(conversion.width));
   reader.start_at(start);
-  const Bookmark* bookmark = input_.bookmark();
-  if (bookmark != nullptr && bookmark->may_leave_last_line && !input_.is_compressed())
-    reader.leave_unfinished();
+  if (input_.may_leave_last_line()) reader.leave_unfinished();
   pool_.emplace(std::move(reader), input_.format(), conversion, threads_);
   return Flow::data;
 }

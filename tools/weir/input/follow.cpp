@@ -1,22 +1,18 @@
 #include "input/follow.hpp"
 
-#include <filesystem>
 #include <utility>
 
 #include "console.hpp"
 #include "io/bytes/file_stream.hpp"
-#include "io/kafka/address.hpp"
 #include "io/source/content.hpp"
+#include "paths.hpp"
 #include "signals.hpp"
 
 namespace weir::cli {
 
 bool can_follow(const NamedPath& named) {
   // It may be missing for a moment, in the midst of a rotation.
-  std::error_code error;
-  const std::filesystem::file_status status = std::filesystem::status(named.path, error);
-  return !named.is_lookup && named.path != "-" && !is_topic(named.path) &&
-         (is_regular_file(status) || !exists(status));
+  return !named.is_lookup && names_file(named.path);
 }
 
 void follow(StoredInput& file, const std::string& path, RegularFile part) {

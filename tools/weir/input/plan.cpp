@@ -147,7 +147,7 @@ class Planner {
   /// name.
   void expand_captures() {
     std::vector<StoredInput>& files = plan_.inputs.front().files;
-    auto first = files.front().messages ? std::nullopt : split_capture(files.front(), format_);
+    auto first = split_capture(files.front(), format_);
     if (!first) return;
     std::vector<PlannedInput> brought;
     for (const CaptureHeader& input : first->header.inputs) {
@@ -156,7 +156,7 @@ class Planner {
           {input.name, input.is_lookup, {std::move(first->inputs[number])}, {}, false, number, input});
     }
     for (StoredInput& file : std::span(files).subspan(1)) {
-      auto capture = file.messages ? std::nullopt : split_capture(file, format_);
+      auto capture = split_capture(file, format_);
       if (!capture ||
           !std::ranges::equal(capture->header.inputs, brought, {}, &CaptureHeader::name, &PlannedInput::name))
         throw InputError(file.name + " does not have the same inputs as " + files.front().name);

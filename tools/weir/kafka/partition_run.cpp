@@ -34,13 +34,7 @@ PartitionRun::PartitionRun(const Arguments& arguments, InputNeeds needs, StoredI
   if (!claim_.path.empty() && std::filesystem::exists(claim_.path)) {
     read_checkpoint(claim_.path, Maker::kafka_partition, [this](Loader& body) { resume(body); });
   } else if (claim_.path.empty() && !in_kafka.empty()) {
-    try {
-      Loader body(checkpoint_body(Maker::kafka_partition, in_kafka));
-      resume(body);
-      body.finish();
-    } catch (const CheckpointError& error) {
-      throw CheckpointError(name + ": " + error.what());
-    }
+    read_checkpoint_bytes(in_kafka, name, Maker::kafka_partition, [this](Loader& body) { resume(body); });
   } else if (!in_kafka.empty() || (claim_.ledger && claim_.ledger->rows() > 0)) {
     throw CheckpointError(name + ": the group has read it, and its checkpoint is not in " +
                           (claim_.path.empty() ? "Kafka" : claim_.path) +

@@ -76,14 +76,11 @@ Terms load_terms(Loader& saved) {
 void require_same(const Terms& then, const Terms& now) {
   const auto value_in = [](const Terms& terms, const std::string& what) {
     const auto found = std::ranges::find(terms, what, &Terms::value_type::first);
-    return found == terms.end() || found->second.empty() ? "none" : found->second;
+    return found == terms.end() ? "" : found->second;
   };
   for (const Terms* terms : {&now, &then}) {
-    for (const auto& [what, value] : *terms) {
-      if (value_in(then, what) == value_in(now, what)) continue;
-      throw CheckpointError("the checkpoint was made with a different " + what +
-                            "\n  then: " + value_in(then, what) + "\n  now:  " + value_in(now, what));
-    }
+    for (const auto& [what, value] : *terms)
+      detail::require_same(what, value_in(then, what), value_in(now, what));
   }
 }
 

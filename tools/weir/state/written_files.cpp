@@ -8,18 +8,10 @@
 #include <filesystem>
 
 #include "console.hpp"
-#include "io/kafka/address.hpp"
 #include "paths.hpp"
 
 namespace weir::cli {
 namespace {
-
-/// Whether it is a regular file, or will be once it is created.
-bool names_file(const std::string& name) {
-  std::error_code error;
-  const std::filesystem::file_status status = std::filesystem::status(name, error);
-  return name != "-" && !is_topic(name) && (is_regular_file(status) || !exists(status));
-}
 
 std::string shown(const std::string& name) { return name == "-" ? std::string(kStandardOutput) : name; }
 
