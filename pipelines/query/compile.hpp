@@ -29,6 +29,7 @@ struct QueryOutline {
   bool needs_clock = false;
   bool can_be_late = false;  ///< Something in it waits out the lateness.
   bool selects_all = false;
+  bool expects_order = false;  ///< It has a data window of time, which takes rows as they come.
 };
 
 /// Which input an outline is of. Names match whatever their letter case.

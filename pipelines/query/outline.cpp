@@ -310,6 +310,8 @@ class Outliner {
     }
     if (window.name == "groupwin") return;
     outline_.needs_clock |= needs_clock(window);
+    const bool takes_any_order = window.name == "time_order" || window.name == "timetolive";
+    outline_.expects_order |= (needs_clock(window) || takes_timestamp(window)) && !takes_any_order;
     if (!takes_timestamp(window)) return;
     window.args[0].walk([&](const Syntax& part) {
       if (!outline_.timestamp_hint) outline_.timestamp_hint = column_of(part, scope, false);

@@ -28,6 +28,7 @@ constexpr OptionSpec kTime[] = {
     {"time-unit", "s|ms|us|ns", "of numeric times; inferred where there is no doubt"},
     {"time-format", "FMT", "strftime codes and %f, for times that are not ISO 8601"},
     {"time-zone", "ZONE", "of times that name none, such as America/New_York (UTC)"},
+    {"reorder", "5s|all", "sort the rows by time first: within that delay, or wholly"},
 };
 
 constexpr OptionSpec kNamedInputs[] = {
@@ -57,7 +58,7 @@ constexpr OptionSpec kEngine[] = {
     {"workers", "N", "pinned threads; the rows are the same for any number (0: inline)"},
     {"cpus", "2,4-7", "one CPU for each worker"},
     {"wait", "sleep|spin", "what an idle worker does (sleep)"},
-    {"memory-limit", "2G", "fail if window state grows past this"},
+    {"memory-limit", "2G", "fail if window state grows past this; past it, --reorder uses a file"},
 };
 
 constexpr OptionSpec kOutput[] = {
@@ -236,9 +237,12 @@ std::vector<OptionGroup> run_options() {
 Settings::Settings(const Arguments& arguments)
     : source(source_options(arguments)),
       system_time(arguments.find("time") == "system"),
+      reorders(arguments.has("reorder")),
+      reorder_delay(arguments.find("reorder") == "all" ? std::nullopt : duration(arguments, "reorder")),
       max_jump(duration(arguments, "max-jump")),
       idle(duration(arguments, "idle")),
       skip_bad_rows(choice<bool>(arguments, "on-error", {{"fail", false}, {"skip", true}}).value_or(false)),
+      lists_rejects(arguments.has("rejects")),
       lateness(duration(arguments, "lateness")),
       on_stop(stop_mode_of(arguments)),
       engine(engine_options(arguments)),
@@ -253,6 +257,12 @@ Settings::Settings(const Arguments& arguments)
     throw OptionError("--on-stop save needs --state DIR");
   if (!has_checkpoints && arguments.has("checkpoint-every"))
     throw OptionError("--checkpoint-every needs --state DIR");
+  if (has_checkpoints && reorders) {
+    throw OptionError(
+        "--reorder cannot go with --state or --group, since a checkpoint does not hold the rows that wait; "
+        "use "
+        "--lateness, or sort files first with weir record --reorder");
+  }
   if (const auto text = arguments.find("speed")) speed = parse_speed(*text);
   if (const auto text = arguments.find("id"); text != "") id = text;  // An empty one overrides a capture's.
   format = choice<OutputFormat>(arguments, "format",

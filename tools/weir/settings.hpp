@@ -39,10 +39,13 @@ struct Settings {
 
   SourceOptions source;  ///< `time_column` is from --time alone.
   bool system_time = false;
+  bool reorders = false;
+  std::optional<Time> reorder_delay;  ///< Absent for `all` too.
   std::optional<Time> max_jump;
   std::optional<Time> idle;
   std::optional<double> speed;
   bool skip_bad_rows = false;
+  bool lists_rejects = false;
 
   std::optional<Time> lateness;
   std::optional<std::string> id;

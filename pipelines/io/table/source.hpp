@@ -6,6 +6,7 @@
 //   for (Batch batch; (batch = source->read(kForever)).step != Step::end;) ...
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -169,10 +170,18 @@ struct Omissions {
   std::uint64_t blank_rows = 0;  ///< Of CSV, as wide as the table, so they may have been rows of nulls.
   /// With `SourceOptions::every_column`, the first JSON key that came too late to be a column.
   std::optional<std::string> key;
+  /// Of `with_reorder`: the rows that came too late to be sorted, the delay that would have sorted all, and
+  /// the rows that have been read and not yet given.
+  std::uint64_t unsorted_rows = 0;
+  Time worst_delay = 0;
+  std::uint64_t waiting_rows = 0;
 
   void add(const Omissions& later) {
     blank_rows += later.blank_rows;
     if (!key) key = later.key;
+    unsorted_rows += later.unsorted_rows;
+    worst_delay = std::max(worst_delay, later.worst_delay);
+    waiting_rows += later.waiting_rows;
   }
 };
 

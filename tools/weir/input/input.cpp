@@ -6,6 +6,7 @@
 #include "console.hpp"
 #include "io/source/named_inputs.hpp"
 #include "query/parse/diagnostics.hpp"
+#include "stream/disorder.hpp"
 
 namespace weir::cli {
 namespace {
@@ -30,6 +31,12 @@ void Input::recall(const CaptureHeader::Settings& recorded) {
 
 const InputPart& Input::first_stream() const {
   return *std::ranges::find(parts, false, &InputPart::is_lookup);
+}
+
+bool Input::is_reordered() const {
+  return std::ranges::all_of(parts, [](const InputPart& part) {
+    return part.is_lookup || (part.settings.reorders && !part.settings.system_time);
+  });
 }
 
 std::vector<Column> Input::qualified_columns() const {
@@ -137,8 +144,17 @@ void Input::warn_of_late_key() const {
 
 void Input::show_omissions() const {
   warn_of_late_key();
-  if (const std::uint64_t rows = source->omissions().blank_rows; rows > 0)
-    console::note("skipped " + counted(rows, "blank row") + "; in CSV, a row of only nulls is blank too");
+  const Omissions all = source->omissions();
+  if (all.blank_rows > 0)
+    console::note("skipped " + counted(all.blank_rows, "blank row") +
+                  "; in CSV, a row of only nulls is blank too");
+  if (all.unsorted_rows > 0) {
+    console::warning(counted(all.unsorted_rows, "row") +
+                     " came too late for --reorder, and stayed out of order; " +
+                     reorder_option(all.worst_delay) + " would have sorted all");
+  }
+  if (all.waiting_rows > 0)
+    console::note("the run ended with " + counted(all.waiting_rows, "row") + " still held by --reorder");
 }
 
 }  // namespace weir::cli

@@ -62,6 +62,8 @@ struct Input {
   /// Those that a Recorder needs, since their input has no spelling.
   [[nodiscard]] std::vector<std::size_t> unspelled_columns() const;
 
+  /// Whether each stream is. Then a signal ends them, and the source goes on to give the rows that waited.
+  [[nodiscard]] bool is_reordered() const;
   /// Whether reading may have to wait.
   [[nodiscard]] bool is_live() const { return source->info().live || settings.speed; }
   [[nodiscard]] TimeStyle time_style() const;

@@ -14,6 +14,7 @@
 #include "signals.hpp"
 #include "stream/adapter.hpp"
 #include "stream/binding.hpp"
+#include "stream/reorder.hpp"
 
 namespace weir::cli {
 namespace {
@@ -55,6 +56,20 @@ std::unique_ptr<Source> add_system_clock(std::unique_ptr<Source> source, const Q
   }
   return with_system_clock(std::move(source),
                            {clock, query.needs_clock || clock || query.streams.size() > 1, recorded});
+}
+
+std::unique_ptr<Source> add_reorder(std::unique_ptr<Source> source, const Settings& settings,
+                                    const SourceOptions& options) {
+  if (!source->info().has_clock) {
+    if (options.time_column) return source;  // It names no column, which the planner reports.
+    throw OptionError("--reorder needs a clock: name the column of times with --time COL");
+  }
+  if (options.keeps_spelling && options.time_column &&
+      owner_of(*options.time_column, options.unnestings) != nullptr) {
+    throw OptionError("--record keeps whole records, and --reorder would sort their elements apart");
+  }
+  return with_reorder(std::move(source), {settings.reorder_delay, settings.engine.memory_limit,
+                                          settings.lists_rejects, [] { return caught_signal() != 0; }});
 }
 
 class Opener {
@@ -111,6 +126,8 @@ class Opener {
       options.hint_keeps_type = query.hint_is_cast;
       options.guess_time_column = needs_.guess_time_column && !settings.system_time;
       choose_clock(options, settings, query);
+      if (settings.reorders && !settings.system_time && !options.time_column && query.expects_order)
+        options.time_column = query.timestamp_hint;
     }
     for (const auto& name : {options.time_column, settings.id}) {
       if (name && std::ranges::count(options.named, *name) == 0) options.named.push_back(*name);
@@ -241,6 +258,8 @@ class Opener {
       } else if (options.time_column && !info.time_column && !is_alone()) {
         static_cast<void>(require_column(info, *options.time_column, "the query's time"));
       }
+      if (settings.reorders && !settings.system_time && !planned.is_lookup)
+        source = add_reorder(std::move(source), settings, options);
       sources_[index] = {planned.name, planned.is_lookup, std::move(source)};
     } catch (const OptionError& error) {
       if (planned.name.empty()) throw;
@@ -260,6 +279,7 @@ class Opener {
     for (std::size_t i = 0; i < plan_.inputs.size(); ++i) {
       if (!outline_for(plan_.inputs[i].name).unnestings.empty()) return false;
       if (plan_.inputs[i].is_lookup) continue;
+      if (input_.parts[i].settings.reorders) return false;
       const CaptureHeader& then = plan_.inputs[i].recorded;
       const SourceInfo& now = input_.parts[i].source->info();
       if (!plan_.inputs[i].recorded_number || now.has_clock != then.has_clock) return false;

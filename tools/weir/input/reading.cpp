@@ -19,18 +19,20 @@ constexpr std::chrono::milliseconds kCatchUpPeriod{100};
 Reading::Reading(const Input& input, std::function<void()> catch_up)
     : source_(*input.source),
       live_(input.is_live()),
+      is_reordered_(input.is_reordered()),
       // Someone may be typing the input.
       shows_progress_(!(source_.info().live && ::isatty(STDIN_FILENO) == 1)),
       catch_up_(std::move(catch_up)) {}
 
 Batch Reading::next() {
-  while (caught_signal() == 0) {
+  while (caught_signal() == 0 || is_reordered_) {
     if (const auto now = steady_clock::now(); shows_progress_ && progress_.is_due(now)) {
       // Pacing reads ahead of what it gives out, so there the bytes say nothing of the time left.
       progress_.show(now, rows_, live_ ? Progress{} : source_.progress());
     }
     const Batch batch = live_ ? read_live() : source_.read(kForever);
     if (batch.step == Step::rows) rows_ += batch.count;
+    if (batch.step == Step::end && is_reordered_ && caught_signal() != 0) break;
     if (batch.step != Step::idle) return batch;
   }
   return {Step::interrupted};

@@ -23,6 +23,7 @@ class Reading {
 
   Source& source_;
   bool live_;
+  bool is_reordered_;
   bool shows_progress_;
   std::function<void()> catch_up_;
   ProgressLine progress_;

@@ -2,6 +2,7 @@
 
 #include "console.hpp"
 #include "io/output/escape.hpp"
+#include "stream/disorder.hpp"
 
 namespace weir::cli {
 
@@ -70,7 +71,8 @@ void warn_of(const LateRows& late) {
                    " windows had closed, and " + (one ? "was" : "were") + " left out\n  " +
                    (one ? "it" : "the worst") + " was " + late.explain_worst() + "\n  --lateness " +
                    duration_text(late.worst_delay()) + " would have kept " + (one ? "it" : "them") +
-                   "; if the clock jumped by mistake, see --max-jump");
+                   ", and so would " + reorder_option(late.worst_delay()) +
+                   "\n  if the clock jumped by mistake, see --max-jump");
 }
 
 }  // namespace weir::cli

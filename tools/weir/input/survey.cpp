@@ -62,12 +62,8 @@ void Survey::add(const Word* row) {
   }
   if (layout_.time == kNoSlot) return;
   const Time time = integer_of(row[layout_.time]);
-  if (time < latest_) {
-    ++stragglers_;
-    worst_delay_ = std::max(worst_delay_, saturate(Int128{latest_} - time));
-  }
+  disorder_.add(time);
   earliest_ = std::min(earliest_, time);
-  latest_ = std::max(latest_, time);
 }
 
 bool Survey::is_worth_another_clock() const {
@@ -115,10 +111,13 @@ void Survey::write(OutputFile& out, bool is_lookup) const {
   if (bad_rows_ > 0) fact("bad rows", std::to_string(bad_rows_) + "; the first: " + first_bad_);
   if (!is_lookup) fact("time", clock_text());
   if (info().has_clock && rows_ > 0) {
-    fact("span", time_text(earliest_, {}) + " to " + time_text(latest_, {}));
-    const std::string order =
-        stragglers_ == 0 ? "in order of time" : counted(stragglers_, "row") + " out of order";
-    fact("order", order + "; --lateness " + duration_text(worst_delay_) + " would lose nothing");
+    fact("span", time_text(earliest_, {}) + " to " + time_text(disorder_.latest, {}));
+    const std::string lateness =
+        "; --lateness " + duration_text(disorder_.worst_delay) + " would lose nothing";
+    fact("order", disorder_.stragglers == 0
+                      ? "in order of time" + lateness
+                      : counted(disorder_.stragglers, "row") + " out of order" + lateness + ", and " +
+                            reorder_option(disorder_.worst_delay) + " would sort them");
   }
   if (columns_.empty()) return;
 

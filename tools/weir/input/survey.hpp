@@ -8,6 +8,7 @@
 
 #include "failure.hpp"
 #include "input/input.hpp"
+#include "stream/disorder.hpp"
 
 namespace weir::cli {
 
@@ -44,9 +45,7 @@ class Survey {
   std::uint64_t bad_rows_ = 0;
   std::string first_bad_;
   Time earliest_ = kNever;
-  Time latest_ = kDawn;
-  std::uint64_t stragglers_ = 0;
-  Time worst_delay_ = 0;
+  Disorder disorder_;
   bool interrupted_ = false;
 };
 

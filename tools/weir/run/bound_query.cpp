@@ -38,7 +38,7 @@ StreamRules rules_of(const Input& input) {
       .lateness = input.settings.lateness.value_or(0),
       .snapshots = input.arguments.find("held").has_value(),
       .carried = input.arguments.find("record") ? input.unspelled_columns() : std::vector<std::size_t>{},
-      .lists_late_rows = input.arguments.find("rejects").has_value(),
+      .lists_late_rows = input.settings.lists_rejects,
       .skips_bad_rows = input.settings.skip_bad_rows};
   if (input.settings.id) {
     rules.id_column = require_column(input.source->info(), *input.settings.id, "--id");
@@ -51,6 +51,10 @@ void show_hints(const BoundQuery& bound) {
   const Input& input = bound.input;
   input.show_notes();
   for (const std::string& hint : bound.query.hints) console::note(hint);
+  if (const Time lateness = bound.rules.lateness; lateness > 0 && !bound.can_be_late) {
+    console::note("--lateness does nothing in this query, which takes rows as they come; --reorder " +
+                  duration_text(lateness) + " would sort them first");
+  }
   if (!input.settings.id && find_column(input.source->info().columns, kOpColumn)) {
     console::note("the input has an _op column, but without --id COL a 'remove' is an event like any other");
   }

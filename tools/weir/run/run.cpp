@@ -198,6 +198,7 @@ std::optional<Misfit> Run::read_input() {
 
 Push Run::push(const Batch& batch) {
   has_read_ = true;
+  order_.watch(batch);
   const std::uint64_t pushed = stream_.pushed();
   try {
     return stream_.push(batch);
@@ -249,6 +250,7 @@ void Run::catch_up() {
   if (capture_) capture_->check();
   bound_.input.warn_of_late_key();
   if (late_rows_told_ == 0) tell_of_late_rows();  // A live run may never end.
+  if (!bound_.input.source->info().can_reopen) order_.warn();
   if (engine_.is_satisfied()) throw Satisfied{};
   if (!engine_.is_open()) engine_.abandon();  // Which throws the cause.
   if (state_ != nullptr) checkpoint_if_due();
@@ -353,6 +355,7 @@ void Run::summarize() {
   }
   files_.rejects.warn(stream_.bad_rows(), state_ != nullptr);
   tell_of_late_rows();
+  order_.warn();
   if (files_.stats) {
     write_stats(*files_.stats, summary);
     files_.stats->close();

@@ -12,6 +12,7 @@
 #include "outputs.hpp"
 #include "run/bound_query.hpp"
 #include "run/destination.hpp"
+#include "run/order_watch.hpp"
 #include "run/stop_limit.hpp"
 #include "state/state.hpp"
 #include "stream/row_stream.hpp"
@@ -106,6 +107,7 @@ class Run {
   std::optional<Report> report_;  // From before the engine was abandoned, if its windows were saved.
   bool can_start_again_ = bound_.input.source->info().can_reopen;
   StopLimit stop_limit_;
+  OrderWatch order_{bound_};
   RowStream stream_;  // No sink is called before the first push, nor after `stop`, which `~Run` sees to.
   RowEngine& engine_ = stream_.engine();
   std::optional<Recorder> capture_;
