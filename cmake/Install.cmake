@@ -19,7 +19,7 @@ install(DIRECTORY core/weir TYPE INCLUDE FILES_MATCHING PATTERN *.hpp)
 
 if(WEIR_BUILD_QUERY)
   # Each comes before those that it uses.
-  set(query_libraries weir_query weir_stream weir_planner weir_capture weir_output weir_input weir_rows)
+  set(query_libraries weir_query weir_stream weir_planner weir_capture weir_typed weir_output weir_input weir_rows)
   list(JOIN query_libraries " -l" query_link_line)
   install_pkg_config(weir-query)
   install(TARGETS ${query_libraries} EXPORT weir-query)
@@ -47,4 +47,6 @@ if(WEIR_BUILD_QUERY)
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS
     ", libcctz-dev, libfmt-dev, libre2-dev, libxxhash-dev, libzstd-dev, tzdata, zlib1g-dev")
 endif()
+# Without the Arrow part, whose libraries are not Debian's.
+set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};weir;Unspecified;/")
 include(CPack)

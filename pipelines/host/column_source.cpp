@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "host/column_values.hpp"
+#include "io/time/epoch.hpp"
 #include "query/parse/diagnostics.hpp"
 
 namespace weir::detail {
@@ -26,14 +27,16 @@ void check_digits(const Column& declared, const StreamColumn& given) {
 
 }  // namespace
 
-ColumnSource::ColumnSource(std::vector<Column> columns, std::optional<std::size_t> time_column) {
+ColumnSource::ColumnSource(std::vector<Column> columns, std::optional<std::size_t> time_column,
+                           Time time_unit) {
   info_.columns = std::move(columns);
   info_.has_clock = time_column.has_value();
   info_.time_column = time_column;
-  info_.time_unit = 1;
+  info_.time_unit = time_unit;
   if (!time_column) return;
   info_.columns[*time_column].nullable = false;
-  fault_ = {info_.columns[*time_column].name, "the time is null", {}};
+  if (info_.columns[*time_column].type == Type::integer) clock_unit_ = time_unit;
+  fault_.column = info_.columns[*time_column].name;
 }
 
 void ColumnSource::bind(const InputLayout& layout) {
@@ -74,6 +77,8 @@ Batch ColumnSource::read(Deadline /*deadline*/) {
   for (std::size_t i = 0; i < good; ++i) clear_nulls(&rows_[i * layout_.width], layout_.width);
   for (std::size_t column = 0; column < lent_.size(); ++column) fill(column, layout_.columns[column], good);
   if (info_.time_column) fill(*info_.time_column, layout_.time, good);
+  for (std::size_t i = 0; clock_unit_ != 1 && layout_.time != kNoSlot && i < good; ++i)
+    rows_[i * layout_.width + layout_.time] *= static_cast<Word>(clock_unit_);
 
   const Batch batch = good == 0 ? Batch{Step::bad_row, nullptr, 1} : Batch{Step::rows, rows_.data(), good};
   before_batch_ = std::exchange(given_, given_ + batch.count);
@@ -81,10 +86,19 @@ Batch ColumnSource::read(Deadline /*deadline*/) {
   return batch;
 }
 
-std::size_t ColumnSource::count_with_times(std::size_t most) const {
-  if (!info_.time_column || lent_[*info_.time_column].nulls().empty()) return most;
-  const auto nulls = lent_[*info_.time_column].nulls().subspan(next_, most);
-  return static_cast<std::size_t>(std::ranges::find_if(nulls, std::identity{}) - nulls.begin());
+std::size_t ColumnSource::count_with_times(std::size_t most) {
+  if (!info_.time_column) return most;
+  const StreamColumn& clock = lent_[*info_.time_column];
+  if (!clock.nulls().empty()) {
+    const auto nulls = clock.nulls().subspan(next_, most);
+    most = static_cast<std::size_t>(std::ranges::find_if(nulls, std::identity{}) - nulls.begin());
+  }
+  if (most == 0) fault_.cause = "the time is null";
+  if (most == 0 || clock_unit_ == 1) return most;
+  const auto times = clock.values<std::int64_t>().subspan(next_, most);
+  const auto fits = [this](std::int64_t time) { return is_event_time(Int128{time} * clock_unit_); };
+  fault_.cause = "the time is outside the years 1678 to 2261";
+  return static_cast<std::size_t>(std::ranges::find_if_not(times, fits) - times.begin());
 }
 
 void ColumnSource::fill(std::size_t column, Slot slot, std::size_t count) {

@@ -15,8 +15,8 @@ namespace weir::detail {
 /// `read` never waits: it gives `Step::idle` once it has given all that was lent.
 class ColumnSource final : public Source {
  public:
-  /// The time column is a long or a timestamp.
-  ColumnSource(std::vector<Column> columns, std::optional<std::size_t> time_column);
+  /// The time column is a long that counts `time_unit`, or a timestamp.
+  ColumnSource(std::vector<Column> columns, std::optional<std::size_t> time_column, Time time_unit = 1);
 
   /// Until `read` is idle. Throws std::invalid_argument if they do not fit the schema.
   void lend(std::span<const StreamColumn> columns);
@@ -33,10 +33,11 @@ class ColumnSource final : public Source {
   void load(Loader& saved) override { saved.read(given_); }
 
  private:
-  [[nodiscard]] std::size_t count_with_times(std::size_t most) const;
+  std::size_t count_with_times(std::size_t most);
   void fill(std::size_t column, Slot slot, std::size_t count);
 
   SourceInfo info_;
+  Time clock_unit_ = 1;
   InputLayout layout_;
   Fault fault_;
   std::vector<Word> rows_;

@@ -7,6 +7,7 @@
 #include "host/column_source.hpp"
 #include "host/result_columns.hpp"
 #include "io/source/element_source.hpp"
+#include "io/time/epoch.hpp"
 #include "query/parse/diagnostics.hpp"
 #include "stream/adapter.hpp"
 #include "stream/row_stream.hpp"
@@ -52,10 +53,12 @@ OpenedColumns open_columns(std::string_view query, std::string_view schema, cons
   check_lateness(outline, options.lateness.count());
   if (options.max_jump && options.max_jump->count() < 0)
     throw std::invalid_argument("max_jump: it may not be negative");
+  if (std::ranges::count(kTimeUnits, options.time_unit.count(), &TimeUnit::nanoseconds) == 0)
+    throw std::invalid_argument("time_unit: it is 1s, 1ms, 1us or 1ns");
   SourceOptions reading;
   reading.schema = parse_schema(schema, "schema");
   reading.time_column = options.time.empty() ? clock_of(outline) : options.time;
-  reading.time.unit = 1;
+  reading.time.unit = options.time_unit.count();
   reading.amounts = outline.amounts;
   ask_for_columns(outline, reading);
 
@@ -66,7 +69,8 @@ OpenedColumns open_columns(std::string_view query, std::string_view schema, cons
   std::erase_if(columns, [&](const Column& column) { return is_of_elements(column.name); });
   const bool has_element_clock = reading.time_column && is_of_elements(*reading.time_column);
   auto lent = std::make_unique<ColumnSource>(
-      columns, has_element_clock ? std::nullopt : find_clock(columns, outline, options));
+      columns, has_element_clock ? std::nullopt : find_clock(columns, outline, options),
+      options.time_unit.count());
   ColumnSource* const within = lent.get();
   try {
     return {within, with_declared_elements(std::move(lent), reading)};

@@ -13,7 +13,11 @@ target_link_libraries(weir_input
 weir_compile_together(weir_input)
 
 add_subdirectory(output)
+add_subdirectory(typed)
 add_subdirectory(capture)
+if(WEIR_BUILD_TOOLS)
+  add_subdirectory(arrow)
+endif()
 if(WEIR_BUILD_TOOLS AND WEIR_BUILD_KAFKA)
   add_subdirectory(kafka)
 endif()

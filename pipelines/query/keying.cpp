@@ -40,6 +40,10 @@ class KeyTracer {
           query.output, part, [&](const OutputColumn& column) { return at(result_, column.slot); });
       if (found != query.output.end()) keying_.output_key.push_back(found - query.output.begin());
     }
+    for (const OutputColumn& column : query.output) {
+      const ValueNumber value = at(result_, column.slot);
+      keying_.copied_columns.push_back(value < columns.size() ? std::optional(value) : std::nullopt);
+    }
     return std::move(keying_);
   }
 

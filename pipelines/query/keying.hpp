@@ -1,6 +1,7 @@
 // The key of a whole query, through all its stages.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,6 +18,8 @@ struct Keying {
   std::vector<std::string> input_key;
   /// The places in `CompiledQuery::output` of the last key, or of as much of it as is selected.
   std::vector<std::size_t> output_key;
+  /// By place in `CompiledQuery::output`, the input column whose values those are, unchanged.
+  std::vector<std::optional<std::size_t>> copied_columns;
 };
 
 /// `columns` are those that the query was compiled for.

@@ -34,4 +34,12 @@ struct InputLayout {
   Slot time = kNoSlot;        ///< The event's time in nanoseconds, never null; kNoSlot without a clock.
 };
 
+/// A slot for each of `columns` in order, then one for the time if there is a clock.
+inline InputLayout whole_layout(std::size_t columns, bool has_clock) {
+  InputLayout layout{1, {}};
+  for (std::size_t i = 0; i < columns; ++i) layout.columns.push_back(add_slot(layout.width));
+  if (has_clock) layout.time = add_slot(layout.width);
+  return layout;
+}
+
 }  // namespace weir::detail

@@ -79,7 +79,7 @@ struct StreamReject {
 };
 
 struct StreamOptions {
-  /// The column that is the clock: a timestamp, or a long that counts nanoseconds. A DESCRIPTOR names it too.
+  /// The column that is the clock: a timestamp, or a long that counts `time_unit`. A DESCRIPTOR names it too.
   std::string time{};
   std::chrono::nanoseconds lateness{};
   /// A row that would move the clock further is a bad row.
@@ -89,6 +89,8 @@ struct StreamOptions {
   /// Is told of each row that is skipped or late, in the order of the input. It may not use the stream.
   std::function<void(const StreamReject&)> on_reject{};
   Options engine{};
+  /// Of a clock that is a long: a second, a millisecond, a microsecond or a nanosecond.
+  std::chrono::nanoseconds time_unit{1};
 };
 
 /// One thread at a time may use it. Each operation returns all the rows that have become due.

@@ -4,13 +4,17 @@
 #include <algorithm>
 #include <functional>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-namespace weir::detail {}
+namespace weir::detail {
+class TypedReader;
+struct SourceOptions;
+}  // namespace weir::detail
 
 namespace weir::cli {
 
@@ -23,6 +27,8 @@ struct Arguments {
   std::map<std::string, std::string, std::less<>> options;
   /// The options that may be given many times, each with its value, in their order.
   std::vector<std::pair<std::string, std::string>> repeated;
+  /// For a run within a host: the paths that stand for tables in its memory, as in StoredInput.
+  std::map<std::string, std::function<std::unique_ptr<TypedReader>(const SourceOptions&)>> in_memory;
 
   [[nodiscard]] bool has(std::string_view name) const {
     return options.contains(name) ||

@@ -16,9 +16,11 @@ namespace console {
 namespace {
 
 std::atomic<bool> status_shown = false;  // librdkafka's threads warn too.
+thread_local Listener* listener = nullptr;
 
 void say(std::string_view kind, std::string_view text) {
   while (text.ends_with('\n')) text.remove_suffix(1);
+  if (listener != nullptr) return listener->hear(kind, text);
   write("weir: " + std::string(kind) + ": " + printable_lines(text) + "\n");
 }
 
@@ -26,7 +28,10 @@ void put(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stder
 
 }  // namespace
 
-bool is_terminal() noexcept { return ::isatty(STDERR_FILENO) == 1; }
+Listener::Listener(Hear take) : hear(std::move(take)) { listener = this; }
+Listener::~Listener() { listener = nullptr; }
+
+bool is_terminal() noexcept { return listener == nullptr && ::isatty(STDERR_FILENO) == 1; }
 
 void write(std::string_view text) {
   clear_status();
@@ -35,7 +40,7 @@ void write(std::string_view text) {
 
 void note(std::string_view text) {
   static std::set<std::string> shown;
-  if (shown.emplace(text).second) say("note", text);
+  if ((listener != nullptr ? listener->notes : shown).emplace(text).second) say("note", text);
 }
 
 void warning(std::string_view text) { say("warning", text); }

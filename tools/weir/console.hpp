@@ -2,12 +2,29 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
+#include <set>
 #include <string>
 #include <string_view>
 
 namespace weir::cli {
 
 namespace console {
+
+/// For a run within a host. While it lives, it is given this thread's notes, warnings and errors, and nothing
+/// is shown.
+class Listener {
+ public:
+  using Hear = std::function<void(std::string_view kind, std::string_view text)>;
+
+  explicit Listener(Hear take);
+  Listener(const Listener&) = delete;
+  Listener& operator=(const Listener&) = delete;
+  ~Listener();
+
+  Hear hear;
+  std::set<std::string> notes;
+};
 
 [[nodiscard]] bool is_terminal() noexcept;
 

@@ -15,6 +15,7 @@
 namespace weir::cli {
 
 void Failures::add_current() {
+  if (!cause_) cause_ = std::current_exception();
   try {
     throw;
   } catch (const QueryError& error) {

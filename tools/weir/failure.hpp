@@ -1,6 +1,7 @@
 // From exceptions to messages and an exit status.
 #pragma once
 
+#include <exception>
 #include <string>
 #include <vector>
 
@@ -28,12 +29,15 @@ class Failures {
   [[nodiscard]] bool reader_left() const noexcept { return reader_left_; }
 
   [[nodiscard]] const std::vector<std::string>& messages() const noexcept { return messages_; }
+  /// The first that was thrown, or null.
+  [[nodiscard]] const std::exception_ptr& cause() const noexcept { return cause_; }
 
   /// Prints them, and returns the exit status.
   [[nodiscard]] int report() const;
 
  private:
   std::vector<std::string> messages_;
+  std::exception_ptr cause_;
   int status_ = 0;
   bool reader_left_ = false;
 };

@@ -16,7 +16,8 @@ constexpr int kMostWorkers = 256;
 constexpr Time kUsualCheckpointPeriod = 10'000'000'000;
 
 constexpr OptionSpec kInput[] = {
-    {"input-format", "csv|jsonl|capture", "detected from the content if left out"},
+    {"input-format", "FORMAT",
+     "csv, jsonl, parquet, arrow or capture; detected from the content if left out"},
     {"schema", "'ts long, px double'", "long, double, string, bool or timestamp; the rest are inferred"},
     {"columns", "a,b,c", "names for a file with no header"},
     {"delimiter", "CHAR|tab", "what separates cells; detected if left out"},
@@ -62,8 +63,8 @@ constexpr OptionSpec kEngine[] = {
 };
 
 constexpr OptionSpec kOutput[] = {
-    {"format", "table|csv|jsonl|none", "a table on a terminal, otherwise CSV"},
-    {"output", "FILE", "write the rows there, not to standard output"},
+    {"format", "FORMAT", "table, csv, jsonl, parquet, arrow or none (a table on a terminal, otherwise csv)"},
+    {"output", "FILE", "write the rows there; a name that ends in .parquet or .arrow sets the format"},
     {"meta", "", "add _time, _op and _partial to each row"},
     {"time-output", "input|iso|ns", "how to print times (input: as numbers if they came so, else ISO)"},
     {"escape-formulas", "", "in CSV, put ' before text that a spreadsheet would run"},
@@ -179,9 +180,12 @@ char parse_delimiter(std::string_view text) {
 
 SourceOptions source_options(const Arguments& arguments) {
   SourceOptions source;
-  source.format = choice<InputFormat>(
-      arguments, "input-format",
-      {{"csv", InputFormat::csv}, {"jsonl", InputFormat::jsonl}, {"capture", InputFormat::capture}});
+  source.format = choice<InputFormat>(arguments, "input-format",
+                                      {{"csv", InputFormat::csv},
+                                       {"jsonl", InputFormat::jsonl},
+                                       {"parquet", InputFormat::parquet},
+                                       {"arrow", InputFormat::arrow},
+                                       {"capture", InputFormat::capture}});
   if (const auto text = arguments.find("schema")) source.schema = parse_schema(*text);
   if (const auto text = arguments.find("columns")) source.columns = parse_column_names(*text);
   if (const auto text = arguments.find("delimiter")) source.delimiter = parse_delimiter(*text);
@@ -269,6 +273,8 @@ Settings::Settings(const Arguments& arguments)
                                 {{"table", OutputFormat::table},
                                  {"csv", OutputFormat::csv},
                                  {"jsonl", OutputFormat::jsonl},
+                                 {"parquet", OutputFormat::parquet},
+                                 {"arrow", OutputFormat::arrow},
                                  {"none", OutputFormat::none}});
   time_output =
       choice<TimeOutput>(arguments, "time-output",

@@ -61,6 +61,10 @@ struct Settings {
   TimeOutput time_output = TimeOutput::input;
   bool meta = false;
   bool escape_formulas = false;
+
+  [[nodiscard]] bool has_arrow_output() const noexcept {
+    return format == OutputFormat::parquet || format == OutputFormat::arrow;
+  }
 };
 
 /// A whole number from `least` to `most`. Throws OptionError.

@@ -4,6 +4,7 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include <sys/eventfd.h>
 #include <atomic>
 #include <cerrno>
 #include <chrono>
@@ -32,6 +33,8 @@ static_assert(std::atomic<int>::is_always_lock_free && std::atomic<Deadline>::is
 int wake_pipe[2] = {-1, -1};
 
 std::string_view announcement;
+
+thread_local const StopRequest* heeded = nullptr;
 
 void set_handler(int number, void (*handler)(int)) noexcept {
   struct sigaction action {};
@@ -69,7 +72,7 @@ void on_stop_signal(int number) {
   } else {
     // systemd can follow its SIGTERM with a SIGHUP.
     const bool is_alike = number == first || number == SIGHUP || first == SIGHUP;
-    if (!is_alike || now - kEcho > caught_at()) die_of(number);
+    if (!is_alike || now - kEcho > first_signal_at.load(std::memory_order::relaxed)) die_of(number);
   }
   errno = saved;
 }
@@ -100,11 +103,16 @@ void catch_stop_signals() {
   }
 }
 
-int caught_signal() noexcept { return first_signal.load(std::memory_order::relaxed); }
+int caught_signal() noexcept {
+  if (heeded != nullptr) return heeded->made_at() == detail::kForever ? 0 : SIGINT;
+  return first_signal.load(std::memory_order::relaxed);
+}
 
-Deadline caught_at() noexcept { return first_signal_at.load(std::memory_order::relaxed); }
+Deadline caught_at() noexcept {
+  return heeded != nullptr ? heeded->made_at() : first_signal_at.load(std::memory_order::relaxed);
+}
 
-int signal_descriptor() noexcept { return wake_pipe[0]; }
+int signal_descriptor() noexcept { return heeded != nullptr ? heeded->descriptor() : wake_pipe[0]; }
 
 void sleep_until(Deadline deadline) noexcept {
   using namespace std::chrono;
@@ -112,12 +120,24 @@ void sleep_until(Deadline deadline) noexcept {
   if (deadline <= now) return;
   const auto whole = floor<seconds>(deadline - now);
   const timespec timeout{whole.count(), nanoseconds{deadline - now - whole}.count()};
-  pollfd signalled{wake_pipe[0], POLLIN, 0};
+  pollfd signalled{signal_descriptor(), POLLIN, 0};
   ::ppoll(&signalled, 1, &timeout, nullptr);
 }
 
 void die_of_caught_signal() noexcept {
   if (const int number = caught_signal(); number != 0) die_of(number);
+}
+
+StopRequest::Heeded::Heeded(const StopRequest& request) noexcept { heeded = &request; }
+StopRequest::Heeded::~Heeded() { heeded = nullptr; }
+
+StopRequest::StopRequest() : event_(::eventfd(0, EFD_CLOEXEC)) {
+  if (!event_) throw std::system_error(errno, std::generic_category(), "cannot make an event descriptor");
+}
+
+void StopRequest::make() noexcept {
+  made_at_.store(std::chrono::steady_clock::now(), std::memory_order::relaxed);
+  ::eventfd_write(event_.get(), 1);
 }
 
 }  // namespace weir::cli

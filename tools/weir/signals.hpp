@@ -1,7 +1,10 @@
 // SIGINT, SIGTERM and SIGHUP ask for an orderly stop. A second one ends the process at once.
 #pragma once
 
+#include <atomic>
+
 #include "io/bytes/byte_stream.hpp"
+#include "io/bytes/descriptor.hpp"
 
 namespace weir::cli {
 
@@ -26,5 +29,32 @@ void sleep_until(detail::Deadline deadline) noexcept;
 /// Returns only if none was caught. A shell ends a loop for a child that died of SIGINT, but not for one
 /// that exited.
 void die_of_caught_signal() noexcept;
+
+/// Takes the place of a signal for a run within a host, whose signals are its own.
+class StopRequest {
+ public:
+  /// While it lives, the functions above tell this thread of the request, as if that were a SIGINT.
+  class Heeded {
+   public:
+    explicit Heeded(const StopRequest& request) noexcept;
+    Heeded(const Heeded&) = delete;
+    Heeded& operator=(const Heeded&) = delete;
+    ~Heeded();
+  };
+
+  /// Throws std::system_error.
+  StopRequest();
+
+  /// From any thread.
+  void make() noexcept;
+  [[nodiscard]] detail::Deadline made_at() const noexcept {
+    return made_at_.load(std::memory_order::relaxed);
+  }
+  [[nodiscard]] int descriptor() const noexcept { return event_.get(); }
+
+ private:
+  std::atomic<detail::Deadline> made_at_{detail::kForever};
+  detail::OwnedDescriptor event_;
+};
 
 }  // namespace weir::cli

@@ -29,13 +29,6 @@ std::uint32_t read_version(BlockReader& blocks, const std::string& name) {
 
 }  // namespace
 
-InputLayout whole_layout(std::size_t columns, bool has_clock) {
-  InputLayout layout{1, {}};
-  for (std::size_t i = 0; i < columns; ++i) layout.columns.push_back(add_slot(layout.width));
-  if (has_clock) layout.time = add_slot(layout.width);
-  return layout;
-}
-
 CaptureReader::CaptureReader(std::unique_ptr<ByteStream> bytes, std::string name, bool reads_ahead)
     : name_(std::move(name)), place_{.bytes = kPreambleBytes} {
   auto blocks = std::make_unique<BlockReader>(std::move(bytes));

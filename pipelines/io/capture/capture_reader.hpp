@@ -94,7 +94,4 @@ class CaptureReader {
   mutable std::uint64_t whole_block_ = 0;
 };
 
-/// A slot for each of `columns` in order, then one for the time if there is a clock.
-InputLayout whole_layout(std::size_t columns, bool has_clock);
-
 }  // namespace weir::detail

@@ -6,10 +6,11 @@
 #include "io/bytes/file_stream.hpp"
 #include "io/capture/spelled_source.hpp"
 #include "io/capture/spelled_survey.hpp"
-#include "io/capture/typed_source.hpp"
+#include "io/capture/typed_capture.hpp"
 #include "io/source/content.hpp"
 #include "io/source/element_source.hpp"
 #include "io/source/stored_input.hpp"
+#include "io/typed/typed_source.hpp"
 
 namespace weir::detail {
 namespace {
@@ -195,7 +196,7 @@ std::vector<std::unique_ptr<Source>> open_captures(std::span<Capture> captures, 
     if (captures[i].header().spelling) {
       spelled.push_back(&captures[i]);
     } else {
-      sources[i] = open_typed(captures[i].reader(options), captures[i].is_live(), options);
+      sources[i] = open_typed(typed_rows_of(captures[i].reader(options), captures[i].is_live()), options);
       typed = sources[i].get();
     }
   }

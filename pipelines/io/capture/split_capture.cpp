@@ -157,7 +157,7 @@ std::optional<CaptureHeader> peek_at_header(StoredInput& stored, std::optional<I
 }  // namespace
 
 std::optional<SplitCapture> split_capture(StoredInput& stored, std::optional<InputFormat> format) {
-  if (stored.log || stored.messages || stored.has_opening()) return std::nullopt;
+  if (stored.log || stored.messages || stored.read_memory || stored.has_opening()) return std::nullopt;
   const std::optional<CaptureHeader> header = peek_at_header(stored, format);
   if (!header || header->inputs.empty()) return std::nullopt;
 

@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
+#include <vector>
 
 #include "rows/layout.hpp"
 
@@ -27,5 +29,8 @@ struct OutputField {
     return Word{row.partial};
   }
 };
+
+/// `meta` is as in OutputStyle.
+std::vector<OutputField> fields_of(std::span<const OutputColumn> columns, bool meta);
 
 }  // namespace weir::detail

@@ -7,6 +7,7 @@
 #include "io/output/field.hpp"
 #include "io/output/line_writer.hpp"
 #include "io/output/table_writer.hpp"
+#include "weir/base/assert.hpp"
 
 namespace weir::detail {
 namespace {
@@ -15,6 +16,8 @@ class NoWriter final : public RowWriter {
  public:
   void write(const OutputRow& /*row*/) override {}
 };
+
+}  // namespace
 
 std::vector<OutputField> fields_of(std::span<const OutputColumn> columns, bool meta) {
   std::vector<OutputField> fields;
@@ -32,8 +35,6 @@ std::vector<OutputField> fields_of(std::span<const OutputColumn> columns, bool m
   return fields;
 }
 
-}  // namespace
-
 std::unique_ptr<RowWriter> make_row_writer(OutputFile& file, std::span<const OutputColumn> columns,
                                            const OutputStyle& style) {
   const std::vector<OutputField> fields = fields_of(columns, style.meta);
@@ -41,8 +42,11 @@ std::unique_ptr<RowWriter> make_row_writer(OutputFile& file, std::span<const Out
     case OutputFormat::table: return make_table_writer(file, fields, style);
     case OutputFormat::csv: return make_csv_writer(file, fields, style);
     case OutputFormat::jsonl: return make_jsonl_writer(file, fields, style);
-    case OutputFormat::none: break;
+    case OutputFormat::none:
+    case OutputFormat::parquet:
+    case OutputFormat::arrow: break;
   }
+  WEIR_ASSERT(style.format == OutputFormat::none);
   return std::make_unique<NoWriter>();
 }
 

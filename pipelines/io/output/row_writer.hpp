@@ -12,7 +12,7 @@
 
 namespace weir::detail {
 
-enum class OutputFormat : std::uint8_t { table, csv, jsonl, none };
+enum class OutputFormat : std::uint8_t { table, csv, jsonl, none, parquet, arrow };
 
 struct OutputStyle {
   OutputFormat format = OutputFormat::csv;
@@ -42,7 +42,7 @@ class RowWriter {
   virtual void load(Loader& /*saved*/) {}
 };
 
-/// `file` must outlive the writer.
+/// `file` must outlive the writer. Parquet and Arrow have theirs in io/arrow/.
 std::unique_ptr<RowWriter> make_row_writer(OutputFile& file, std::span<const OutputColumn> columns,
                                            const OutputStyle& style);
 

@@ -16,6 +16,7 @@ class CombinedSource final : public MergedSource {
     for (const Lane& lane : lanes_) {
       const SourceInfo& own = lane.source->info();
       info_.live = info_.live || own.live;
+      info_.needs_sorting |= own.needs_sorting;
       info_.can_reopen = info_.can_reopen && own.can_reopen;
       if (!own.spelling) info_.spelling.reset();
     }

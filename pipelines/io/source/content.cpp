@@ -17,15 +17,32 @@ struct Foreign {
   std::string_view advice;
 };
 
-constexpr std::array<Foreign, 7> kForeign{{
+constexpr std::array<Foreign, 6> kForeign{{
     {"PK\x03\x04", "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
     {"\xFD\x37zXZ", "compressed with xz; pipe it through xz -dc"},
     {"BZh91AY&SY", "compressed with bzip2; pipe it through bzip2 -dc"},
     {"\x04\x22\x4D\x18", "compressed with lz4; pipe it through lz4 -dc"},
-    {"PAR1\x15", "a Parquet file; convert it to CSV"},
     {"\xFF\xFE\0\0"sv, "in UTF-32; convert it to UTF-8"},
     {"\0\0\xFE\xFF"sv, "in UTF-32; convert it to UTF-8"},
 }};
+
+struct Binary {
+  std::string_view magic;
+  InputFormat format;
+};
+
+constexpr Binary kBinary[] = {
+    {"PAR1\x15", InputFormat::parquet},
+    {"ARROW1\0\0"sv, InputFormat::arrow},
+    {"\xFF\xFF\xFF\xFF", InputFormat::arrow},
+};
+
+std::optional<InputFormat> binary_format_of(Lookahead& bytes) {
+  for (const Binary& binary : kBinary) {
+    if (bytes.starts_with(binary.magic)) return binary.format;
+  }
+  return std::nullopt;
+}
 
 void wrap(Content& content, std::unique_ptr<ByteStream> decoder, const char* trait) {
   content.bytes = std::make_unique<Lookahead>(std::move(decoder));
@@ -108,6 +125,21 @@ bool is_json(std::string_view text) {
 
 }  // namespace
 
+std::string_view name_of(InputFormat format) noexcept {
+  switch (format) {
+    case InputFormat::csv: return "CSV";
+    case InputFormat::jsonl: return "JSON";
+    case InputFormat::parquet: return "Parquet";
+    case InputFormat::arrow: return "Arrow";
+    case InputFormat::capture: break;
+  }
+  return "capture";
+}
+
+bool is_binary(InputFormat format) noexcept {
+  return std::ranges::count(kBinary, format, &Binary::format) > 0;
+}
+
 Content open_content(std::unique_ptr<ByteStream> stored, const std::string& name,
                      std::optional<InputFormat> format) {
   Content content;
@@ -118,6 +150,12 @@ Content open_content(std::unique_ptr<ByteStream> stored, const std::string& name
       throw InputError(name + " is a capture; leave out --input-format");
     }
     content.format = InputFormat::capture;
+    return content;
+  }
+  if (const auto binary = format && is_binary(*format) ? format : binary_format_of(*content.bytes)) {
+    if (format.value_or(*binary) != *binary)
+      throw InputError(name + " is " + std::string(name_of(*binary)) + "; leave out --input-format");
+    content.format = *binary;
     return content;
   }
   for (const Foreign& foreign : kForeign) {

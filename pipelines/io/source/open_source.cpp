@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <mutex>
 
+#include "io/bytes/ascii.hpp"
 #include "io/bytes/pipe_set.hpp"
+#include "io/infer/survey.hpp"
 #include "io/source/combined_source.hpp"
 #include "io/source/element_source.hpp"
 #include "io/source/message_stream.hpp"
@@ -42,6 +44,7 @@ void start_partitions(std::span<const StoredInput> inputs, const SourceOptions& 
 }
 
 Content content_of(const StoredInput& stored, std::optional<InputFormat> format) {
+  if (stored.read_memory) return {nullptr, InputFormat::arrow, {}};
   if (!stored.messages && !stored.has_opening()) return open_content(stored.open(), stored.name, format);
   auto opening = std::make_unique<TextInMemory>(stored.bookmark->opening);
   if (!stored.messages) return open_content(std::move(opening), stored.name, format);
@@ -63,6 +66,17 @@ class SourceBuilder {
     Content content = content_of(stored, options_.format);
     const bool is_capture = content.format == InputFormat::capture;
     bookmarks_.push_back(stored.bookmark);
+    if (is_binary(content.format) ? binaries_.size() + 1 < bookmarks_.size() : !binaries_.empty()) {
+      throw InputError(stored.name + " is " + std::string(name_of(content.format)) +
+                       ", and cannot be read as one input with the files before it");
+    }
+    if (is_binary(content.format)) {
+      if (!options_.open_binary)
+        throw InputError(stored.name + " is " + std::string(name_of(content.format)) +
+                         ", which cannot be read here");
+      binaries_.push_back({stored, std::move(content)});
+      return;
+    }
     if (is_capture ? !texts_.empty() : !captures_.empty()) {
       throw InputError(stored.name + ": captures and text cannot be read together; record the text first");
     }
@@ -79,7 +93,9 @@ class SourceBuilder {
 
   std::unique_ptr<Source> build() {
     std::vector<std::unique_ptr<Source>> sources =
-        captures_.empty() ? text_sources() : options_.open_capture(std::move(captures_), options_);
+        !captures_.empty()   ? options_.open_capture(std::move(captures_), options_)
+        : !binaries_.empty() ? options_.open_binary(std::move(binaries_), options_)
+                             : text_sources();
     for (std::size_t i = 0; i < sources.size(); ++i)
       sources[i] = with_bookmark(std::move(sources[i]), bookmarks_[i]);
     return combine_sources(std::move(sources), options_.merge);
@@ -107,10 +123,16 @@ class SourceBuilder {
   std::vector<TextInput> texts_;
   std::vector<SurveyedInput> surveys_;
   std::vector<OpenedCapture> captures_;
+  std::vector<OpenedBinary> binaries_;
   std::vector<std::shared_ptr<Bookmark>> bookmarks_;
 };
 
 }  // namespace
+
+bool SourceOptions::uses(std::string_view column) const {
+  const auto is_it = [column](std::string_view name) { return same_but_for_case(name, column); };
+  return every_column || std::ranges::any_of(wanted_names(*this), is_it);
+}
 
 std::unique_ptr<Source> open_stored(std::span<const StoredInput> inputs, const SourceOptions& options) {
   if (inputs.empty()) throw OptionError("there is no input");
@@ -136,6 +158,7 @@ StoredFiles find_files(std::span<const std::string> paths, int interrupt_fd) {
       return file;
     };
     files.inputs.push_back({FileStream::name_of(path), open, !FileStream::is_regular(path)});
+    if (!files.inputs.back().live && path != "-") files.inputs.back().path = path;
   }
   if (std::ranges::count(files.inputs, true, &StoredInput::live) < 2) return files;
   files.pipes = std::make_shared<PipeSet>(interrupt_fd);

@@ -10,12 +10,14 @@
 
 #include "io/bytes/lookahead.hpp"
 #include "io/source/bookmark.hpp"
+#include "io/source/content.hpp"
 #include "io/table/source.hpp"
 
 namespace weir::detail {
 
 class FollowedLog;
 class MessageStream;
+class TypedReader;
 
 struct StoredInput {
   std::string name;  ///< For messages.
@@ -26,6 +28,9 @@ struct StoredInput {
   std::shared_ptr<FollowedLog> log{};    ///< If that is what `open` opens.
   /// In place of `open`, for a partition of a topic. It needs a bookmark, whose opening is its sample.
   std::shared_ptr<MessageStream> messages{};
+  /// In place of `open`, for a table that the host has in memory.
+  std::function<std::unique_ptr<TypedReader>(const SourceOptions&)> read_memory{};
+  std::string path{};  ///< If `open` opens the regular file there, for a format that has to seek.
 
   /// Then its dialect and columns are known without opening it.
   [[nodiscard]] bool has_opening() const noexcept { return bookmark && !bookmark->opening.empty(); }
@@ -50,6 +55,11 @@ StoredFiles find_files(std::span<const std::string> paths, int interrupt_fd);
 struct OpenedCapture {
   StoredInput stored;
   std::unique_ptr<Lookahead> bytes;  ///< Decompressed and at its start, so the magic is yet to be read.
+};
+
+struct OpenedBinary {
+  StoredInput stored;
+  Content content;  ///< At its start too. It has no bytes if the input is in memory.
 };
 
 std::unique_ptr<Source> open_stored(std::span<const StoredInput> inputs, const SourceOptions& options);

@@ -26,7 +26,12 @@
 
 namespace weir::detail {
 
-enum class InputFormat : std::uint8_t { csv, jsonl, capture };
+enum class InputFormat : std::uint8_t { csv, jsonl, capture, parquet, arrow };
+
+/// As a sentence would have it.
+std::string_view name_of(InputFormat format) noexcept;
+/// Whether it is not text, and not a capture either.
+bool is_binary(InputFormat format) noexcept;
 
 inline constexpr std::string_view kCaptureMagic = "WEIRCAP\n";
 inline constexpr std::string_view kOpColumn = "_op";
@@ -37,10 +42,15 @@ class Saver;
 class Source;
 struct SourceOptions;
 struct OpenedCapture;
+struct OpenedBinary;
 
 /// Gives a source for each capture.
 using CaptureOpener = std::function<std::vector<std::unique_ptr<Source>>(std::vector<OpenedCapture> captures,
                                                                          const SourceOptions& options)>;
+
+/// The same, for formats that are `is_binary`.
+using BinaryOpener = std::function<std::vector<std::unique_ptr<Source>>(std::vector<OpenedBinary> inputs,
+                                                                        const SourceOptions& options)>;
 
 /// How sources are merged by time.
 struct MergeRules {
@@ -117,6 +127,10 @@ struct SourceOptions {
   std::optional<unsigned> parse_threads;
   MergeRules merge;
   CaptureOpener open_capture;  ///< Without it, a capture is refused.
+  BinaryOpener open_binary;    ///< Likewise.
+
+  /// Whether the query or the options read that column, as far as is known before `bind`.
+  [[nodiscard]] bool uses(std::string_view column) const;
 };
 
 struct SourceInfo {
@@ -139,6 +153,7 @@ struct SourceInfo {
   std::vector<std::string> notes;  ///< One line each, on what was inferred that the user should know.
   bool live = false;               ///< Some input is a pipe or a terminal: `read` may wait.
   bool can_reopen = false;         ///< `open_source` on the same paths gives the same rows again.
+  bool needs_sorting = false;      ///< It is a table in memory, whose rows may not be in order of time.
   bool is_blank = false;  ///< It has no header and no row, so only the columns that it was asked for.
   /// The search of a file was cut short, so the columns are those of its start, and every `read` gives
   /// `Step::interrupted`.

@@ -1,6 +1,7 @@
 // The columns of a query's input and of its results.
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "weir/options.hpp"
@@ -9,10 +10,13 @@
 
 namespace weir::detail {
 
+struct ArrowForm;
+
 struct Column {
   std::string name;
   Type type = Type::text;
   bool nullable = true;
+  std::shared_ptr<const ArrowForm> form{};  ///< If it came as Arrow, so that it can leave as it came.
 };
 
 struct OutputColumn {

@@ -1,9 +1,5 @@
-#include "run/run.hpp"
-
 #include "command.hpp"
-#include "input/follow.hpp"
-#include "kafka/topics.hpp"
-#include "paths.hpp"
+#include "run/run_query.hpp"
 #include "signals.hpp"
 
 namespace weir::cli {
@@ -38,39 +34,8 @@ SIGHUP end the input and release the open windows, or save them, and then weir d
 
 int run(const Arguments& arguments) {
   const std::string query = load_query(*arguments.query);
-  InputNeeds needs = needs_of(query);
-  // Starting again would repeat the waiting of a paced run, and a topic cannot give rows back.
-  needs.scan_whole = arguments.has("speed") || writes_to_topic(arguments);
-  needs.records = arguments.find("record").has_value();
-  refuse_overwrites(arguments, "record");
   catch_stop_signals();
-  if (arguments.has("group")) return run_in_group(arguments, needs);
-
-  const Settings settings(arguments);
-  if (settings.follow) needs.prepare_file = follow_from_top(arguments);
-  const auto state = settings.state ? std::make_unique<State>(arguments, needs) : nullptr;
-  std::optional<RunFiles> files;
-  std::unique_ptr<Run> run;
-  const auto start = [&](SavedRun* saved) {
-    run = std::make_unique<Run>(bind_query(state ? state->arguments() : arguments, query, needs), files,
-                                state.get(), saved);
-  };
-  state ? state->open(start) : start(nullptr);
-  while (const std::optional<Misfit> misfit = run->feed()) {
-    if (misfit->wider) {
-      // Where two types were too narrow there may be many, and one scan finds them all.
-      needs.scan_whole |= !needs.widened.empty();
-      needs.widened.push_back(*misfit->wider);
-    }
-    try {
-      run->prepare_to_start_again();
-      start(nullptr);
-    } catch (...) {
-      run->fail_to_start_again();
-      break;
-    }
-  }
-  return run->finish();
+  return run_query(arguments, query, nullptr);
 }
 
 }  // namespace

@@ -19,10 +19,11 @@ void follow(StoredInput& file, const std::string& path, RegularFile part) {
   // Lines are told apart in the bytes as they are stored.
   const Content content =
       open_content(std::make_unique<FileStream>(part.path(), -1), file.name, std::nullopt);
-  if (content.format == InputFormat::capture || !content.traits.empty()) {
-    throw OptionError(
-        "--follow reads plain CSV and JSON, and " + file.name +
-        (content.traits.empty() ? " is a capture" : " is not plain: " + content.traits.front()));
+  if (content.format == InputFormat::capture || is_binary(content.format) || !content.traits.empty()) {
+    throw OptionError("--follow reads plain CSV and JSON, and " + file.name +
+                      (is_binary(content.format) ? " is " + std::string(name_of(content.format))
+                       : content.traits.empty()  ? " is a capture"
+                                                 : " is not plain: " + content.traits.front()));
   }
   file.log = std::make_shared<FollowedLog>(path, std::move(part), signal_descriptor(), console::warning);
   file.open = [log = file.log] { return log->open(); };

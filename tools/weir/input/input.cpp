@@ -54,7 +54,7 @@ std::string Input::mending_schema(const InputLayout& layout, const std::vector<C
   for (const InputPart& part : parts) {
     std::string schema;
     bool has_changed = false;
-    for (const auto& [name, type, nullable] : part.source->info().columns) {
+    for (const auto& [name, type, nullable, form] : part.source->info().columns) {
       const auto before = find_column(first_columns, qualified_name(part.name, name));
       const bool widened = *slot++ != kNoSlot && (!before || first_columns[*before].type != type);
       if (!widened && !find_column(part.settings.source.schema, name)) continue;
@@ -104,8 +104,8 @@ CaptureHeader Input::capture_header() const {
   for (const std::string_view name : kRecordedOptions) {
     if (const auto value = arguments.find(name)) header.settings.emplace(name, *value);
   }
-  // A run that only records should not replay to nothing.
-  if (settings.format == OutputFormat::none) header.settings.erase("format");
+  // A run that only records should not replay to nothing, nor any to a terminal as binary.
+  if (settings.format == OutputFormat::none || settings.has_arrow_output()) header.settings.erase("format");
   if (settings.saves_on_stop) header.settings.erase("on-stop");
   if (first_stream().settings.system_time) header.settings.emplace("time", "system");
   return header;

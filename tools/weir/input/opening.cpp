@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "input/bare_names.hpp"
+#include "input/binary_formats.hpp"
 #include "input/input.hpp"
 #include "io/capture/capture_source.hpp"
 #include "io/source/message_stream.hpp"
@@ -126,7 +127,8 @@ class Opener {
       options.hint_keeps_type = query.hint_is_cast;
       options.guess_time_column = needs_.guess_time_column && !settings.system_time;
       choose_clock(options, settings, query);
-      if (settings.reorders && !settings.system_time && !options.time_column && query.expects_order)
+      const bool may_sort = settings.reorders || planned.files.front().read_memory;
+      if (may_sort && !settings.system_time && !options.time_column && query.expects_order)
         options.time_column = query.timestamp_hint;
     }
     for (const auto& name : {options.time_column, settings.id}) {
@@ -141,6 +143,7 @@ class Opener {
     options.query = needs_.query_text;
     options.every_column = query.selects_all;
     options.interrupt_fd = signal_descriptor();
+    options.open_binary = open_binary;
     options.merge = merge_;
     // Spinning workers have taken the CPUs that a parser would use.
     if (settings.engine.wait == Wait::spin && settings.engine.workers > 0) options.parse_threads = 0;
@@ -258,7 +261,7 @@ class Opener {
       } else if (options.time_column && !info.time_column && !is_alone()) {
         static_cast<void>(require_column(info, *options.time_column, "the query's time"));
       }
-      if (settings.reorders && !settings.system_time && !planned.is_lookup)
+      if ((settings.reorders || info.needs_sorting) && !settings.system_time && !planned.is_lookup)
         source = add_reorder(std::move(source), settings, options);
       sources_[index] = {planned.name, planned.is_lookup, std::move(source)};
     } catch (const OptionError& error) {

@@ -109,6 +109,8 @@ class Planner {
     if (std::erase_if(file_paths, is_topic) > 0 && format_.value_or(InputFormat::jsonl) != InputFormat::jsonl)
       throw OptionError(
           "--input-format: the messages of a topic are JSON; --set can name another input's format");
+    std::erase_if(file_paths,
+                  [this](const std::string& path) { return arguments_.in_memory.contains(path); });
     StoredFiles files = find_files(file_paths, signal_descriptor());
     auto next_file = files.inputs.begin();
     plan_.pipes = files.pipes;
@@ -118,6 +120,10 @@ class Planner {
       if (input == nullptr) input = &plan_.inputs.emplace_back(PlannedInput{name, is_lookup});
       if (input->is_lookup != is_lookup)
         throw OptionError(in_quotes(name) + " is both an --input and a --lookup");
+      if (const auto table = arguments_.in_memory.find(path); table != arguments_.in_memory.end()) {
+        input->files.push_back({.name = path, .open = {}, .read_memory = table->second});
+        continue;
+      }
       for (StoredInput& part : !is_topic(path)   ? std::vector{std::move(*next_file++)}
                                : only_partition_ ? std::vector{*only_partition_}
                                                  : open_topic(arguments_, path)) {

@@ -24,10 +24,6 @@ std::string shortened(std::string text) {
   return text.substr(0, size) + "...";
 }
 
-std::string name_of(InputFormat format) {
-  return format == InputFormat::csv ? "CSV" : format == InputFormat::jsonl ? "JSON" : "capture";
-}
-
 }  // namespace
 
 Survey::Survey(Input input)
@@ -105,7 +101,7 @@ void Survey::write(OutputFile& out, bool is_lookup) const {
   };
   if (const std::string& name = input_.parts.front().name; !name.empty())
     fact(is_lookup ? "lookup" : "input", name);
-  fact("format", name_of(info().format) + (info().dialect.empty() ? "" : ", " + info().dialect));
+  fact("format", std::string(name_of(info().format)) + (info().dialect.empty() ? "" : ", " + info().dialect));
   if (!input_.recalled.empty()) fact("options", input_.recalled);
   fact("rows", std::to_string(rows_));
   if (bad_rows_ > 0) fact("bad rows", std::to_string(bad_rows_) + "; the first: " + first_bad_);

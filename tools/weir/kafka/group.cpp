@@ -259,7 +259,7 @@ class Member {
     const std::unique_ptr<OutputFile> stats = has_begun_ || !failures_.any() ? stats_.take("stats") : nullptr;
     if (!stats) return;
     stats_.keep();
-    write_stats(*stats, summary_);
+    stats->write(stats_of(summary_));
     stats->close();
   }
 

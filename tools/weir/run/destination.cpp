@@ -2,13 +2,21 @@
 
 #include <utility>
 
+#include "io/arrow/file_writer.hpp"
 #include "query/keying.hpp"
+#include "run/result_forms.hpp"
 
 namespace weir::cli {
 
-Destination::Destination(std::unique_ptr<OutputFile> file, std::shared_ptr<Outbox> outbox)
-    : file_(std::move(file)), is_terminal_(file_->is_terminal()), outbox_(std::move(outbox)) {
-  file_->observe([this](std::string_view bytes) { written_.add(bytes); });
+Destination::Destination(std::unique_ptr<OutputFile> file, std::shared_ptr<Outbox> outbox,
+                         Collector* collector)
+    : file_(std::move(file)),
+      is_terminal_(file_->is_terminal()),
+      outbox_(std::move(outbox)),
+      collector_(collector) {
+  file_->observe([this](std::string_view bytes) {
+    if (!is_arrow_) written_.add(bytes);
+  });
 }
 
 void Destination::begin(const BoundQuery& bound) {
@@ -32,12 +40,14 @@ void Destination::choose_style(const BoundQuery& bound, bool has_header) {
             .meta = settings.meta,
             .escape_formulas = settings.escape_formulas,
             .header = has_header};
+  is_arrow_ = settings.has_arrow_output();
 }
 
 void Destination::start_file(const BoundQuery& bound) {
   written_ = RowCounter(style_.format);
   sent_ = {};
-  may_retrace_ = !outbox_ && bound.input.source->info().can_reopen && !file_->can_rewind() &&
+  rows_before_file_ = rows_;
+  may_retrace_ = !outbox_ && !is_arrow_ && bound.input.source->info().can_reopen && !file_->can_rewind() &&
                  style_.format != OutputFormat::none;
 }
 
@@ -45,13 +55,21 @@ void Destination::start_writer(const BoundQuery& bound) {
   if (outbox_)
     outbox_->begin(bound.query.output, keying_of(bound.query, bound.input.source->info().columns).output_key,
                    style_);
-  writer_ =
-      outbox_ ? std::shared_ptr<RowWriter>(outbox_) : make_row_writer(*file_, bound.query.output, style_);
+  if (outbox_) {
+    writer_ = outbox_;
+  } else if (collector_ != nullptr) {
+    writer_ = collector_->begin(bound);
+  } else if (is_arrow_) {
+    writer_ =
+        make_arrow_writer(*file_, bound.query.output, arrow_style(bound.input.settings), result_forms(bound));
+  } else {
+    writer_ = make_row_writer(*file_, bound.query.output, style_);
+  }
 }
 
 void Destination::save(Saver& saver) {
   // A file is cut back to this length, so there a table's rows can go on waiting to be lined up.
-  if (!file_->can_rewind()) writer_->flush();
+  if (!file_->can_rewind() || is_arrow_) writer_->flush();
   file_->flush();
   saver.put(file_->sent(), rows_, rows_written());
   sent_.save(saver);
@@ -89,9 +107,11 @@ void Destination::flush() {
 
 void Destination::close() {
   console::clear_status();
+  has_failed_to_close_ = true;
   if (writer_) writer_->finish();
   if (outbox_) outbox_->finish();
   file_->close();
+  has_failed_to_close_ = false;
 }
 
 void Destination::show_blank_rows() const {
@@ -102,6 +122,7 @@ void Destination::show_blank_rows() const {
 
 std::uint64_t Destination::rows_written() const noexcept {
   if (outbox_) return outbox_->rows_sent();
+  if (is_arrow_) return has_failed_to_close_ ? rows_before_file_ : rows_;
   return style_.format == OutputFormat::none ? rows_ : written_.rows();
 }
 

@@ -7,6 +7,7 @@
 #include "console.hpp"
 #include "io/output/outbox.hpp"
 #include "run/bound_query.hpp"
+#include "run/collector.hpp"
 #include "run/row_counter.hpp"
 #include "run/sent_rows.hpp"
 
@@ -15,8 +16,8 @@ namespace weir::cli {
 /// The operations throw WriteError.
 class Destination {
  public:
-  /// With an `outbox`, the rows go there, and `file` only gives the name.
-  Destination(std::unique_ptr<OutputFile> file, std::shared_ptr<Outbox> outbox);
+  /// With an `outbox`, the rows go there, and `file` only gives the name. `collector` may be null too.
+  Destination(std::unique_ptr<OutputFile> file, std::shared_ptr<Outbox> outbox, Collector* collector);
   Destination(const Destination&) = delete;
   Destination& operator=(const Destination&) = delete;
 
@@ -44,6 +45,8 @@ class Destination {
   void close();
   void show_blank_rows() const;
 
+  [[nodiscard]] bool can_take_back() const noexcept { return file_->can_rewind(); }
+  [[nodiscard]] bool has_begun_file() const noexcept { return rows_ > rows_before_file_; }
   [[nodiscard]] bool is_retracing() const noexcept { return sent_.is_retracing(); }
   /// Those that this run has given.
   [[nodiscard]] std::uint64_t rows() const noexcept { return rows_; }
@@ -60,12 +63,16 @@ class Destination {
   bool is_terminal_;
   OutputStyle style_;
   std::shared_ptr<Outbox> outbox_;
+  Collector* collector_;
   std::shared_ptr<RowWriter> writer_;
   std::uint64_t rows_ = 0;
+  std::uint64_t rows_before_file_ = 0;
   std::uint64_t rows_flushed_ = 0;
   RowCounter written_;
   SentRows sent_;
   bool may_retrace_ = false;
+  bool is_arrow_ = false;
+  bool has_failed_to_close_ = false;
 };
 
 }  // namespace weir::cli

@@ -24,10 +24,11 @@ std::unique_ptr<OutputFile> rows_file(Outputs& outputs) {
 
 }  // namespace
 
-RunFiles::RunFiles(Outputs& outputs, const BoundQuery& bound, const std::shared_ptr<Outbox>& outbox)
+RunFiles::RunFiles(Outputs& outputs, const BoundQuery& bound, const std::shared_ptr<Outbox>& outbox,
+                   Collector* collector)
     : rows(outbox ? std::make_unique<OutputFile>(-1, *bound.input.arguments.find("output"))
                   : rows_file(outputs),
-           outbox),
+           outbox, collector),
       rejects(outputs.take("rejects")),
       held(outputs.take("held")),
       stats(outputs.take("stats")),
@@ -38,9 +39,11 @@ void RunFiles::save(Saver& saver) {
   saver.put_record([&] { rejects.save(saver); });
 }
 
-Run::Run(BoundQuery bound, std::optional<RunFiles>& files, State* state, SavedRun* saved)
+Run::Run(BoundQuery bound, std::optional<RunFiles>& files, State* state, SavedRun* saved,
+         Collector* collector)
     : bound_(std::move(bound)),
       state_(state),
+      collector_(collector),
       is_resumed_(saved != nullptr && saved->progress),
       stream_(start_stream(saved)),
       files_(open_or_abandon(files, saved)) {}
@@ -106,8 +109,9 @@ RunFiles& Run::open(std::optional<RunFiles>& files, SavedRun* saved) {
     const bool goes_on = is_resumed_ && file->sent() > 0;
     start_capture(std::move(file), goes_on ? &saved_capture : nullptr);
   }
-  files.emplace(outputs, bound_, outbox);
+  files.emplace(outputs, bound_, outbox, collector_);
   outputs.keep();
+  can_start_again_ &= !bound_.input.settings.has_arrow_output() || files->rows.can_take_back();
   if (saved == nullptr) return *files;
   Loader rows = saved->written.record();
   files->rows.load(rows, bound_, state_->outputs().goes_on("output"));
@@ -339,6 +343,7 @@ void Run::summarize() {
                         .destination = files_.rows.name(),
                         .error = errors.empty() ? std::nullopt : std::optional{errors.front()},
                         .signal = caught_signal()};
+  if (collector_ != nullptr) collector_->end(summary, failures_.cause());
   if (!failures_.reader_left()) {
     bound_.input.show_notes();
     bound_.input.show_omissions();
@@ -357,7 +362,7 @@ void Run::summarize() {
   tell_of_late_rows();
   order_.warn();
   if (files_.stats) {
-    write_stats(*files_.stats, summary);
+    files_.stats->write(stats_of(summary));
     files_.stats->close();
   }
 }

@@ -22,7 +22,8 @@ namespace weir::cli {
 /// What outlives a run that has to start again.
 struct RunFiles {
   /// `outbox` is null unless --output is a topic.
-  RunFiles(Outputs& outputs, const BoundQuery& bound, const std::shared_ptr<Outbox>& outbox);
+  RunFiles(Outputs& outputs, const BoundQuery& bound, const std::shared_ptr<Outbox>& outbox,
+           Collector* collector);
 
   void save(Saver& saver);
 
@@ -41,9 +42,9 @@ struct Misfit {
 
 class Run {
  public:
-  /// Opens `files` unless an earlier run did, but only once the engine has started. `state` and `saved` may
+  /// Opens `files` unless an earlier run did, but only once the engine has started. The pointers may
   /// be null.
-  Run(BoundQuery bound, std::optional<RunFiles>& files, State* state, SavedRun* saved);
+  Run(BoundQuery bound, std::optional<RunFiles>& files, State* state, SavedRun* saved, Collector* collector);
   Run(const Run&) = delete;
   Run& operator=(const Run&) = delete;
   ~Run();
@@ -96,6 +97,7 @@ class Run {
 
   BoundQuery bound_;
   State* state_;
+  Collector* collector_;
   bool is_resumed_;
   bool has_read_ = false;     // A row, good or bad.
   bool has_unsaved_ = false;  // Any step.

@@ -46,6 +46,8 @@ void Run::collect_checkpoint() {
 }
 
 void Run::checkpoint_if_due() {
+  // Such a file is whole only once it is closed, so no later run could go on from the middle of it.
+  if (bound_.input.settings.has_arrow_output() && files_.rows.has_begun_file()) return;
   if (!state_->is_due() || !has_unsaved_) return;
   collect_checkpoint();
   state_->write(Ending::ran_on);

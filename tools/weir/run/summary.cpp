@@ -73,7 +73,7 @@ void add_element(std::string& array, const std::string& members) {
 
 }  // namespace
 
-void write_stats(OutputFile& file, const Summary& summary) {
+std::string stats_of(const Summary& summary) {
   const Report& report = summary.report;
   std::string stages;
   for (const StageCounts& stage : stages_of(summary)) {
@@ -101,7 +101,7 @@ void write_stats(OutputFile& file, const Summary& summary) {
   const std::string ending = std::string("\"failed\":") + (summary.error ? "true" : "false") +
                              ",\"error\":" + (summary.error ? json_string(*summary.error) : "null") +
                              ",\"signal\":" + (summary.signal != 0 ? std::to_string(summary.signal) : "null");
-  file.write("{" + counts + "," + ending + ",\"stages\":[" + stages + "],\"workers\":[" + workers + "]}\n");
+  return "{" + counts + "," + ending + ",\"stages\":[" + stages + "],\"workers\":[" + workers + "]}\n";
 }
 
 void show_stages(const Summary& summary) {

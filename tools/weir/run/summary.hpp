@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 
-#include "io/output/output_file.hpp"
 #include "weir/options.hpp"
 
 namespace weir::cli {
@@ -21,7 +20,7 @@ struct Summary {
 };
 
 /// As one line of JSON.
-void write_stats(detail::OutputFile& file, const Summary& summary);
+std::string stats_of(const Summary& summary);
 
 /// On standard error.
 void show_stages(const Summary& summary);

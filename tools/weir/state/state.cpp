@@ -152,6 +152,11 @@ void State::check_results(const BoundQuery& bound) {
   const std::optional<RegularFile> checkpoint = RegularFile::open(path_);
   outputs_.check(given_, checkpoint && last_ending_ != Ending::ran_on ? std::optional(checkpoint->modified())
                                                                       : std::nullopt);
+  if (bound.input.settings.has_arrow_output() && outputs_.adds_to_file("output")) {
+    throw CheckpointError(
+        "--output " + given_.find("output").value_or("") +
+        " has the rows so far, and its format cannot be added to; name a new file for this run");
+  }
   is_repeatable_ &= outputs_.all_go_on();
 }
 

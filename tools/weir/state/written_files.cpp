@@ -95,6 +95,9 @@ const WrittenFiles::Written& WrittenFiles::of(std::string_view option) const {
 }
 
 bool WrittenFiles::goes_on(std::string_view option) const { return of(option).goes_on; }
+bool WrittenFiles::adds_to_file(std::string_view option) const {
+  return goes_on(option) && of(option).known.mark.length > 0;
+}
 bool WrittenFiles::is_file(std::string_view option) const { return of(option).file.has_value(); }
 bool WrittenFiles::all_go_on() const { return std::ranges::all_of(outputs_, &Written::goes_on); }
 

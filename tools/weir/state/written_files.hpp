@@ -27,6 +27,8 @@ class WrittenFiles {
   /// Whether the option's output is the one that the checkpoint had.
   [[nodiscard]] bool goes_on(std::string_view option) const;
   [[nodiscard]] bool all_go_on() const;
+  /// Whether it goes on, and is a file that has something in it.
+  [[nodiscard]] bool adds_to_file(std::string_view option) const;
   [[nodiscard]] bool is_file(std::string_view option) const;
 
   /// Waits until what was written is on the disk. Another thread may do it. Throws WriteError.

@@ -4,10 +4,10 @@
 #include <memory>
 
 #include "io/capture/capture_reader.hpp"
+#include "io/typed/typed_reader.hpp"
 
 namespace weir::detail {
 
-/// Throws InputError and OptionError.
-std::unique_ptr<Source> open_typed(CaptureReader reader, bool live, const SourceOptions& options);
+std::unique_ptr<TypedReader> typed_rows_of(CaptureReader reader, bool live);
 
 }  // namespace weir::detail
