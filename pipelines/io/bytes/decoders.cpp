@@ -13,6 +13,7 @@
 
 #include "io/bytes/encoding.hpp"
 #include "io/bytes/errors.hpp"
+#include "io/bytes/transcoder.hpp"
 
 namespace weir::detail {
 namespace {
@@ -144,38 +145,25 @@ class Utf16 {
  public:
   static constexpr const char* kName = "UTF-16";
 
-  explicit Utf16(std::endian order) : order_(order) {}
+  explicit Utf16(std::endian order) : transcoder_(order == std::endian::little ? "UTF-16LE" : "UTF-16BE") {}
 
-  [[nodiscard]] bool at_boundary() const noexcept { return !has_first_byte_ && high_ == 0; }
+  [[nodiscard]] bool at_boundary() const noexcept { return bytes_.empty(); }
 
   Decoded decode(std::string_view input, std::span<char> output) {
-    std::size_t taken = 0;
-    for (; taken < input.size() && text_.size() < output.size(); ++taken) {
-      const char32_t byte = static_cast<unsigned char>(input[taken]);
-      if (has_first_byte_) add(order_ == std::endian::little ? byte << 8U | first_ : first_ << 8U | byte);
-      first_ = byte;
-      has_first_byte_ = !has_first_byte_;
-    }
+    const std::string_view taken = input.substr(0, text_.empty() ? output.size() : 0);
+    std::string_view rest = bytes_.append(taken);
+    for (; transcoder_.append(rest, text_); rest.remove_prefix(2)) append_utf8(text_, kReplacement);
+    bytes_.erase(0, bytes_.size() - rest.size());
     const std::size_t given = text_.copy(output.data(), output.size());
     text_.erase(0, given);
-    return {taken, given};
+    return {taken.size(), given};
   }
 
  private:
-  void add(char32_t unit) {
-    if (high_ != 0 && is_low_surrogate(unit)) {
-      unit = join_surrogates(high_, unit);
-    } else if (high_ != 0) {
-      append_utf8(text_, high_);
-    }
-    high_ = is_high_surrogate(unit) ? unit : 0;
-    if (high_ == 0) append_utf8(text_, unit);
-  }
+  static constexpr char32_t kReplacement = 0xFFFD;  // For a surrogate that lacks its pair.
 
-  std::endian order_;
-  bool has_first_byte_ = false;
-  char32_t first_ = 0;
-  char32_t high_ = 0;  // A surrogate that awaits its pair.
+  Transcoder transcoder_;
+  std::string bytes_;  // Of a character that is not yet whole.
   std::string text_;
 };
 

@@ -3,14 +3,10 @@
 #include <array>
 #include <cstddef>
 
+#include "io/bytes/transcoder.hpp"
+
 namespace weir::detail {
 namespace {
-
-// Windows-1252 from 0x80 to 0x9F; its other bytes are their own code points.
-constexpr std::array<char16_t, 32> kWindows1252{
-    0x20AC, 0x0081, 0x201A, 0x0192, 0x201E, 0x2026, 0x2020, 0x2021, 0x02C6, 0x2030, 0x0160,
-    0x2039, 0x0152, 0x008D, 0x017D, 0x008F, 0x0090, 0x2018, 0x2019, 0x201C, 0x201D, 0x2022,
-    0x2013, 0x2014, 0x02DC, 0x2122, 0x0161, 0x203A, 0x0153, 0x009D, 0x017E, 0x0178};
 
 constexpr bool is_continuation(char byte) noexcept { return (static_cast<unsigned char>(byte) >> 6U) == 2; }
 
@@ -54,10 +50,10 @@ void append_utf8(std::string& text, char32_t code) {
 std::string to_utf8(std::string_view bytes) {
   if (is_utf8(bytes)) return std::string(bytes);
   std::string text;
-  for (const char c : bytes) {
-    const auto byte = static_cast<unsigned char>(c);
-    append_utf8(text, byte >= 0x80 && byte < 0xA0 ? kWindows1252[byte - 0x80] : byte);
-  }
+  thread_local Transcoder windows("WINDOWS-1252");
+  // The five bytes that it leaves undefined are their own code points, as in a browser.
+  for (; windows.append(bytes, text); bytes.remove_prefix(1))
+    append_utf8(text, static_cast<unsigned char>(bytes.front()));
   return text;
 }
 
