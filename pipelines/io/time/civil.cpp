@@ -1,5 +1,6 @@
 #include "io/time/civil.hpp"
 
+#include <algorithm>
 #include <array>
 #include <chrono>
 #include <span>
@@ -21,6 +22,7 @@ class Cursor {
   explicit Cursor(std::string_view text) noexcept : rest_(text) {}
 
   [[nodiscard]] bool done() const noexcept { return rest_.empty(); }
+  [[nodiscard]] std::string_view rest() const noexcept { return rest_; }
   [[nodiscard]] char peek(std::size_t ahead = 0) const noexcept {
     return ahead < rest_.size() ? rest_[ahead] : '\0';
   }
@@ -75,7 +77,7 @@ class Cursor {
 
   bool take_offset(std::optional<int>& offset) noexcept {
     const bool named = take('Z') || take('z') || take_word("utc") || take_word("gmt");
-    const bool west = take('-');
+    const bool west = take('-') || (!done() && peek() != '+' && take_word("\u2212"));
     if (!west && !take('+')) {
       if (named) offset = 0;
       return named;
@@ -117,16 +119,53 @@ bool take_date(Cursor& text, CivilTime& time) noexcept {
   return text.take_number(2, 2, time.month) && text.take_number(2, 2, time.day) && !text.done();
 }
 
-bool take_time_of_day(Cursor& text, CivilTime& time, bool may_lack_colons) noexcept {
+/// Of a part of the time that lasts so many seconds, if there is one.
+bool take_fraction_of(int seconds, Cursor& text, CivilTime& time) noexcept {
+  if (!text.take('.') && !text.take(',')) return true;
+  const bool has_digits = text.take_fraction(time.fraction);
+  time.fraction *= seconds;
+  return has_digits;
+}
+
+/// After ISO 8601's T it may lack colons, and end with the hour or with a fraction of any part.
+bool take_time_of_day(Cursor& text, CivilTime& time, bool after_t) noexcept {
   if (!text.take_number(1, 2, time.hour)) return false;
   if (text.take(':')) {
     if (!text.take_number(2, 2, time.minute)) return false;
-    if (!text.take(':')) return true;
-  } else if (!may_lack_colons || !text.take_number(2, 2, time.minute)) {
-    return false;
+    if (!text.take(':')) return !after_t || take_fraction_of(60, text, time);
+  } else {
+    if (!after_t) return false;
+    if (!text.take_number(2, 2, time.minute)) return take_fraction_of(3600, text, time);
+    if (!is_digit(text.peek())) return take_fraction_of(60, text, time);
   }
-  if (!text.take_number(2, 2, time.second)) return false;
-  return !(text.take('.') || text.take(',')) || text.take_fraction(time.fraction);
+  return text.take_number(2, 2, time.second) && take_fraction_of(1, text, time);
+}
+
+/// What may follow the time and its offset: a zone's name, bare or in brackets, and Go's monotonic clock.
+bool read_zone_name(std::string_view text, CivilTime& time) noexcept {
+  const bool in_brackets = text.starts_with('[') && text.ends_with(']');
+  if (in_brackets) {
+    text = text.substr(1, text.size() - 2);
+    if (text.starts_with('!')) text.remove_prefix(1);
+  } else if (time.offset) {
+    if (!text.starts_with(' ')) return false;
+    text = text.substr(1, text.find(" m=") - 1);
+    if (parse_offset(text)) return true;  // Go repeats the offset of a zone that has no abbreviation.
+  }
+  const auto is_capital = [](char c) { return c >= 'A' && c <= 'Z'; };
+  const auto is_of_name = [](char c) {
+    return is_letter(c) || is_digit(c) || std::string_view("/_+-").find(c) < 4;
+  };
+  const bool is_abbreviation = text.size() >= 3 && text.size() <= 5 && std::ranges::all_of(text, is_capital);
+  const bool is_name = !text.empty() && is_capital(text.front()) && std::ranges::all_of(text, is_of_name) &&
+                       (in_brackets || text.find('/') != std::string_view::npos);
+  if (!time.offset && !(time.offset = parse_offset(text))) time.zone = text;
+  return is_abbreviation || is_name;
+}
+
+/// kdb+'s timespan, such as 0D09:30:00.
+bool take_days(Cursor& text, CivilTime& time) noexcept {
+  return text.take_number(1, 3, time.days) && text.take('D');
 }
 
 bool take_meridiem(Cursor& text, std::optional<bool>& afternoon) noexcept {
@@ -140,6 +179,36 @@ bool apply_meridiem(std::optional<bool> afternoon, CivilTime& time) noexcept {
   if (time.hour < 1 || time.hour > 12) return false;
   time.hour = time.hour % 12 + (*afternoon ? 12 : 0);
   return true;
+}
+
+/// The time of day, and all that follows it.
+bool read_time(Cursor text, CivilTime& time, bool after_t) noexcept {
+  if (!take_time_of_day(text, time, after_t)) return false;
+  time.has_time = true;
+  text.skip_spaces();
+  if (text.done()) return true;
+  if (std::optional<bool> afternoon; !text.rest().starts_with("America/") && take_meridiem(text, afternoon)) {
+    if (!apply_meridiem(afternoon, time)) return false;
+    text.skip_spaces();
+    if (text.done()) return true;
+  }
+  const std::string_view rest = text.rest();
+  if (text.take_offset(time.offset) && (text.done() || read_zone_name(text.rest(), time))) return true;
+  time.offset.reset();
+  return read_zone_name(rest, time);
+}
+
+/// Days from the first of January to a day of ISO 8601's weeks, of which the first has 4 January.
+std::optional<int> take_week_day(Cursor& text, int year_number) noexcept {
+  using namespace std::chrono;
+  int week = 0;
+  int day = 1;
+  if (!text.take_number(2, 2, week)) return std::nullopt;
+  if ((text.take('-') || is_digit(text.peek())) && !text.take_number(1, 1, day)) return std::nullopt;
+  const sys_days fourth{year{year_number} / January / 4};
+  const sys_days monday = fourth - (weekday{fourth} - Monday) + weeks{week - 1};
+  if (day < 1 || day > 7 || year_month_day{monday + days{3}}.year() != year{year_number}) return std::nullopt;
+  return static_cast<int>((monday - fourth).count()) + 3 + day - 1;
 }
 
 class FormatReader {
@@ -224,7 +293,12 @@ std::optional<CivilTime> parse_usual_time(std::string_view text) noexcept {
   CivilTime time;
   bool after_t = false;
   if (cursor.peek(1) != ':' && cursor.peek(2) != ':') {
-    if (!take_date(cursor, time)) return std::nullopt;
+    if (!take_date(cursor, time)) {
+      cursor = Cursor(text);
+      time = {};
+      const bool is_time_alone = (cursor.peek(3) == ':' && cursor.take('T')) || take_days(cursor, time);
+      return is_time_alone && read_time(cursor, time, false) ? std::optional(time) : std::nullopt;
+    }
     time.has_date = true;
     if (cursor.done()) return time;
     after_t = cursor.take('T') || cursor.take('t');
@@ -232,15 +306,28 @@ std::optional<CivilTime> parse_usual_time(std::string_view text) noexcept {
       return std::nullopt;
     }
   }
-  if (!take_time_of_day(cursor, time, after_t)) return std::nullopt;
-  time.has_time = true;
-  cursor.skip_spaces();
-  if (std::optional<bool> afternoon; take_meridiem(cursor, afternoon)) {
-    if (!apply_meridiem(afternoon, time)) return std::nullopt;
-    cursor.skip_spaces();
-  }
-  if (!cursor.done() && !(cursor.take_offset(time.offset) && cursor.done())) return std::nullopt;
+  if (!read_time(cursor, time, after_t)) return std::nullopt;
   return time;
+}
+
+std::optional<CivilTime> parse_rare_time(std::string_view text) noexcept {
+  Cursor cursor(text);
+  CivilTime time;
+  time.has_date = true;
+  if (!cursor.take_number(4, 4, time.year)) return std::nullopt;
+  const bool has_dash = cursor.take('-');
+  if (cursor.take('W')) {
+    const std::optional<int> days = take_week_day(cursor, time.year);
+    if (!days) return std::nullopt;
+    time.days = *days;
+  } else if (cursor.take_number(3, 3, time.days)) {
+    const int last = std::chrono::year{time.year}.is_leap() ? 365 : 364;
+    if (--time.days < 0 || time.days > last || (!has_dash && cursor.done())) return std::nullopt;
+  } else if (!has_dash || !cursor.take_number(2, 2, time.month) || !cursor.done()) {
+    return std::nullopt;
+  }
+  if (cursor.done() || (cursor.take('T') && read_time(cursor, time, true))) return time;
+  return std::nullopt;
 }
 
 std::optional<CivilTime> parse_formatted_time(std::string_view text, std::string_view format) noexcept {
@@ -270,7 +357,7 @@ std::optional<std::int64_t> seconds_of(const CivilTime& time) noexcept {
   if (!date.ok() || (time.hour > 23 && !ends_day) || time.minute > 59 || time.second > 60) {
     return std::nullopt;
   }
-  const std::int64_t day_number = sys_days{date}.time_since_epoch().count();
+  const std::int64_t day_number = sys_days{date}.time_since_epoch().count() + time.days;
   return ((day_number * 24 + time.hour) * 60 + time.minute) * 60 + time.second;
 }
 

@@ -15,14 +15,20 @@ struct CivilTime {
   int hour = 0;
   int minute = 0;
   int second = 0;
-  Time fraction = 0;          ///< Nanoseconds; a whole second if it was rounded up.
+  int days = 0;               ///< After the date.
+  Time fraction = 0;          ///< Nanoseconds, of whichever part came last; a whole one if it was rounded up.
   std::optional<int> offset;  ///< Seconds east of UTC.
   bool has_date = false;
   bool has_time = false;
+  std::string_view zone;  ///< With no offset, the name of one, or an abbreviation such as EST. In the text.
 };
 
 /// ISO 8601 and its near kin: year first, a month by name, FIX's 20240325-14:30:01, or a time of day alone.
 std::optional<CivilTime> parse_usual_time(std::string_view text) noexcept;
+
+/// The forms of ISO 8601 that are more likely a code, unless a time is expected: 2024-03, 2024-085 and
+/// 2024-W13-1. The last two may go on with a time.
+std::optional<CivilTime> parse_rare_time(std::string_view text) noexcept;
 
 /// By strftime codes and %f, all of which `unknown_time_code` has accepted.
 std::optional<CivilTime> parse_formatted_time(std::string_view text, std::string_view format) noexcept;

@@ -46,6 +46,34 @@ TEST(Times, TheUsualFormsNeedNoFormat) {
   EXPECT_EQ(time_of("2016-12-31T23:59:60Z"), time_of("2017-01-01"));
 }
 
+TEST(Times, AnyPartOfAnIsoTimeMayBeItsLast) {
+  const Time half_past = kAfternoon - kSecond;
+  for (const char* text :
+       {"2024-03-25T14.5", "20240325T1430Z", "20240325T14,5", "2024-085T14:30", "2024085T1430",
+        "2024-W13-1T14:30", "2024W131T1430", "2024-03-25T09:30\u221205:00"}) {
+    EXPECT_EQ(time_of(text), half_past) << text;
+  }
+  EXPECT_EQ(time_of("2024-03-25T14:30.5"), half_past + 30 * kSecond);
+  EXPECT_EQ(time_of("2024-03-25T16+02"), half_past - kHour / 2);
+  EXPECT_EQ(time_of("2024-03"), time_of("2024-03-01"));
+  EXPECT_EQ(time_of("2020-W53-7"), time_of("2021-01-03"));
+  EXPECT_EQ(time_of("T14:30"), 14 * kHour + kHour / 2);
+  EXPECT_EQ(time_of("1D02:00:00.000000000"), 26 * kHour);
+  for (const char* text : {"2021-W53-1", "2023-366", "2024-000", "14:30.5", "2024-03-25T143"})
+    EXPECT_THAT(objection_to(text), HasSubstr("is not a")) << text;
+}
+
+TEST(Times, AZoneMayFollowByName) {
+  for (const char* text : {"2024-03-25 15:30:01 +0100 CET", "2024-03-25 11:30:01 -0300 -03 m=+0.001",
+                           "2024-03-25T15:30:01+01:00[Europe/Paris]", "2024-03-25T15:30:01[Europe/Paris]",
+                           "2024-03-25T14:30:01Z[UTC]", "2024-03-25 10:30:01 America/New_York"}) {
+    EXPECT_EQ(time_of(text, "", "Asia/Tokyo"), kAfternoon) << text;
+  }
+  EXPECT_EQ(time_of("2024-03-25 10:30:01 EDT", "", "America/New_York"), kAfternoon);
+  EXPECT_THAT(objection_to("2024-03-25 10:30:01 EDT"), HasSubstr("--time-zone"));
+  EXPECT_THAT(objection_to("2024-03-25 10:30:01 Mars/Olympus"), HasSubstr("zone that is not known"));
+}
+
 TEST(Times, FractionsAreExactAndRoundToNanoseconds) {
   EXPECT_EQ(time_of("2024-03-25T14:30:01,5Z"), kAfternoon + kSecond / 2);
   EXPECT_EQ(time_of("2024-03-25T14:30:01.123456789499Z"), kAfternoon + 123'456'789);
