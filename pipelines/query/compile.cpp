@@ -1,6 +1,11 @@
 #include "query/compile.hpp"
 
+#include <algorithm>
+
+#include "io/bytes/ascii.hpp"
+#include "io/time/time_parser.hpp"
 #include "query/identity.hpp"
+#include "query/parse/tokens.hpp"
 #include "query/plan/planners.hpp"
 
 namespace weir::detail {
@@ -20,7 +25,26 @@ Dialect dialect_of(const Statement& statement, const QueryInput& input) {
           *span && (*span)->kind == Syntax::Kind::duration && (*span)->span % *input.time_unit != 0;
     }
   }
+  if (!input.time_zone.empty())
+    dialect.local_times = std::make_shared<const TimeParser>(TimeOptions{std::nullopt, "", input.time_zone});
   return dialect;
+}
+
+/// Elsewhere in SQL, double quotes hold a name.
+void hint_at_quoted_columns(std::string_view text, const std::vector<Column>& columns,
+                            std::vector<std::string>& hints) {
+  for (Tokens tokens(text); tokens.peek().kind != Token::Kind::end;) {
+    if (tokens.take("as")) {
+      if (tokens.peek().kind == Token::Kind::text) tokens.next();
+      continue;
+    }
+    const Token& token = tokens.next();
+    const auto is_spelled = [&](const Column& column) { return same_but_for_case(column.name, token.value); };
+    if (!token.place.text().starts_with('"') || std::ranges::none_of(columns, is_spelled)) continue;
+    std::string hint = token.place.brief() + " is a string; for the column use backticks, as in `" +
+                       token.value + "`, and to mean the string, single quotes";
+    if (std::ranges::count(hints, hint) == 0) hints.push_back(std::move(hint));
+  }
 }
 
 }  // namespace
@@ -33,6 +57,7 @@ CompiledQuery compile_query(std::string_view text, const QueryInput& input) {
   CompiledQuery compiled;
   Draft draft(input, dialect_of(query.selects.front(), input), *program, compiled);
   plan_query(draft, query);
+  hint_at_quoted_columns(program->query, input.columns, compiled.hints);
   program->identity = identity_of(program->query, input, compiled.input);
   compiled.program = program;
   return compiled;

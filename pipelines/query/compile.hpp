@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "rows/column_uses.hpp"
 #include "rows/layout.hpp"
 #include "rows/unnest.hpp"
 #include "weir/query/error.hpp"
@@ -15,13 +16,15 @@ namespace weir::detail {
 
 /// What a query says about its input, known before the input is opened.
 struct QueryOutline {
-  std::optional<std::string> descriptor;  ///< The time column of a window function.
+  std::optional<std::string> descriptor;   ///< The time column of a window function.
+  std::optional<std::string> time_of_day;  ///< The DESCRIPTOR's second column, if that has only the date.
   /// A column in the timestamp of ext_timed and its kin, or else one that a function takes as a time.
   std::optional<std::string> timestamp_hint;
-  bool hint_is_cast = false;          ///< The query converts it itself, so text should stay text.
-  std::vector<std::string> columns;   ///< Every name used as a column, as it was spelled.
-  std::vector<std::string> amounts;   ///< Those of them that are calculated with, or sorted by.
-  std::vector<std::string> texts;     ///< Those that are given to a function on text.
+  bool hint_is_cast = false;         ///< The query converts it itself, so text should stay text.
+  std::vector<std::string> columns;  ///< Every name used as a column, as it was spelled.
+  std::vector<std::string> amounts;  ///< Those of them that are calculated with, or sorted by.
+  std::vector<std::string> texts;    ///< Those that are given to a function on text.
+  ColumnUses uses;
   std::vector<Unnesting> unnestings;  ///< Each way in which it reads the input, if any of them has UNNEST.
   /// A column that a bucket, OVER or a join uses as time. It is the clock, unless the user names another.
   std::optional<std::string> used_as_time;
@@ -29,7 +32,8 @@ struct QueryOutline {
   bool needs_clock = false;
   bool can_be_late = false;  ///< Something in it waits out the lateness.
   bool selects_all = false;
-  bool expects_order = false;  ///< It has a data window of time, which takes rows as they come.
+  bool expects_order = false;        ///< It has a data window of time, which takes rows as they come.
+  std::optional<Time> eager_period;  ///< The shortest of a window that has START_EAGER.
 };
 
 /// Which input an outline is of. Names match whatever their letter case.
@@ -59,6 +63,9 @@ struct QueryInput {
   /// Keep events, so that `RowEngine::snapshot` can show them.
   bool snapshots = false;
   bool sink_on_workers = false;
+  /// That of the times in the query's text which name none. It is known to be a zone; UTC if empty.
+  std::string time_zone{};
+  bool joins_dates_and_times = false;  ///< The reader heeds `QueryOutline::time_of_day`.
 };
 
 struct Program;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "io/bytes/ascii.hpp"
+#include "io/time/epoch.hpp"
 #include "query/aggregates/functions.hpp"
 #include "query/check/buckets.hpp"
 #include "query/compile.hpp"
@@ -66,6 +67,17 @@ std::span<const Syntax> amounts_among(const Syntax& call) {
   return std::span(call.args).subspan(ranks && !call.args.empty() ? 1 : 0);
 }
 
+bool is_comparison(const Syntax& syntax) {
+  return is_ordering(syntax) || syntax.is("=") || syntax.is("!=") || syntax.is("in");
+}
+
+/// The string that `syntax` is, or casts to a time. Null if there is none.
+const Syntax* string_within(const Syntax& syntax) {
+  if (syntax.kind == Syntax::Kind::text) return &syntax;
+  const bool is_cast = syntax.kind == Syntax::Kind::cast || syntax.is("time of") || syntax.is("date of");
+  return is_cast ? string_within(syntax.args.front()) : nullptr;
+}
+
 bool sounds_like_time(const std::string& column) {
   const std::string name = lower_case(column);
   return name == "ts" || name.ends_with("_ts") || name.ends_with("time") || name.ends_with("timestamp");
@@ -106,6 +118,7 @@ class Outliner {
     if (std::ranges::all_of(outline_.unnestings, &Unnesting::empty)) outline_.unnestings.clear();
     // As text, digits would sort wrongly in silence.
     std::erase_if(outline_.texts, [this](const std::string& name) { return has_name(sorted_by_, name); });
+    outline_.uses.ordered.insert(outline_.uses.ordered.end(), sorted_by_.begin(), sorted_by_.end());
     return std::move(outline_);
   }
 
@@ -147,6 +160,9 @@ class Outliner {
       const bool is_all = same_but_for_case(key.place.text(), "all");
       if (!is_all || !hides_aliases) add_names(key, select, hides_aliases);
       if (!is_all) note_bucket(spelled_out(key, select), select);
+      note_key(spelled_out(key, select), {select});
+      for (std::size_t i = 0; is_all && i < select.items.size(); ++i)
+        note_key(select.items[i].value, {select});
       for (std::size_t i = 0; is_all && i < select.items.size(); ++i)
         note_bucket(select.items[i].value, select);
     }
@@ -170,12 +186,22 @@ class Outliner {
     for (const Syntax& filter : stream.filters) add_names(filter, scope);
     for (const DataWindowSyntax& window : stream.windows) add_window(window, scope);
     if (!stream.function) return;
-    for (const Syntax& key : stream.function->partition_by) add_names(key, scope);
+    for (const Syntax& key : stream.function->partition_by) {
+      add_names(key, scope);
+      note_key(key, scope);
+    }
     const Syntax& time = stream.function->time_column;
     add_names(time, scope);
     outline_.needs_clock = outline_.can_be_late = true;
-    if (scopes_.query_of(stream) != nullptr) return note_time(time, select, Evidence::certain);
-    if (!outline_.descriptor) outline_.descriptor = column_of(time, scope, false);
+    const std::optional<Syntax>& time_of_day = stream.function->time_of_day;
+    if (scopes_.query_of(stream) != nullptr) {
+      if (time_of_day)
+        time_of_day->place.fail("a time in two columns can be read only straight from an input");
+      return note_time(time, select, Evidence::certain);
+    }
+    if (outline_.descriptor) return;
+    outline_.descriptor = column_of(time, scope, false);
+    if (time_of_day) outline_.time_of_day = column_of(*time_of_day, scope, false);
   }
 
   void note_reading(const StreamSyntax& stream, Unnesting unnesting) {
@@ -188,7 +214,16 @@ class Outliner {
     note_reading(join.right, {});
     for (const UnnestSyntax& unnest : join.unnests) add_names(unnest.array, select, false);
     if (join.on) add_names(*join.on, select, false);
-    for (const Syntax& name : join.shared) add_names(name, {select, &join.right});
+    for (const Syntax& name : join.shared) {
+      add_names(name, {select, &join.right});
+      note_key(name, {select});
+      note_key(name, {select, &join.right});
+    }
+    if (join.on) {
+      join.on->walk([&](const Syntax& part) {
+        for (std::size_t i = 0; part.is("=") && i < part.args.size(); ++i) note_key(part.args[i], {select});
+      });
+    }
     if (select.unidirectional || lineage_.is_lookup(join.right)) return;
     outline_.can_be_late = true;
     for (const Syntax& name : join.shared)
@@ -258,12 +293,52 @@ class Outliner {
       }
       for (const Syntax::Over& over : part.over) {
         for (const Syntax& term : over.order_by) note_copies(sorted_by_, term, scope);
+        for (const Syntax& key : over.partition_by) note_key(key, scope);
       }
+      if (part.distinct && !part.args.empty()) note_key(part.args.front(), scope);
+      if (is_comparison(part)) note_comparison(part, scope);
+      if (part.is("-")) note_difference(part, scope);
       if (!takes_amounts(part)) return;
       for (const Syntax& arg : amounts_among(part)) {
         if (!is_alias(arg)) note(outline_.amounts, arg, scope, in_condition);
       }
     });
+  }
+
+  void note_key(const Syntax& key, const Scope& scope) { note_copies(outline_.uses.keys, key, scope); }
+
+  void note_comparison(const Syntax& comparison, const Scope& scope) {
+    for (const Syntax& side : comparison.args) {
+      if (is_ordering(comparison)) note_copies(outline_.uses.ordered, side, scope);
+      const std::optional<std::string> column = column_of(side, scope, false);
+      for (std::size_t i = 0; column && i < comparison.args.size(); ++i) {
+        if (const Syntax* string = string_within(comparison.args[i]))
+          outline_.uses.compared.emplace_back(*column, string->text);
+      }
+    }
+  }
+
+  void note_difference(const Syntax& difference, const Scope& scope) {
+    const auto left = column_picked_by(difference.args[0], scope);
+    const auto right = column_picked_by(difference.args[1], scope);
+    if (left && right) outline_.uses.differences.emplace_back(*left, *right);
+  }
+
+  /// The column that `value` is one of the values of, or the empty name for a number.
+  [[nodiscard]] std::optional<std::string> column_picked_by(const Syntax& value, const Scope& scope) const {
+    if (is_number(value)) return "";
+    if (value.kind == Syntax::Kind::cast) return std::nullopt;
+    if (const Syntax* inner = time_passed_by(value)) return column_picked_by(*inner, scope);
+    if (value.kind != Syntax::Kind::name) return std::nullopt;
+    for (const SelectItem& item : scope.select.items) {
+      if (item.alias && item.value.place.end <= value.place.begin &&
+          same_but_for_case(*item.alias, value.text))
+        return column_picked_by(item.value, scope);
+    }
+    for (const Descent& source : lineage_.sources_of(value.text, scope.select, scope.stream)) {
+      if (is_chosen(*source.input)) return source.column;
+    }
+    return "";  // Of another input.
   }
 
   /// A column of numbers has a unit to infer, even if it is not the clock.
@@ -306,6 +381,11 @@ class Outliner {
     for (const Syntax& arg : window.args) {
       add_names(arg, scope, window.name.starts_with("expr"));
       if (ordering) note(outline_.amounts, arg, scope, false);
+      if (window.name == "groupwin" || window.name.ends_with("unique")) note_key(arg, scope);
+      if (arg.kind == Syntax::Kind::text && lower_case(arg.text).find("start_eager") != std::string::npos) {
+        const Time period = window.args[0].kind == Syntax::Kind::duration ? window.args[0].span : kSecond;
+        outline_.eager_period = std::min(period, outline_.eager_period.value_or(kNever));
+      }
       ordering |= (window.name == "sort" || window.name == "rank") && is_number(arg);
     }
     if (window.name == "groupwin") return;

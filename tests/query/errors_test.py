@@ -64,7 +64,6 @@ class Errors(QueryTest):
             "select px from T#unique('sym')": "backticks",
             "select px, qty as px from T": "two columns are named 'px'",
             "select total + 1, sum(px) as total from T": "write sum(px) again",
-            "select sum(px) from T group by sym having qty > 1": "qty must be inside an aggregate",
             "select percentile(px, 99) from T": "from 0 to 1",
             "select ema(px, 0) from T": "alpha must be above 0",
             "select vwap(px) from T": "takes 2 arguments",
@@ -134,6 +133,8 @@ class Errors(QueryTest):
     def test_size_is_limited_before_the_stack_is(self):
         self.assert_refused({
             f"select {'(' * 50_000}px{')' * 50_000} from T": "nest at most 100 deep",
+            f"select {'(' * 101}px{')' * 101} from T": "nest at most 100 deep",
+            f"select px{' + 1' * 1001} from T": "at most 1000 operators",
             f"select {'not ' * 50_000}true from T": "nest at most 100 deep",
             f"select {'- ' * 50_000}px from T": "nest at most 100 deep",
             f"select px{' + 1' * 50_000} from T": "at most 1000 operators",
@@ -142,7 +143,7 @@ class Errors(QueryTest):
         })
 
     def test_a_query_just_within_the_limits_runs(self):
-        self.assert_values({f"{'(' * 99}one{')' * 99} as deep": 1, f"one{' + 1' * 999} as tall": 1000})
+        self.assert_values({f"{'(' * 100}one{')' * 100} as deep": 1, f"one{' + 1' * 1000} as tall": 1001})
 
 
 if __name__ == "__main__":

@@ -21,6 +21,8 @@ using expr::Scalar;
 using expr::Takes;
 using Kind = Syntax::Kind;
 
+constexpr int kNanosecondDigits = 9;
+
 constexpr std::pair<std::string_view, std::string_view> kMissingFunctions[] = {
     {"rollup", "ROLLUP"},
     {"cube", "CUBE"},
@@ -223,6 +225,7 @@ Expression ExpressionChecker::apply(const Scalar& scalar, std::vector<Expression
 }
 
 Expression ExpressionChecker::operation(const Syntax& syntax, Names& names) const {
+  if (std::optional<Expression> reading = on_wall_clock(syntax, names)) return std::move(*reading);
   const std::string& name = syntax.text;
   if (name == "+" || name == "-") return shift(syntax, *find_operator(name), names);
   std::vector<Expression> args = check_all(syntax, names);
@@ -259,6 +262,14 @@ Expression ExpressionChecker::shift(const Syntax& syntax, const Scalar& scalar, 
   args.push_back(check(right, names));
   if (scalar.name == "-" && args[0].type == Type::timestamp && args[1].type == Type::timestamp)
     return as_number(make(scalar, Type::timestamp, std::move(args), syntax.place), "'-'");
+  const auto is_time = [](const Expression& arg) { return arg.type == Type::timestamp; };
+  const auto is_decimal = [](const Expression& arg) { return arg.type.is_decimal(); };
+  if (const auto time = std::ranges::find_if(args, is_time);
+      scalar.name == "-" && dialect_.fractional_times && time != args.end() &&
+      std::ranges::any_of(args, is_decimal)) {
+    *time = converted(std::move(*time), Type::wide_decimal(kNanosecondDigits));
+    return converted(apply(scalar, std::move(args), "'-'", syntax.place), Type::real);
+  }
   return apply(scalar, std::move(args), in_quotes(scalar.name), syntax.place);
 }
 

@@ -1,12 +1,15 @@
 // Gives an expression its types, inserting the conversions that they call for.
 #pragma once
 
+#include <memory>
 #include <optional>
 
 #include "query/expression/expression.hpp"
 #include "query/parse/syntax.hpp"
 
 namespace weir::detail {
+
+class TimeParser;
 
 namespace expr {
 struct Scalar;
@@ -31,6 +34,8 @@ struct Dialect {
   /// A timestamp meets a number as a count of this many nanoseconds,
   std::optional<Time> time_unit;
   bool fractional_times = false;  ///< which is a double if this is set.
+  /// Reads the times in the query's text, if those that name no zone are not in UTC.
+  std::shared_ptr<const TimeParser> local_times{};
 };
 
 /// One with OVER is not.
@@ -80,6 +85,10 @@ class ExpressionChecker {
  private:
   [[nodiscard]] Expression literal(const Syntax& syntax) const;
   [[nodiscard]] Expression operation(const Syntax& syntax, Names& names) const;
+  /// Absent unless the zone of `local_times` is wrong for the literals of this operation.
+  [[nodiscard]] std::optional<Expression> on_wall_clock(const Syntax& syntax, Names& names) const;
+  /// A string that is a constant becomes the time that it spells in that zone, if it spells one.
+  void read_as_local_time(Expression& value) const;
   [[nodiscard]] Expression shift(const Syntax& syntax, const expr::Scalar& scalar, Names& names) const;
   [[nodiscard]] Expression range(const Syntax& syntax, std::vector<Expression> args) const;
   [[nodiscard]] Expression choice(const Syntax& syntax, std::vector<Expression> args) const;

@@ -73,6 +73,7 @@ Expression ExpressionChecker::cast(const Syntax& syntax, Names& names) const {
   Expression value = exact ? std::move(*exact) : check(given, names);
   if (value.type != type && (!type.is_decimal() || value.type != Type::decimal(type.scale))) {
     value.place = syntax.place;
+    if (type == Type::timestamp) read_as_local_time(value);
     const bool needs_unit =
         value.type == Type::timestamp || (type == Type::timestamp && value.type != Type::text);
     value = syntax.tries && !needs_unit
@@ -86,6 +87,7 @@ Expression ExpressionChecker::cast(const Syntax& syntax, Names& names) const {
 Expression ExpressionChecker::converted(Expression value, Type type) const {
   const Excerpt place = value.place;
   if (value.is_null_constant()) value.type = type;
+  if (type == Type::timestamp) read_as_local_time(value);
   if (value.type == type) return value;
   if (value.type == Type::timestamp && type.is_decimal()) {
     // Its nanoseconds are the units of a decimal already.

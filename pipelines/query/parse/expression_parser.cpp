@@ -119,7 +119,7 @@ Syntax interval_in_text(const Syntax& text) {
 class ExpressionParser::Nesting {
  public:
   explicit Nesting(ExpressionParser& parser) : depth_(parser.depth_) {
-    if (++depth_ > kDeepestNesting) {
+    if (depth_++ > kDeepestNesting) {  // The outermost expression is in nothing.
       parser.tokens_.peek().place.fail("expressions may nest at most " + std::to_string(kDeepestNesting) +
                                        " deep");
     }
@@ -133,7 +133,7 @@ class ExpressionParser::Nesting {
 Syntax ExpressionParser::finish(Syntax node, const Excerpt& first) const {
   node.place = tokens_.since(first);
   for_each_child(node, [&](const Syntax& child) { node.height = std::max(node.height, child.height + 1); });
-  if (node.height > kTallestTree) {
+  if (node.height - 1 > kTallestTree) {  // A leaf is no operator.
     node.place.fail("an expression may chain at most " + std::to_string(kTallestTree) + " operators");
   }
   return node;

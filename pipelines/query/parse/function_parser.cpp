@@ -106,6 +106,7 @@ class FunctionParser {
     tokens_.expect("descriptor");
     tokens_.expect("(");
     function.time_column = expressions_.name();
+    if (tokens_.take(",")) function.time_of_day = expressions_.name();
     tokens_.expect(")");
   }
 

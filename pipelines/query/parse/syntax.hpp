@@ -127,8 +127,9 @@ struct WindowFunctionSyntax {
   Excerpt place;
   std::vector<Syntax> partition_by;
   Syntax time_column;
-  std::optional<Syntax> step;  ///< Or the slide.
-  std::optional<Syntax> size;  ///< Or the gap.
+  std::optional<Syntax> time_of_day;  ///< If `time_column` has only the date.
+  std::optional<Syntax> step;         ///< Or the slide.
+  std::optional<Syntax> size;         ///< Or the gap.
   std::optional<Syntax> offset;
   std::optional<Syntax> updates_only;
   std::optional<Syntax> zone;

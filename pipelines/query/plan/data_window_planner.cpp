@@ -158,12 +158,14 @@ class DataWindowPlanner {
     rules.inserts = statement_.streams != Streams::remove;
     rules.removes = statement_.streams != Streams::insert;
     rules.remove_label = statement_.streams == Streams::remove ? Op::insert : Op::remove;
-    const Expression* stray = select.column_unused_by_keys(false);
-    if (stray != nullptr && !group_.empty() && select.has_aggregates()) {
-      stray->place.fail("in having, " + stray->place.brief() +
-                        " must be inside an aggregate, or be in group by");
+    if (!partition_.empty() && group_.empty() && select.has_aggregates()) {
+      planning_.draft.compiled.hints.push_back(
+          "#groupwin keeps a window for each key, but the aggregates cover all of those windows; for each "
+          "key's "
+          "own, add group by " +
+          listed(partition_));
     }
-    if (select.column_unused_by_keys(true) != nullptr || (group_.empty() && !select.has_aggregates())) {
+    if (select.shows_more_than_keys() || (group_.empty() && !select.has_aggregates())) {
       rules.rows_per = select.has_aggregates() ? RowsPer::event_with_totals : RowsPer::event;
     } else {
       rules.rows_per = RowsPer::group;

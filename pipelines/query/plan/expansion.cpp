@@ -109,7 +109,7 @@ class Expander {
         expand(child);
         node.height = std::max(node.height, child.height + 1);
       });
-      if (node.height > kTallestExpansion)
+      if (node.height - 1 > kTallestExpansion)
         node.place.fail("with its aliases put in, this is too deep; split it with WITH");
     }
   }

@@ -93,21 +93,20 @@ void SelectPlanner::read_as_window_start(const Expression& key) {
   if (output_.having) replace(replace, *output_.having);
 }
 
-const Expression* SelectPlanner::find_column_if(bool in_items_too, const auto& wanted) const {
-  if (in_items_too) {
-    for (const Selected& item : items_) {
-      if (const Expression* found = find_read(item.value, wanted)) return found;
-    }
+const Expression* SelectPlanner::find_column_if(const auto& wanted) const {
+  for (const Selected& item : items_) {
+    if (const Expression* found = find_read(item.value, wanted)) return found;
   }
   return output_.having ? find_read(*output_.having, wanted) : nullptr;
 }
 
-const Expression* SelectPlanner::column_unused_by_keys(bool in_items_too) const {
-  return find_column_if(in_items_too, [&](const Expression& column) {
+bool SelectPlanner::shows_more_than_keys() const {
+  const auto is_unused_by_keys = [&](const Expression& column) {
     return std::ranges::none_of(keys_, [&](const Expression& key) {
       return find_read(key, [&](const Expression& used) { return used == column; }) != nullptr;
     });
-  });
+  };
+  return find_column_if(is_unused_by_keys) != nullptr;
 }
 
 void SelectPlanner::replace_keys(Expression& value) const {
@@ -122,7 +121,7 @@ void SelectPlanner::replace_keys(Expression& value) const {
 const Expression* SelectPlanner::read_keys_from_frame() {
   for (Selected& item : items_) replace_keys(item.value);
   if (output_.having) replace_keys(*output_.having);
-  return find_column_if(true, [](const Expression& /*column*/) { return true; });
+  return find_column_if([](const Expression& /*column*/) { return true; });
 }
 
 // Then a row on which it fails is a bad row, which can be named and skipped.

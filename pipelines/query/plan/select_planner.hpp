@@ -26,8 +26,8 @@ class SelectPlanner final : private Names {
 
   [[nodiscard]] bool has_aggregates() const noexcept { return !aggregates_.empty(); }
 
-  /// The first column outside aggregates that no key uses, in `having` alone or in the items too.
-  [[nodiscard]] const Expression* column_unused_by_keys(bool in_items_too) const;
+  /// Whether the items or `having` have a column outside aggregates that no key uses.
+  [[nodiscard]] bool shows_more_than_keys() const;
 
   /// For rows that stand for groups: takes from the group's key what it can. Returns the first column
   /// that still needs an event, or null.
@@ -47,7 +47,7 @@ class SelectPlanner final : private Names {
   void add_star(const Excerpt& place);
   void compute_on_arrival(Expression& item);
   void replace_keys(Expression& value) const;
-  [[nodiscard]] const Expression* find_column_if(bool in_items_too, const auto& wanted) const;
+  [[nodiscard]] const Expression* find_column_if(const auto& wanted) const;
 
   void plan_snapshot();
 

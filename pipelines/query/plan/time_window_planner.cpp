@@ -95,6 +95,9 @@ class TimeWindowPlanner {
     const Syntax& time = function_->time_column;
     const QueryInput& input = planning_.input;
     const bool system_clock = input.has_clock && !input.time_column;
+    if (function_->time_of_day && !input.joins_dates_and_times)
+      function_->time_of_day->place.fail(
+          "a time in two columns can be read only from text; give this input one");
     if (!planning_.from.is_input) return go_by(time, "DESCRIPTOR");
     if (!system_clock && planning_.column_named(time) != input.time_column)
       time.place.fail(time.place.brief() + " is not the input's time column");
