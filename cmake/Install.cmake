@@ -45,7 +45,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libconcurrentqueue-dev, libmimalloc-dev")
 if(WEIR_BUILD_QUERY)
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS
-    ", libcctz-dev, libfmt-dev, libre2-dev, libxxhash-dev, libzstd-dev, tzdata, zlib1g-dev")
+    ", libarchive-dev, libcctz-dev, libfmt-dev, libre2-dev, libxxhash-dev, libzstd-dev, tzdata, zlib1g-dev")
 endif()
 # Without the Arrow part, whose libraries are not Debian's.
 set(CPACK_INSTALL_CMAKE_PROJECTS "${PROJECT_BINARY_DIR};weir;Unspecified;/")

@@ -8,7 +8,8 @@ set(shared_sources ${sources})
 list(FILTER shared_sources EXCLUDE REGEX ${own_pattern})
 add_library(weir_run STATIC ${shared_sources})
 target_include_directories(weir_run PUBLIC weir)
-target_link_libraries(weir_run PUBLIC weir_arrow weir_stream weir_planner weir_capture weir_input weir_output fmt::fmt)
+target_link_libraries(weir_run
+  PUBLIC weir_arrow weir_market weir_stream weir_planner weir_capture weir_input weir_output fmt::fmt)
 weir_optimise_only(weir_run
   weir/run/run.cpp weir/run/order_watch.cpp weir/run/row_counter.cpp weir/run/sent_rows.cpp weir/input/recorder.cpp)
 

@@ -5,6 +5,7 @@ import random
 import statistics
 import unittest
 
+from market_files import itch
 from query_harness import QueryTest, lines
 
 RECIPES = pathlib.Path(__file__).resolve().parents[2] / "pipelines" / "recipes"
@@ -157,6 +158,25 @@ class Recipes(QueryTest):
     def test_counter_rates(self):
         samples = "ts,host,total 0,a,1000 10,b,5 30,a,1120 45,a, 60,a,1150 70,b,65 80,a,30 110,a,150"
         self.assertEqual(self.recipe(samples), [(0, "a", 120, 2), (60, "a", 180, 3), (60, "b", 60, 1)])
+
+    def on_itch(self):
+        """An order that trades at its price, at another and in a cross; a hidden trade; and an unknown order."""
+        minute = 60 * 10**9
+        feed = self.file("day.itch", b"".join([
+            itch("A", 1, 0, 7, "B", 100, "A", 100000), itch("E", 1, 1, 7, 10, 1), itch("C", 1, 2, 7, 20, 2, "Y", 90000),
+            itch("C", 1, 3, 7, 30, 3, "N", 110000), itch("Q", 1, 4, 30, "A", 110000, 4, "O"),
+            itch("Q", 2, 5, 0, "B", 0, 5, "O"), itch("P", 1, minute, 0, "B", 5, "A", 120000, 6),
+            itch("E", 1, minute, 8, 1, 7)]))
+        name = self.id().rpartition(".test_")[2]
+        self.weir("run", str(RECIPES / f"{name}.sql"), feed, "--time-output=ns", "--format=jsonl", "--output=rows")
+        return [tuple(row.values()) for row in self.records("rows")]
+
+    def test_itch_trades(self):
+        self.assertEqual([row[1:] for row in self.on_itch()],
+                         [("A", 10, 10, 1), ("A", 9, 20, 2), ("A", 11, 30, 4), ("A", 12, 5, 6), ("A", None, 1, 7)])
+
+    def test_itch_bars(self):
+        self.assertEqual(self.on_itch(), [(0, "A", 10, 11, 9, 11, 60), (60 * 10**9, "A", 12, 12, 12, 12, 5)])
 
 
 if __name__ == "__main__":

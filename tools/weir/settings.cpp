@@ -17,11 +17,13 @@ constexpr Time kUsualCheckpointPeriod = 10'000'000'000;
 
 constexpr OptionSpec kInput[] = {
     {"input-format", "FORMAT",
-     "csv, jsonl, parquet, arrow or capture; detected from the content if left out"},
+     "csv, jsonl, fix, logfmt, dbn, itch, pcap, parquet, arrow or capture; detected from the content if left "
+     "out"},
     {"schema", "'ts long, px double'", "long, double, string, bool or timestamp; the rest are inferred"},
     {"columns", "a,b,c", "names for a file with no header"},
     {"delimiter", "CHAR|tab", "what separates cells; detected if left out"},
     {"decimal-mark", ".|,", "detected if left out"},
+    {"pattern", "REGEX", "for any other text: each (?P<name>...) in a line is a column"},
 };
 
 constexpr OptionSpec kTime[] = {
@@ -185,10 +187,16 @@ SourceOptions source_options(const Arguments& arguments) {
                                        {"jsonl", InputFormat::jsonl},
                                        {"parquet", InputFormat::parquet},
                                        {"arrow", InputFormat::arrow},
+                                       {"fix", InputFormat::fix},
+                                       {"logfmt", InputFormat::logfmt},
+                                       {"dbn", InputFormat::dbn},
+                                       {"itch", InputFormat::itch},
+                                       {"pcap", InputFormat::pcap},
                                        {"capture", InputFormat::capture}});
   if (const auto text = arguments.find("schema")) source.schema = parse_schema(*text);
   if (const auto text = arguments.find("columns")) source.columns = parse_column_names(*text);
   if (const auto text = arguments.find("delimiter")) source.delimiter = parse_delimiter(*text);
+  source.pattern = arguments.find("pattern");
   source.decimal_mark = choice<char>(arguments, "decimal-mark", {{".", '.'}, {",", ','}});
   if (const auto text = arguments.find("time"); text != "system") source.time_column = text;
   if (const auto text = arguments.find("time-unit")) source.time.unit = parse_time_unit(*text, "--time-unit");

@@ -20,6 +20,12 @@ std::optional<char32_t> parse_code_unit(std::string_view text) {
   return unit;
 }
 
+std::size_t escape_size(std::string_view text) {
+  text.remove_prefix(1);
+  if (!text.empty() && kEscapes.find(text.front()) != std::string_view::npos) return 2;
+  return text.starts_with('u') && parse_code_unit(text.substr(1)) ? 6 : 0;
+}
+
 std::string unescape_json(std::string_view text) {
   std::string result;
   for (std::size_t escape = 0; (escape = text.find('\\')) != std::string_view::npos;) {

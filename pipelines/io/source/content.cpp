@@ -6,6 +6,8 @@
 #include "io/bytes/ascii.hpp"
 #include "io/bytes/decoders.hpp"
 #include "io/bytes/limits.hpp"
+#include "io/bytes/zip.hpp"
+#include "io/json/json_framing.hpp"
 
 namespace weir::detail {
 namespace {
@@ -17,8 +19,7 @@ struct Foreign {
   std::string_view advice;
 };
 
-constexpr std::array<Foreign, 6> kForeign{{
-    {"PK\x03\x04", "a zip archive or a spreadsheet; unpack it, or save it as CSV"},
+constexpr std::array<Foreign, 5> kForeign{{
     {"\xFD\x37zXZ", "compressed with xz; pipe it through xz -dc"},
     {"BZh91AY&SY", "compressed with bzip2; pipe it through bzip2 -dc"},
     {"\x04\x22\x4D\x18", "compressed with lz4; pipe it through lz4 -dc"},
@@ -35,13 +36,31 @@ constexpr Binary kBinary[] = {
     {"PAR1\x15", InputFormat::parquet},
     {"ARROW1\0\0"sv, InputFormat::arrow},
     {"\xFF\xFF\xFF\xFF", InputFormat::arrow},
+    {"\xD4\xC3\xB2\xA1", InputFormat::pcap},  // In microseconds and nanoseconds, and each byte order.
+    {"\xA1\xB2\xC3\xD4", InputFormat::pcap},
+    {"\x4D\x3C\xB2\xA1", InputFormat::pcap},
+    {"\xA1\xB2\x3C\x4D", InputFormat::pcap},
+    {"\n\r\r\n", InputFormat::pcap},
 };
+
+/// The version is a byte that text would not have.
+bool starts_dbn(Lookahead& bytes) {
+  return bytes.starts_with("DBN") && bytes.look_at(4) && static_cast<unsigned char>(bytes.seen()[3]) < '\t';
+}
+
+/// It has no magic, but starts with the size of a message, or 0, and then the letter of its type.
+bool starts_itch(Lookahead& bytes) {
+  if (!bytes.starts_with("\0"sv) || !bytes.look_at(3)) return false;
+  const char size = bytes.seen()[1];
+  return (size == 0 || (size >= 12 && size <= 50)) && is_letter(bytes.seen()[2]);
+}
 
 std::optional<InputFormat> binary_format_of(Lookahead& bytes) {
   for (const Binary& binary : kBinary) {
     if (bytes.starts_with(binary.magic)) return binary.format;
   }
-  return std::nullopt;
+  if (starts_dbn(bytes)) return InputFormat::dbn;
+  return starts_itch(bytes) ? std::optional(InputFormat::itch) : std::nullopt;
 }
 
 void wrap(Content& content, std::unique_ptr<ByteStream> decoder, const char* trait) {
@@ -50,6 +69,8 @@ void wrap(Content& content, std::unique_ptr<ByteStream> decoder, const char* tra
 }
 
 void undo_compression(Content& content, const std::string& name) {
+  if (content.bytes->starts_with("PK\x03\x04") || content.bytes->starts_with("PK\x05\x06"))
+    wrap(content, decode_zip(std::move(content.bytes), name), "zip");
   if (content.bytes->starts_with("\x1F\x8B")) {
     wrap(content, decode_gzip(std::move(content.bytes), name), "gzip");
   } else if (content.bytes->starts_with("\x28\xB5\x2F\xFD") || content.bytes->starts_with("P*M\x18")) {
@@ -95,7 +116,7 @@ std::string_view after_comments(std::string_view text) {
   return text;
 }
 
-/// Waits for the first line that is not a comment, or as much of it as shows that it is JSON.
+/// Waits for the first line that is not a comment, or as much of it as shows that it is JSON or FIX.
 std::string_view opening_of(Lookahead& bytes) {
   for (;;) {
     const std::string_view text = after_comments(bytes.seen());
@@ -103,7 +124,9 @@ std::string_view opening_of(Lookahead& bytes) {
     const bool has_line = end != std::string_view::npos && (text[end] == '\n' || end + 1 < text.size());
     const bool is_json =
         text.find('"') != std::string_view::npos && (starts_object(text) || starts_array(text));
-    if (has_line || is_json || bytes.seen().size() >= kSampleBytes ||
+    const bool is_fix = text.starts_with("8=FIX") && text.find_first_of("\x01|A") != std::string_view::npos;
+    const bool has_array_row = text.starts_with("[[") && text.find(']') != std::string_view::npos;
+    if (has_line || is_json || is_fix || has_array_row || bytes.seen().size() >= kSampleBytes ||
         bytes.look_further(kForever) != Flow::data) {
       return from_first_word(bytes.seen());
     }
@@ -111,7 +134,8 @@ std::string_view opening_of(Lookahead& bytes) {
 }
 
 bool is_json(std::string_view text) {
-  if (starts_object(after_comments(text)) || starts_array(text)) return true;
+  if (starts_object(after_comments(text)) || starts_array(text) || has_array_rows(detect_json_framing(text)))
+    return true;
   // A log may also start with a banner or a line that rotation tore.
   std::size_t others = 0;
   for (std::size_t end = 0; others < 2 && !text.empty(); text.remove_prefix(std::min(end + 1, text.size()))) {
@@ -131,13 +155,20 @@ std::string_view name_of(InputFormat format) noexcept {
     case InputFormat::jsonl: return "JSON";
     case InputFormat::parquet: return "Parquet";
     case InputFormat::arrow: return "Arrow";
+    case InputFormat::fix: return "FIX";
+    case InputFormat::logfmt: return "logfmt";
+    case InputFormat::pattern: return "text, by --pattern";
+    case InputFormat::dbn: return "DBN";
+    case InputFormat::itch: return "ITCH";
+    case InputFormat::pcap: return "pcap";
     case InputFormat::capture: break;
   }
   return "capture";
 }
 
 bool is_binary(InputFormat format) noexcept {
-  return std::ranges::count(kBinary, format, &Binary::format) > 0;
+  return format == InputFormat::dbn || format == InputFormat::itch ||
+         std::ranges::count(kBinary, format, &Binary::format) > 0;
 }
 
 Content open_content(std::unique_ptr<ByteStream> stored, const std::string& name,
@@ -167,7 +198,7 @@ Content open_content(std::unique_ptr<ByteStream> stored, const std::string& name
   const std::string_view opening = opening_of(*content.bytes);
   if (opening.empty()) content.bytes->throw_damage();
   if (!format && opening.substr(0, opening.find_first_of("\r\n")).find('\0') != std::string_view::npos) {
-    throw InputError(name + " holds binary data, not CSV, JSON or a capture");
+    throw InputError(name + " holds binary data, in no format that weir reads");
   }
   const bool only_returns =
       opening.find('\n') == std::string_view::npos && trimmed(opening).find('\r') != std::string_view::npos;

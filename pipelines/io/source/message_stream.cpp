@@ -5,7 +5,8 @@
 #include "io/bytes/ascii.hpp"
 #include "io/bytes/file_stream.hpp"
 #include "io/bytes/limits.hpp"
-#include "io/json/json_format.hpp"
+#include "io/infer/keyed_format.hpp"
+#include "io/json/json_syntax.hpp"
 #include "io/table/json_walker.hpp"
 
 namespace weir::detail {
@@ -21,7 +22,8 @@ Shows examine(std::string_view line, const SourceOptions& options) {
   chunk.bytes.assign(line.begin(), line.end());
   chunk.bytes.resize((chunk.size = line.size()) + kPadding);
   if (!JsonWalker().walk(chunk.text().substr(0, line.size() - 1))) return Shows::no_object;
-  const std::unique_ptr<TextFormat> format = make_json_format(JsonFraming::messages);
+  const std::unique_ptr<TextFormat> format =
+      make_keyed_format([] { return make_json_syntax(JsonFraming::messages); });
   Survey survey = format->make_survey(options);
   format->sample(chunk, survey);
   return survey.lacks_time() ? Shows::no_time : Shows::types;

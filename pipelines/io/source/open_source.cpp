@@ -5,9 +5,11 @@
 
 #include "io/bytes/ascii.hpp"
 #include "io/bytes/pipe_set.hpp"
+#include "io/bytes/zip.hpp"
 #include "io/infer/survey.hpp"
 #include "io/source/combined_source.hpp"
 #include "io/source/element_source.hpp"
+#include "io/source/keyed_input.hpp"
 #include "io/source/message_stream.hpp"
 #include "io/source/stored_input.hpp"
 #include "io/source/text_source.hpp"
@@ -64,6 +66,8 @@ class SourceBuilder {
 
   void add(const StoredInput& stored) {
     Content content = content_of(stored, options_.format);
+    if (!stored.live && std::ranges::count(content.traits, "zip") > 0)
+      require_one_zipped_file(stored.open(), stored.name);
     const bool is_capture = content.format == InputFormat::capture;
     bookmarks_.push_back(stored.bookmark);
     if (is_binary(content.format) ? binaries_.size() + 1 < bookmarks_.size() : !binaries_.empty()) {
@@ -106,7 +110,12 @@ class SourceBuilder {
 
   std::vector<std::unique_ptr<Source>> text_sources() {
     info_.can_reopen = !info_.live;
-    const auto table = std::make_shared<InputTable>(info_, surveys_, options_);
+    SourceOptions options = options_;
+    for (std::size_t i = 0; i < texts_.size(); ++i) {
+      const std::vector<Column> types = types_by_format(texts_[i].kind(), surveys_[i].survey, options_);
+      options.widened.insert(options.widened.begin(), types.begin(), types.end());
+    }
+    const auto table = std::make_shared<InputTable>(info_, surveys_, options);
     // Inputs that are merged are all open at once, and each would have threads of its own.
     const bool are_many = table->info().has_clock && texts_.size() > kMostParsedAhead;
     const unsigned threads = options_.parse_threads.value_or(are_many ? 0 : ParsePool::spare_threads());

@@ -10,8 +10,8 @@
 #include "io/bytes/limits.hpp"
 #include "io/csv/csv_format.hpp"
 #include "io/infer/pipe_sampling.hpp"
-#include "io/json/json_format.hpp"
 #include "io/source/chunk_reader.hpp"
+#include "io/source/keyed_input.hpp"
 #include "io/source/message_stream.hpp"
 
 namespace weir::detail {
@@ -38,23 +38,20 @@ TextInput::TextInput(StoredInput stored, Content content, const SourceOptions& o
       stored_bytes_(bytes_->progress().total),
       is_later_part_(stored_.has_opening() || stored_.messages) {
   std::vector<std::string>& traits = content.traits;
-  is_compressed_ = std::ranges::count(traits, "gzip") + std::ranges::count(traits, "zstd") > 0;
-  if (kind_ == InputFormat::csv) {
-    CsvDialect dialect = detect_csv_dialect(*bytes_, name(), options);
+  is_compressed_ = std::ranges::any_of(
+      traits, [](const std::string& trait) { return trait == "gzip" || trait == "zstd" || trait == "zip"; });
+  if (std::optional<KeyedInput> keyed = find_keyed_format(stored_, *bytes_, kind_, options)) {
+    kind_ = keyed->kind;
+    if (!keyed->trait.empty()) traits.push_back(keyed->trait);
+    format_ = std::move(keyed->format);
+  } else {
+    CsvDialect dialect = find_dialect(options);
     traits.insert(traits.end(), dialect.traits.begin(), dialect.traits.end());
     info.notes.insert(info.notes.end(), dialect.notes.begin(), dialect.notes.end());
     heading_ = bytes_->seen().substr(0, dialect.data_offset);
     delimiter_ = dialect.delimiter;
     if (!dialect.names.empty()) info.heading = {dialect.names, dialect.delimiter};
     format_ = make_csv_format(std::move(dialect));
-  } else {
-    if (!options.columns.empty()) throw OptionError("--columns: " + name() + " is JSON, which names its own");
-    const JsonFraming framing =
-        stored_.messages ? JsonFraming::messages : detect_json_framing(bytes_->seen());
-    traits.emplace_back(framing == JsonFraming::objects ? "an array or a run of objects"
-                        : stored_.messages              ? "one object a message"
-                                                        : "one object a line");
-    format_ = make_json_format(framing);
   }
   first_line_ += std::ranges::count(heading_, '\n');
   bytes_->skip(heading_.size());
@@ -64,10 +61,28 @@ TextInput::TextInput(StoredInput stored, Content content, const SourceOptions& o
   for (const std::string& trait : traits) info.dialect += (info.dialect.empty() ? "" : ", ") + trait;
 }
 
+/// Any text can be taken for a table, so where it looks like none, say what would read it.
+CsvDialect TextInput::find_dialect(const SourceOptions& options) {
+  const std::optional<std::string> advice = advice_on_free_text(name(), bytes_->seen(), options);
+  CsvDialect dialect;
+  try {
+    dialect = detect_csv_dialect(*bytes_, name(), options);
+  } catch (const OptionError& error) {
+    if (!advice) throw;
+    throw OptionError(error.what() + ("\n  " + *advice));
+  }
+  if (!advice) return dialect;
+  const std::vector<std::string_view> wanted = wanted_names(options);
+  if (!wanted.empty() && std::ranges::find_first_of(wanted, dialect.names, same_but_for_case) == wanted.end())
+    throw OptionError("there is no column " + cite(wanted.front()) + ": " + *advice);
+  dialect.notes.push_back(*advice);
+  return dialect;
+}
+
 Survey TextInput::take_survey(const SourceOptions& options) {
   Survey survey = format_->make_survey(options);
   const bool scan_whole = !options.earlier.is_known() &&
-                          (options.scan_whole || (options.every_column && kind_ == InputFormat::jsonl));
+                          (options.scan_whole || (options.every_column && has_open_columns(kind_)));
   if (is_live()) bytes_->mark();
   try {
     sample(survey, scan_whole, options);

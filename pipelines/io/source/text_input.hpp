@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "io/csv/csv_dialect.hpp"
 #include "io/infer/text_format.hpp"
 #include "io/source/content.hpp"
 #include "io/source/stored_input.hpp"
@@ -39,10 +40,12 @@ class TextInput {
   [[nodiscard]] const std::string& name() const noexcept { return stored_.name; }
   [[nodiscard]] bool is_live() const noexcept { return stored_.live; }
   [[nodiscard]] bool was_interrupted() const noexcept { return interrupted_; }
+  [[nodiscard]] InputFormat kind() const noexcept { return kind_; }
   [[nodiscard]] const TextFormat& format() const noexcept { return *format_; }
   [[nodiscard]] std::uint64_t stored_bytes() const noexcept { return stored_bytes_; }
 
  private:
+  CsvDialect find_dialect(const SourceOptions& options);
   void sample(Survey& survey, bool scan_whole, const SourceOptions& options);
   void reopen();
   Flow find_top_of_part(Anchor& start, Deadline deadline);

@@ -56,6 +56,13 @@ std::optional<Fault> store_decimal(const ColumnBinding& binding, std::string_vie
                                    const ParsedNumber& number, Word* row, TextBuffer& long_text) {
   const auto numeral = Numeral::of(number.plain);
   if (!numeral) return fault_in(binding, text, "is not a decimal");
+  // Only a type that the user chose may round. The format's own gives way to one with more places.
+  constexpr int kRoomyScale = 18;
+  const auto places =
+      static_cast<std::int64_t>(numeral->fraction.find_last_not_of('0') + 1) - numeral->exponent;
+  if (binding.inferred && binding.type.scale < kRoomyScale && places > binding.type.scale)
+    return misfit(binding, text, "has too many places for a " + name_of(binding.type),
+                  Type::wide_decimal(kRoomyScale));
   const auto units = numeral->units(binding.type.scale);
   if (!units) return fault_in(binding, text, "has more than 38 digits as a " + name_of(binding.type));
   const auto word = word_for_units(binding.type, *units, long_text);

@@ -37,6 +37,13 @@ inline const char* skip_digits(const char* at, const char* end) {
 
 }  // namespace
 
+std::string dotted_name(std::span<const JsonMember> members, const JsonMember& member) {
+  std::string scratch;
+  std::string name =
+      member.parent == JsonMember::kTop ? "" : dotted_name(members, members[member.parent]) + ".";
+  return name += decode_cell(member.key, scratch);
+}
+
 bool JsonWalker::walk(std::string_view record) {
   begin_ = record.data();
   end_ = begin_ + record.size();
@@ -81,12 +88,6 @@ bool JsonWalker::next(JsonMember& item) {
   return cursor_ != nullptr;
 }
 
-std::string JsonWalker::name_of(const JsonMember& member) const {
-  std::string scratch;
-  std::string name = member.parent == JsonMember::kTop ? "" : name_of(members_[member.parent]) + ".";
-  return name += decode_cell(member.key, scratch);
-}
-
 std::string JsonWalker::objection() const {
   if (!exceeded_.empty()) return std::string(exceeded_);
   if (failed_at_ >= end_) return "the JSON ends where " + std::string(expected_) + " should come";
@@ -121,10 +122,8 @@ inline const char* JsonWalker::take_string(const char* at, Cell& cell) {
 
 [[gnu::noinline]] const char* JsonWalker::take_escape(const char* at) {
   if (*at != '\\') return expected(at, "a closing quote");
-  const std::string_view rest(at + 1, end_);
-  if (!rest.empty() && kEscapes.find(rest.front()) != std::string_view::npos) return at + 2;
-  if (rest.starts_with('u') && parse_code_unit(rest.substr(1))) return at + 6;
-  return expected(at, "a valid escape");
+  const std::size_t size = escape_size({at, end_});
+  return size > 0 ? at + size : expected(at, "a valid escape");
 }
 
 inline const char* JsonWalker::take_number(const char* at) {

@@ -23,6 +23,9 @@ struct JsonMember {
   bool is_object = false;
 };
 
+/// Of one of a record's `members`, such as "data.tags.status".
+std::string dotted_name(std::span<const JsonMember> members, const JsonMember& member);
+
 /// A record with its values cut out. A log has few shapes, and to check a record against one is to
 /// compare some bytes where `walk` would parse keys, spaces and brackets.
 struct JsonShape {
@@ -57,9 +60,6 @@ class JsonWalker {
   bool next(JsonMember& item);
   /// Once `next` is false, whether all of the text was good.
   [[nodiscard]] bool is_whole() const noexcept { return failed_at_ == nullptr; }
-
-  /// Such as "data.tags.status".
-  [[nodiscard]] std::string name_of(const JsonMember& member) const;
 
   /// Why `walk`, `enter` or `next` failed.
   [[nodiscard]] std::string objection() const;

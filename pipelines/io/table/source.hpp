@@ -26,12 +26,28 @@
 
 namespace weir::detail {
 
-enum class InputFormat : std::uint8_t { csv, jsonl, capture, parquet, arrow };
+enum class InputFormat : std::uint8_t {
+  csv,
+  jsonl,
+  capture,
+  parquet,
+  arrow,
+  fix,
+  logfmt,
+  pattern,
+  dbn,
+  itch,
+  pcap
+};
 
 /// As a sentence would have it.
 std::string_view name_of(InputFormat format) noexcept;
 /// Whether it is not text, and not a capture either.
 bool is_binary(InputFormat format) noexcept;
+/// Whether its rows name their own columns, so that a later row may bring another.
+constexpr bool has_open_columns(InputFormat format) noexcept {
+  return format == InputFormat::jsonl || format == InputFormat::fix || format == InputFormat::logfmt;
+}
 
 inline constexpr std::string_view kCaptureMagic = "WEIRCAP\n";
 inline constexpr std::string_view kOpColumn = "_op";
@@ -88,9 +104,10 @@ struct SourceOptions {
   /// Types that an earlier attempt found too narrow: append `Fault::wider` and open the input again.
   std::vector<Column> widened;
   EarlierReading earlier{};
-  std::vector<std::string> columns;  ///< Names for delimited text with no header.
-  std::optional<char> delimiter;     ///< Detected if absent.
-  std::optional<char> decimal_mark;  ///< '.' or ','; detected if absent.
+  std::vector<std::string> columns;    ///< Names for delimited text with no header.
+  std::optional<char> delimiter;       ///< Detected if absent.
+  std::optional<char> decimal_mark;    ///< '.' or ','; detected if absent.
+  std::optional<std::string> pattern;  ///< For each line. Its named groups are the columns.
 
   std::optional<std::string> time_column;  ///< The clock.
   /// A column that holds times but is not the clock; it gives `time_unit` when the clock does not.
@@ -180,11 +197,31 @@ struct Fault {
   std::optional<Time> time{};
 };
 
+/// What a feed of binary messages held besides its rows, or lacked.
+struct FeedOmissions {
+  std::uint64_t missing = 0;  ///< Messages, by their sequence numbers.
+  std::uint64_t gaps = 0;
+  std::uint64_t first_missing = 0;
+  std::uint64_t duplicates = 0;
+  std::uint64_t other_packets = 0;
+  std::uint64_t other_records = 0;
+
+  void add(const FeedOmissions& later) noexcept {
+    if (missing == 0) first_missing = later.first_missing;
+    missing += later.missing;
+    gaps += later.gaps;
+    duplicates += later.duplicates;
+    other_packets += later.other_packets;
+    other_records += later.other_records;
+  }
+};
+
 /// What reading has passed over that is no bad row, but that the user should hear of.
 struct Omissions {
   std::uint64_t blank_rows = 0;  ///< Of CSV, as wide as the table, so they may have been rows of nulls.
   /// With `SourceOptions::every_column`, the first JSON key that came too late to be a column.
   std::optional<std::string> key;
+  FeedOmissions feed{};
   /// Of `with_reorder`: the rows that came too late to be sorted, the delay that would have sorted all, and
   /// the rows that have been read and not yet given.
   std::uint64_t unsorted_rows = 0;
@@ -194,6 +231,7 @@ struct Omissions {
   void add(const Omissions& later) {
     blank_rows += later.blank_rows;
     if (!key) key = later.key;
+    feed.add(later.feed);
     unsorted_rows += later.unsorted_rows;
     worst_delay = std::max(worst_delay, later.worst_delay);
     waiting_rows += later.waiting_rows;

@@ -388,7 +388,7 @@ TEST(Limits, AreStatedWhenPassed) {
 }
 
 TEST(Content, WhatIsNotTextIsNamed) {
-  expect_last("PK\x03\x04....", "in is a zip archive or a spreadsheet");
+  expect_last("PK\x03\x04....", "in: the zip data is cut short");
   expect_last(std::string("\x7F"
                           "ELF\0\0\0\n",
                           8),

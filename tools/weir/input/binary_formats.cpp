@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "io/arrow/files.hpp"
+#include "io/market/market_readers.hpp"
 #include "io/typed/typed_source.hpp"
 
 namespace weir::cli {
@@ -10,6 +11,7 @@ namespace {
 
 std::unique_ptr<TypedReader> reader_of(OpenedBinary input, std::size_t count, const SourceOptions& options) {
   if (input.stored.read_memory) return input.stored.read_memory(options);
+  if (is_market_data(input.content.format)) return open_market_data(std::move(input), options);
   return read_arrow_file(std::move(input), count, options);
 }
 

@@ -20,7 +20,7 @@ void follow(StoredInput& file, const std::string& path, RegularFile part) {
   const Content content =
       open_content(std::make_unique<FileStream>(part.path(), -1), file.name, std::nullopt);
   if (content.format == InputFormat::capture || is_binary(content.format) || !content.traits.empty()) {
-    throw OptionError("--follow reads plain CSV and JSON, and " + file.name +
+    throw OptionError("--follow reads plain text, and " + file.name +
                       (is_binary(content.format) ? " is " + std::string(name_of(content.format))
                        : content.traits.empty()  ? " is a capture"
                                                  : " is not plain: " + content.traits.front()));

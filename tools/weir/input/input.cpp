@@ -148,6 +148,18 @@ void Input::show_omissions() const {
   if (all.blank_rows > 0)
     console::note("skipped " + counted(all.blank_rows, "blank row") +
                   "; in CSV, a row of only nulls is blank too");
+  const FeedOmissions feed = source->omissions().feed;
+  if (feed.missing > 0) {
+    console::warning(counted(feed.missing, "message") + " never came, in " + counted(feed.gaps, "gap") +
+                     " of the sequence numbers; the first is number " + std::to_string(feed.first_missing));
+  }
+  if (feed.duplicates > 0) console::note("dropped " + counted(feed.duplicates, "duplicate message"));
+  if (feed.other_packets > 0)
+    console::note("skipped " + counted(feed.other_packets, "packet") +
+                  " of other traffic than ITCH in MoldUDP64");
+  if (feed.other_records > 0)
+    console::note("skipped " + counted(feed.other_records, "record") +
+                  " of other kinds than trades, quotes, orders and bars");
   if (all.unsorted_rows > 0) {
     console::warning(counted(all.unsorted_rows, "row") +
                      " came too late for --reorder, and stayed out of order; " +

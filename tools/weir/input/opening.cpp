@@ -195,8 +195,7 @@ class Opener {
       for (std::size_t i = 0; i < sources_.size() && !is_alone(); ++i) {
         if (!sources_[i].source) continue;
         const SourceInfo& info = sources_[i].source->info();
-        const bool may_have_more =
-            blank ? info.is_blank : info.format == InputFormat::jsonl && !info.is_blank;
+        const bool may_have_more = blank ? info.is_blank : has_open_columns(info.format) && !info.is_blank;
         // Opening a topic only looks at its messages.
         const auto can_reopen = [](const StoredInput& file) { return !file.live || file.messages; };
         if (!may_have_more || !std::ranges::all_of(plan_.inputs[i].files, can_reopen)) continue;
@@ -324,7 +323,7 @@ class Opener {
       if (std::ranges::any_of(input_.parts, is_of_elements)) continue;
       if (plan_.recorded_inputs == 0 && std::ranges::none_of(input_.parts, has_it) &&
           std::ranges::none_of(input_.parts, [](const InputPart& part) {
-            return part.source->info().format == InputFormat::jsonl;
+            return has_open_columns(part.source->info().format);
           }))
         throw OptionError("--schema: no input has a column " + in_quotes(declared.name));
     }

@@ -1,9 +1,10 @@
-#include "io/json/json_format.hpp"
+#include "io/infer/keyed_format.hpp"
 
 #include <unordered_map>
+#include <utility>
 
+#include "io/bytes/ascii.hpp"
 #include "io/bytes/limits.hpp"
-#include "io/table/json_walker.hpp"
 #include "io/table/row_builder.hpp"
 
 namespace weir::detail {
@@ -69,10 +70,14 @@ class KeyIndex {
   std::string probe_;
 };
 
-class JsonParser final : public ChunkParser {
+class KeyedParser final : public ChunkParser {
  public:
-  JsonParser(JsonFraming framing, const InputConversion& conversion)
-      : framing_(framing), plan_(conversion), builder_(conversion), cells_(conversion.fields.size()) {
+  KeyedParser(std::unique_ptr<KeyedSyntax> syntax, const InputConversion& conversion)
+      : syntax_(std::move(syntax)),
+        shaper_(syntax_->shaper()),
+        plan_(conversion),
+        builder_(conversion),
+        cells_(conversion.fields.size()) {
     for (std::size_t field = 0; field < plan_.fields.size(); ++field)
       exact_.emplace(plan_.fields[field], kNoField);
     for (std::size_t field = 0; field < plan_.spelled_columns.size(); ++field)
@@ -86,15 +91,17 @@ class JsonParser final : public ChunkParser {
 
   void parse(Chunk& chunk) override {
     builder_.start(chunk);
-    chunk.line_feeds = split_json(chunk.text(), framing_, [&](Extent extent) {
+    records_.clear();
+    chunk.line_feeds = syntax_->split(chunk, records_);
+    for (const Extent extent : records_) {
       const std::string_view record = text_at(chunk, extent);
       if (plan_.keeps_spelling ? read_and_spell(record, extent, chunk.spelled)
                                : read_by_shape(record) || read_by_keys(record)) {
         builder_.add(cells_.data(), extent);
       } else {
-        builder_.reject(extent, {{}, walker_.objection(), std::nullopt});
+        builder_.reject(extent, {{}, syntax_->objection(), std::nullopt});
       }
-    });
+    }
     builder_.finish();
     chunk.omissions.key = left_out_;
   }
@@ -106,10 +113,16 @@ class JsonParser final : public ChunkParser {
     for (const ColumnBinding& binding : plan_.bindings) cells_[binding.field] = {};
   }
 
+  template <class Use>
+  void for_each_member(const Use& use) {
+    keys_.for_each(
+        syntax_->members(), [&](KeyIndex::Key& key, const JsonMember& member) { resolve(key, member); }, use);
+  }
+
   bool read_by_shape(std::string_view record) {
     for (auto shape = shapes_.begin(); shape != shapes_.end(); ++shape) {
       clear_cells();
-      if (!walker_.match(record, *shape)) continue;
+      if (!shaper_->match(record, *shape)) continue;
       if (shape != shapes_.begin()) std::swap(shape[0], shape[-1]);  // Common shapes drift to the front.
       return true;
     }
@@ -117,9 +130,13 @@ class JsonParser final : public ChunkParser {
   }
 
   bool read_by_keys(std::string_view record) {
-    if (!walker_.walk(record)) return false;
+    if (!syntax_->walk(record)) return false;
     clear_cells();
-    walker_.copy_shape(new_shape_);
+    if (shaper_ == nullptr) {
+      for_each_member([&](const KeyIndex::Key& key, const JsonMember& member) { store(key, member); });
+      return true;
+    }
+    shaper_->copy_shape(new_shape_);
     auto hole = new_shape_.holes.begin();
     bool fits_holes = true;
     const auto use = [&](const KeyIndex::Key& key, const JsonMember& member) {
@@ -127,8 +144,7 @@ class JsonParser final : public ChunkParser {
       if (!member.is_object) (hole++)->cell = cell;
       fits_holes = fits_holes && (!member.is_object || cell == &unused_);
     };
-    keys_.for_each(
-        walker_.members(), [&](KeyIndex::Key& key, const JsonMember& member) { resolve(key, member); }, use);
+    for_each_member(use);
     if (fits_holes) {
       if (shapes_.size() < kShapes) shapes_.emplace_back();
       std::swap(shapes_.back(), new_shape_);
@@ -137,7 +153,7 @@ class JsonParser final : public ChunkParser {
   }
 
   bool read_and_spell(std::string_view record, Extent extent, SpelledRecords& spelled) {
-    if (!walker_.walk(record)) return false;
+    if (!syntax_->walk(record)) return false;
     clear_cells();
     spelled.add_record(extent);
     const auto use = [&](const KeyIndex::Key& key, const JsonMember& member) {
@@ -145,14 +161,13 @@ class JsonParser final : public ChunkParser {
       const ValueStyle style{member.is_object ? ValueStyle::object : ValueStyle::scalar};
       spelled.add_value({key.spelled_column, key.spelled_name, style}, member.value);
     };
-    keys_.for_each(
-        walker_.members(), [&](KeyIndex::Key& key, const JsonMember& member) { resolve(key, member); }, use);
+    for_each_member(use);
     return true;
   }
 
   Cell* store(const KeyIndex::Key& key, const JsonMember& member) {
     if (!key.is_column && !member.is_object && plan_.wants_every_key && !left_out_)
-      left_out_ = walker_.name_of(member);
+      left_out_ = dotted_name(syntax_->members(), member);
     Cell* cell = key.field == kNoField ? &unused_ : &cells_[key.field];
     if (!key.is_exact && cell->data != nullptr) cell = &unused_;
     *cell = member.value;
@@ -160,7 +175,7 @@ class JsonParser final : public ChunkParser {
   }
 
   void resolve(KeyIndex::Key& key, const JsonMember& member) const {
-    const std::string name = walker_.name_of(member);
+    const std::string name = dotted_name(syntax_->members(), member);
     if (const auto seen = spelled_columns_.find(name); seen != spelled_columns_.end())
       key.spelled_column = seen->second;
     if (plan_.keeps_spelling && key.spelled_column == SpelledValue::kByName) key.spelled_name = name;
@@ -174,10 +189,11 @@ class JsonParser final : public ChunkParser {
     }
   }
 
-  JsonFraming framing_;
+  std::unique_ptr<KeyedSyntax> syntax_;
+  JsonWalker* shaper_;
   const InputConversion& plan_;
   RowBuilder builder_;
-  JsonWalker walker_;
+  std::vector<Extent> records_;
   KeyIndex keys_;
   std::unordered_map<std::string, std::size_t> exact_;   // kNoField if it is not bound.
   std::unordered_map<std::string, std::size_t> unseen_;  // In lower case.
@@ -189,50 +205,55 @@ class JsonParser final : public ChunkParser {
   JsonShape new_shape_;
 };
 
-class JsonFormat final : public TextFormat {
+class KeyedFormat final : public TextFormat {
  public:
-  explicit JsonFormat(JsonFraming framing) : framing_(framing) {}
+  explicit KeyedFormat(MakeSyntax make_syntax) : make_syntax_(std::move(make_syntax)) {}
 
   [[nodiscard]] std::unique_ptr<RecordCutter> make_cutter() const override {
-    return make_json_cutter(framing_);
+    return make_syntax_()->make_cutter();
   }
 
   [[nodiscard]] std::unique_ptr<ChunkParser> make_parser(const InputConversion& conversion) const override {
-    return std::make_unique<JsonParser>(framing_, conversion);
+    return std::make_unique<KeyedParser>(make_syntax_(), conversion);
   }
 
   [[nodiscard]] Survey make_survey(const SourceOptions& options) const override {
-    return {options, Decimals::point, true};
+    const std::vector<std::string> keys = make_syntax_()->fixed_keys();
+    Survey survey(options, Decimals::point, keys.empty());
+    for (const std::string& key : keys) survey.add_field(key);
+    return survey;
   }
 
   void sample(const Chunk& chunk, Survey& survey) const override {
-    JsonWalker walker;
+    const std::unique_ptr<KeyedSyntax> syntax = make_syntax_();
     KeyIndex keys;
     const auto resolve = [&](KeyIndex::Key& key, const JsonMember& member) {
-      const std::string name = walker.name_of(member);
+      const std::string name = dotted_name(syntax->members(), member);
       key.field = survey.field_for_key(name, member.is_object).value_or(kNoField);
       key.objects = key.field == kNoField && member.is_object ? &survey.objects_under(name) : nullptr;
       key.has_held_scalar = !member.is_object;
     };
-    split_json(chunk.text(), framing_, [&](Extent extent) {
+    std::vector<Extent> records;
+    syntax->split(chunk, records);
+    for (const Extent extent : records) {
       survey.add_record();
-      if (!walker.walk(text_at(chunk, extent))) return;
-      keys.for_each(walker.members(), resolve, [&](KeyIndex::Key& key, const JsonMember& member) {
+      if (!syntax->walk(text_at(chunk, extent))) continue;
+      keys.for_each(syntax->members(), resolve, [&](KeyIndex::Key& key, const JsonMember& member) {
         if (!key.has_held_scalar && !member.is_object) resolve(key, member);
         if (key.field != kNoField) survey.add_value(key.field, member.value);
         if (key.objects != nullptr) ++*key.objects;
       });
-    });
+    }
   }
 
  private:
-  JsonFraming framing_;
+  MakeSyntax make_syntax_;
 };
 
 }  // namespace
 
-std::unique_ptr<TextFormat> make_json_format(JsonFraming framing) {
-  return std::make_unique<JsonFormat>(framing);
+std::unique_ptr<TextFormat> make_keyed_format(MakeSyntax make_syntax) {
+  return std::make_unique<KeyedFormat>(std::move(make_syntax));
 }
 
 }  // namespace weir::detail
