@@ -34,10 +34,6 @@ Dialect dialect_of(const Statement& statement, const QueryInput& input) {
 void hint_at_quoted_columns(std::string_view text, const std::vector<Column>& columns,
                             std::vector<std::string>& hints) {
   for (Tokens tokens(text); tokens.peek().kind != Token::Kind::end;) {
-    if (tokens.take("as")) {
-      if (tokens.peek().kind == Token::Kind::text) tokens.next();
-      continue;
-    }
     const Token& token = tokens.next();
     const auto is_spelled = [&](const Column& column) { return same_but_for_case(column.name, token.value); };
     if (!token.place.text().starts_with('"') || std::ranges::none_of(columns, is_spelled)) continue;

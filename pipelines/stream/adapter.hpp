@@ -15,6 +15,8 @@ struct SystemClockOptions {
   bool ticks = false;
   /// The source is a capture that has its system times already, so only the column is added.
   bool recorded = false;
+  /// The clock begins there, and not with the first row or tick.
+  std::optional<Time> start{};
 };
 
 /// Gives each row the time at which it was read.

@@ -31,7 +31,8 @@ std::string place_of(const Origin& origin) {
 
 std::string describe_fault(const Source& source, std::size_t index, const Fault& fault) {
   return place_of(source.origin(index)) +
-         (fault.column.empty() ? "" : ", column " + printable(fault.column)) + ": " + fault.cause;
+         (fault.column.empty() ? "" : ", column " + printable(fault.column)) + ": " + fault.cause +
+         (fault.advice.empty() ? "" : "; " + fault.advice);
 }
 
 }  // namespace weir::detail

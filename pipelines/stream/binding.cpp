@@ -25,6 +25,7 @@ std::optional<Time> time_unit_of(const SourceInfo& info, const QueryOutline& out
 void ask_for_columns(const QueryOutline& query, SourceOptions& options) {
   options.named = query.columns;
   options.texts = query.texts;
+  options.column_uses = query.uses;
   options.unnestings = query.unnestings;
   if (options.time_column)
     options.time_column = columns_meant_by(*options.time_column, query.unnestings).front();
@@ -57,7 +58,9 @@ Binding compile_for(const SourceInfo& info, std::string_view text, const StreamR
                    .op_column = rules.op_column,
                    .carried = std::vector<std::size_t>(rules.carries_all ? info.columns.size() : 0),
                    .snapshots = rules.snapshots,
-                   .sink_on_workers = rules.sink_on_workers};
+                   .sink_on_workers = rules.sink_on_workers,
+                   .time_zone = rules.time_zone,
+                   .joins_dates_and_times = rules.joins_dates_and_times};
   std::iota(input.carried.begin(), input.carried.end(), std::size_t{0});
   if (!rules.carries_all) input.carried = rules.carried;
   const bool has_ticket = binding.can_be_late && rules.lists_late_rows;

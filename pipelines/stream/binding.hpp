@@ -20,6 +20,8 @@ struct StreamRules {
   std::vector<std::size_t> carried{};  ///< Or else, these are.
   bool lists_late_rows = false;
   bool skips_bad_rows = false;
+  std::string time_zone{};  ///< As in QueryInput, like the next.
+  bool joins_dates_and_times = false;
 };
 
 struct Binding {

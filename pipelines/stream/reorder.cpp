@@ -26,6 +26,7 @@ struct WaitingStep {
   std::uint32_t spelled = 0;
   std::uint32_t fault_column = 0;
   std::uint32_t fault_cause = 0;
+  std::uint32_t fault_advice = 0;
   Step step = Step::rows;
 
   static WaitingStep at(const Word* record) noexcept {
@@ -154,6 +155,7 @@ class Reorder final : public Adapter {
     WaitingStep step = start_record(Step::bad_row, fault.time.value_or(kDawn), 0);
     step.fault_column = add_text(fault.column);
     step.fault_cause = add_text(fault.cause);
+    step.fault_advice = add_text(fault.advice);
     hold(step);
   }
 
@@ -194,6 +196,7 @@ class Reorder final : public Adapter {
     }
     fault_ = {std::string(text_at(0, step.fault_column).value_or("")),
               std::string(text_at(0, step.fault_cause).value_or("")), std::nullopt, step.time};
+    fault_.advice = text_at(0, step.fault_advice).value_or("");
     return {Step::bad_row};
   }
 

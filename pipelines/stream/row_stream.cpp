@@ -52,6 +52,14 @@ Push RowStream::push(const Batch& batch) {
   return result;
 }
 
+void RowStream::reject() {
+  const Fault& fault = source_.fault();
+  if (!fault.timeless_row.empty() && !probe_) probe_.emplace(binding_.query);
+  if (fault.timeless_row.empty() || !probe_ || !probe_->rejects(fault.timeless_row)) return reject(0, fault);
+  std::vector<Word> row = fault.timeless_row;
+  if (engine_.push(row.data(), 1) == Push::accepted) ++pushed_;
+}
+
 void RowStream::reject(std::size_t index, const Fault& fault) {
   // The list keeps the order of the input, and the rows before this one may be all that LIMIT wants.
   if ((bad_.are_listed() && late_.has_notes()) || binding_.query.may_end_input) drain();

@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 
+#include "query/filter_probe.hpp"
 #include "query/row_engine.hpp"
 #include "stream/bad_rows.hpp"
 #include "stream/late_rows.hpp"
@@ -28,8 +30,9 @@ class RowStream {
 
   /// The source's last batch, of good rows. Throws RefusedRow, after the rows before that one.
   Push push(const Batch& batch);
-  /// The source's last batch was a bad row. Throws RefusedRow.
-  void reject() { reject(0, source_.fault()); }
+  /// The source's last batch was a bad row. If it only lacks a time, and the query's filters reject it,
+  /// it counts as filtered. Throws RefusedRow.
+  void reject();
   void advance_to(Time time);
   void drain();
   /// As `drain`, then puts the engine's state and the account of the rows, but nothing of the source.
@@ -51,6 +54,7 @@ class RowStream {
   decltype(StreamSinks::offered) offered_;
   BadRows bad_;
   LateRows late_;
+  std::optional<FilterProbe> probe_;
   std::uint64_t pushed_ = 0;
   RowEngine engine_;  // Last, since it may call `late_` until it has stopped.
 };

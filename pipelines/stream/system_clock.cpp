@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <chrono>
+#include <utility>
 
 #include "stream/adapter.hpp"
 
@@ -78,6 +79,10 @@ class SystemClock final : public Adapter {
   }
 
   Batch read_and_stamp(Deadline deadline) {
+    if (const std::optional<Time> start = std::exchange(options_.start, std::nullopt)) {
+      gave_own_step_ = true;
+      return {Step::clock, nullptr, 0, latest_ = std::max(latest_, *start)};
+    }
     while (!ended_) {
       gave_own_step_ = false;
       const Batch batch = inner_->read(options_.ticks ? std::min(deadline, next_tick_) : deadline);

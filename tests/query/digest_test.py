@@ -1,4 +1,4 @@
-"""No byte of output changes unnoticed: the conformance cases outside sql/, and random ones, keep their digests.
+"""No byte of output changes unnoticed: the conformance cases of windows, and random ones, keep their digests.
 
 The other tests allow doubles to differ in their last digits and some rows in their order. This one does not.
 """
@@ -21,7 +21,7 @@ SEEDS = range(10_000, 10_400)
 
 def cases():
     files = (HERE.parent / "conformance").rglob("*.jsonl")
-    for file in sorted(file for file in files if file.parent.name != "sql"):
+    for file in sorted(file for file in files if file.parent.name != "sql" and file.name != "files.jsonl"):
         for case in map(json.loads, file.read_text().splitlines()):
             yield case["name"], dict(case, snapshot="held" in case)
     for seed in SEEDS:

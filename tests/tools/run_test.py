@@ -240,7 +240,7 @@ class Widening(CommandTest):
 
     def test_every_way_for_them_to_differ(self):
         many = [*range(200_000)]
-        self.assert_fails_with_the_mending_schema("select n from T", column("n", [*many, 2**53 + 1, 0.5]))
+        self.assert_fails_with_the_mending_schema("select n from T(n >= 0)", column("n", [*many, 2**53 + 1, 0.5]))
         self.assert_fails_with_the_mending_schema("select n from T", column("n", [*many, "+5", "X1"]))
         self.assert_fails_with_the_mending_schema("select n from T", column("n", [*many, "X1"]), "--format", "jsonl")
         self.assert_fails_with_the_mending_schema("select n from T", column("n", [*many, "NA", 0.5, "X1"]),

@@ -9,10 +9,13 @@
 #include <initializer_list>
 #include <utility>
 
+#include "io/bytes/ascii.hpp"
+
 namespace weir::cli {
 namespace {
 
 constexpr int kMostWorkers = 256;
+constexpr int kMostSkippedLines = 1'000'000'000;
 constexpr Time kUsualCheckpointPeriod = 10'000'000'000;
 
 constexpr OptionSpec kInput[] = {
@@ -23,11 +26,14 @@ constexpr OptionSpec kInput[] = {
     {"columns", "a,b,c", "names for a file with no header"},
     {"delimiter", "CHAR|tab", "what separates cells; detected if left out"},
     {"decimal-mark", ".|,", "detected if left out"},
+    {"null", "TEXT", "one more spelling of null, in any column; it may be repeated", false, true},
+    {"skip-lines", "N", "lines to pass over at the top of each file"},
+    {"skip-footer", "N", "lines to pass over at the end of each file, besides blank ones"},
     {"pattern", "REGEX", "for any other text: each (?P<name>...) in a line is a column"},
 };
 
 constexpr OptionSpec kTime[] = {
-    {"time", "COL|system", "the clock; by default, the column that the query uses as time"},
+    {"time", "COL|DATE,TIME|system", "the clock; by default, the column that the query uses as time"},
     {"time-unit", "s|ms|us|ns", "of numeric times; inferred where there is no doubt"},
     {"time-format", "FMT", "strftime codes and %f, for times that are not ISO 8601"},
     {"time-zone", "ZONE", "of times that name none, such as America/New_York (UTC)"},
@@ -198,6 +204,13 @@ SourceOptions source_options(const Arguments& arguments) {
   if (const auto text = arguments.find("delimiter")) source.delimiter = parse_delimiter(*text);
   source.pattern = arguments.find("pattern");
   source.decimal_mark = choice<char>(arguments, "decimal-mark", {{".", '.'}, {",", ','}});
+  for (const auto& [option, value] : arguments.repeated) {
+    if (option == "null") source.nulls.emplace_back(trimmed(value));
+  }
+  const auto lines = [&](std::string_view option) -> std::uint64_t {
+    return parse_count(arguments.find(option).value_or("0"), option, 0, kMostSkippedLines);
+  };
+  source.skipped = {lines("skip-lines"), lines("skip-footer")};
   if (const auto text = arguments.find("time"); text != "system") source.time_column = text;
   if (const auto text = arguments.find("time-unit")) source.time.unit = parse_time_unit(*text, "--time-unit");
   source.time.format = arguments.find("time-format").value_or("");
@@ -269,6 +282,8 @@ Settings::Settings(const Arguments& arguments)
     throw OptionError("--on-stop save needs --state DIR");
   if (!has_checkpoints && arguments.has("checkpoint-every"))
     throw OptionError("--checkpoint-every needs --state DIR");
+  if (follow && source.skipped.footer > 0)
+    throw OptionError("--skip-footer needs an end, and --follow has none");
   if (has_checkpoints && reorders) {
     throw OptionError(
         "--reorder cannot go with --state or --group, since a checkpoint does not hold the rows that wait; "

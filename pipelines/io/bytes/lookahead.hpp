@@ -13,7 +13,9 @@ namespace weir::detail {
 
 class Lookahead final : public ByteStream {
  public:
-  explicit Lookahead(std::unique_ptr<ByteStream> inner) : inner_(std::move(inner)) {}
+  /// `offset` is where `inner` starts.
+  explicit Lookahead(std::unique_ptr<ByteStream> inner, std::uint64_t offset = 0)
+      : inner_(std::move(inner)), received_(offset) {}
 
   /// The bytes that have been looked at and not yet read.
   [[nodiscard]] std::string_view seen() const noexcept { return std::string_view(held_).substr(position_); }
@@ -29,6 +31,9 @@ class Lookahead final : public ByteStream {
 
   /// Drops bytes that have been seen.
   void skip(std::size_t size) noexcept { position_ += size; }
+
+  /// Frees the memory of bytes that were dropped. Not between `mark` and `rewind`.
+  void forget_what_was_read() { held_.erase(0, std::exchange(position_, 0)); }
 
   /// What is read between `mark` and `rewind` is kept, and read again after it.
   void mark() noexcept { mark_ = position_; }
@@ -49,7 +54,7 @@ class Lookahead final : public ByteStream {
 
   std::unique_ptr<ByteStream> inner_;
   std::string held_;
-  std::uint64_t received_ = 0;
+  std::uint64_t received_;
   std::size_t position_ = 0;
   std::size_t mark_ = kNoMark;
   bool ended_ = false;  // A terminal reports its end once only.

@@ -138,6 +138,15 @@ class SpelledCaptures {
     // Times that were numbers stay numbers.
     if (header_.time_column) options_.time.format = header_.spelling->time_format;
     info_.has_clock = header_.has_clock;
+    // The column of dates holds the whole times.
+    if (const auto joined = header_.settings.find(kTimeOfDaySetting); joined != header_.settings.end()) {
+      info_.time_of_day = joined->second;
+    } else if (options_.time_of_day) {
+      throw OptionError(captures_.front()->name() +
+                        " was recorded with just its dates as the clock; record it again " + "with --time " +
+                        options_.time_column.value_or("") + "," + *options_.time_of_day);
+    }
+    options_.time_of_day.reset();
     options_.time_column = clock_name(header_);
     // To a query that does not unnest them, a record has the time of its first element.
     if (header_.time_column && header_.is_of_elements(*header_.time_column) &&
@@ -157,7 +166,13 @@ class SpelledCaptures {
     options_.widened.insert(options_.widened.begin(), header_.columns.begin(), header_.columns.end());
     std::vector<SurveyedInput> inputs{
         {captures_.front()->name(), {options_, Decimals::point, header_.spelling->is_open_ended}}};
-    for (const Column& column : header_.columns) inputs.front().survey.add_field(column.name);
+    Survey& survey = inputs.front().survey;
+    for (const Column& column : header_.columns) survey.add_field(column.name);
+    for (const SpelledColumn& column : header_.spelling->columns) {
+      const std::optional<std::size_t> field = survey.find_field(column.name);
+      for (std::size_t i = 0; field && i < column.specimens.size(); ++i)
+        survey.add_mark(*field, column.specimens[i]);
+    }
     info_.can_reopen = false;
     auto table = std::make_shared<InputTable>(info_, inputs, options_);
     table->settle_as(header_.spelling->readings);

@@ -53,6 +53,9 @@ struct CaptureHeader {
 /// For a capture of named inputs. Its own events have one column: the place in `inputs` of each of theirs.
 CaptureHeader header_of_inputs(std::vector<CaptureHeader> inputs);
 
+/// The setting that names the column which was joined to the clock's dates.
+inline constexpr std::string_view kTimeOfDaySetting = "time-of-day";
+
 inline constexpr std::size_t kMostCaptureColumns = 65535;
 
 /// Throws std::invalid_argument for a header that `decode_header` would refuse.

@@ -67,6 +67,8 @@ struct ClockShortcut {
   Number number;
   Slot time_slot;
   Time unit;
+  Time least;
+  Time most;
 
   bool operator()(StoredValue value, Word* row) const noexcept {
     if (!number(value, row)) return false;
@@ -74,7 +76,7 @@ struct ClockShortcut {
     if (power > 1 && unit % power != 0) return false;
     const Int128 time = Int128{integer_of(value.word)} * (power > 1 ? unit / power : unit);
     row[time_slot] = static_cast<Word>(time);
-    return is_event_time(time);
+    return time >= least && time <= most;
   }
 };
 
@@ -118,9 +120,13 @@ void SpelledConverter::start_block() {
   block_text_.clear();
   for (BoundColumn& bound : bound_) {
     if (bound.binding->type != Type::text) continue;
-    const SpelledValues* values = block_.values_of(bound.column);
-    (values != nullptr ? *values : only_nulls_).dictionary.load(bound.dictionary, block_text_);
+    values_of(bound).dictionary.load(bound.dictionary, block_text_);
   }
+}
+
+const SpelledValues& SpelledConverter::values_of(const BoundColumn& bound) const {
+  const SpelledValues* values = block_.values_of(bound.column);
+  return values != nullptr ? *values : only_nulls_;
 }
 
 /// A key that was taken on trust may come in another letter case.
@@ -156,15 +162,18 @@ void SpelledConverter::convert(std::size_t first, std::size_t count, Word* rows)
 
 void SpelledConverter::convert_column(const BoundColumn& bound, Rows rows) {
   const ColumnBinding& binding = *bound.binding;
-  const SpelledValues* found = block_.values_of(bound.column);
-  const SpelledValues& values = found != nullptr ? *found : only_nulls_;
+  if (binding.is_time_of_day) return;
+  const SpelledValues& values = values_of(bound);
   const Slot slot = binding.slot;
   const Slot time_slot = binding.is_clock ? plan_.time_slot : slot;
   const auto convert_with = [&](auto shortcut) { convert_values(binding, values, rows, shortcut); };
   const auto convert_numbers = [&]<class Number>(Number number) {
-    binding.is_clock ? convert_with(ClockShortcut<Number>{number, time_slot, plan_.time_unit})
+    binding.is_clock ? convert_with(ClockShortcut<Number>{number, time_slot, plan_.time_unit,
+                                                          plan_.least_sure_time(), plan_.most_sure_time()})
                      : convert_with(number);
   };
+  const auto no_shortcut = [](StoredValue, Word*) { return false; };
+  if (plan_.rewrites.any() || binding.marks.are_unusual()) return convert_with(no_shortcut);
   switch (binding.type.kind) {
     case TypeKind::integer: return convert_numbers(IntegerShortcut{slot});
     case TypeKind::real: return convert_numbers(RealShortcut{slot});
@@ -174,7 +183,7 @@ void SpelledConverter::convert_column(const BoundColumn& bound, Rows rows) {
       return convert_with(TextShortcut{slot, bound.dictionary.data(), bound.dictionary.size() - 1});
     case TypeKind::timestamp:
       return convert_with(TimestampShortcut{slot, time_slot, &values.dictionary, &plan_.times});
-    case TypeKind::boolean: return convert_with([](StoredValue, Word*) { return false; });
+    case TypeKind::boolean: return convert_with(no_shortcut);
   }
 }
 
@@ -199,11 +208,17 @@ void SpelledConverter::convert_values(const ColumnBinding& binding, const Spelle
   if (forms_[index] == Form::kNull && !binding.is_clock) return set_null(row, binding.slot);
   const StoredValue value = values.at(rows.first + index);
   const ValueStyle style = value.form.style();
-  std::optional<Fault> fault =
-      converter_.store(binding, style.cell(values.text_of(value, scratch_)), style.decimals, row, row_text_);
+  Cell cell =
+      plan_.rewrites.apply(style.cell(values.text_of(value, scratch_)), binding.is_coarse_time, rewritten_);
+  if (binding.is_clock && plan_.rewrites.joins_time_of_day) {
+    const SpelledValues& times = values_of(bound_.front());
+    const StoredValue time = times.at(rows.first + index);
+    cell = plan_.rewrites.join(cell, time.form.style().cell(times.text_of(time, time_of_day_)), rewritten_);
+  }
+  std::optional<Fault> fault = converter_.store(binding, cell, style.decimals, row, row_text_);
   if (!fault) return;
   faults_.resize(rows.count);
-  if (!faults_[index]) faults_[index] = std::move(fault);
+  add_fault(faults_[index], std::move(*fault));
 }
 
 }  // namespace weir::detail

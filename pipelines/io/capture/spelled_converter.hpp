@@ -46,6 +46,8 @@ class SpelledConverter {
   void convert_unusual(const ColumnBinding& binding, const SpelledValues& values, Rows rows,
                        std::size_t index);
 
+  [[nodiscard]] const SpelledValues& values_of(const BoundColumn& bound) const;
+
   const InputConversion& plan_;
   const SpelledBlock& block_;
   CellConverter converter_;
@@ -58,6 +60,8 @@ class SpelledConverter {
   TextBuffer block_text_;
   TextBuffer row_text_;
   std::string scratch_;
+  std::string time_of_day_;
+  std::string rewritten_;
   std::vector<std::optional<Fault>> faults_;
 };
 

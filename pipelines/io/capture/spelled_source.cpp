@@ -37,8 +37,7 @@ Batch SpelledSource::read(Deadline deadline) {
   if (next_ > first_) return {Step::rows, rows, next_ - first_};
 
   fault_ = std::move(*faults[next_++]);
-  if (time_slot_ != kNoSlot && integer_of(rows[time_slot_]) != kDawn)
-    fault_.time = integer_of(rows[time_slot_]);
+  fault_.take_from({rows, conversion_->width}, time_slot_);
   return {Step::bad_row};
 }
 
@@ -89,7 +88,8 @@ std::optional<std::string_view> SpelledSource::spelled(std::size_t index) const 
 }
 
 Omissions SpelledSource::omissions() const {
-  return {.key = converter_ && conversion_->wants_every_key ? converter_->left_out() : std::nullopt};
+  return {.key = converter_ && conversion_->wants_every_key ? converter_->left_out() : std::nullopt,
+          .repeated_reading = conversion_ ? conversion_->times.repeated_reading() : std::nullopt};
 }
 
 }  // namespace weir::detail

@@ -92,6 +92,7 @@ class Detector {
     dialect_.decimals = choose_decimals(split, first_row);
     describe();
     study_quotes(split, first_row);
+    look_for_more_header(split, first_row);
     return dialect_;
   }
 
@@ -389,6 +390,49 @@ class Detector {
       if (std::ranges::any_of(rows, is_filled) && std::ranges::none_of(rows, is_word)) ++number_columns;
     }
     dialect_.is_mostly_numbers = number_columns * 2 > dialect_.names.size();
+  }
+
+  /// Lines of words under the header, such as units or tickers, where the rows after them have values.
+  void look_for_more_header(const Split& split, std::size_t first_row) {
+    constexpr std::size_t kMostHeaderLines = 8;
+    const std::span<const Line> lines = std::span(split.lines).subspan(first_row);
+    const std::size_t count = std::ranges::find(lines, true, &Line::has_values) - lines.begin();
+    if (count == 0 || count > kMostHeaderLines || count == lines.size()) return;
+    const auto is_word_in = [this](std::size_t column) {
+      return [this, column](const Line& line) {
+        const std::string_view cell = column < line.cells.size() ? line.cells[column] : std::string_view();
+        return !spells_null(cell) && cell != "-" && !looks_like_value(cell) && !parse_boolean(cell) &&
+               std::ranges::count(options_.nulls, cell) == 0 && !same_but_for_case(cell, "nan");
+      };
+    };
+    const Line& row = lines[count];
+    const std::span<const Line> rows =
+        lines.subspan(count).first(std::max<std::size_t>((lines.size() - count) / 2, 1));
+    std::size_t columns_of_values = 0;
+    std::size_t with_words_above = 0;
+    for (std::size_t i = 0; i < row.cells.size(); ++i) {
+      if (!looks_like_value(row.cells[i]) || std::ranges::any_of(rows, is_word_in(i))) continue;
+      ++columns_of_values;
+      with_words_above += std::ranges::any_of(lines.first(count), is_word_in(i)) ? 1 : 0;
+    }
+    if (row.cells.size() > 1 && with_words_above * 2 > columns_of_values)
+      advise_on_header(lines[count - 1], row);
+  }
+
+  void advise_on_header(const Line& last, const Line& row) {
+    std::vector<std::string> names = dialect_.names;
+    // Zeek's header begins with a cell that names no column, and pandas names its index on a line of its own.
+    if (last.is_comment && names.size() == row.cells.size() + 1) names.erase(names.begin());
+    if (last.reach == 1 && !last.is_comment && !names.empty()) names.front() = last.cells.front();
+    std::string list;
+    for (const std::string& name : names) list += (list.empty() ? "" : ",") + escaped(name);
+    dialect_.doubtful_until =
+        options_.skipped.top + 1 + std::count(padded_.data(), &padded_[last.extent.end], '\n');
+    const std::string line = std::to_string(dialect_.doubtful_until);
+    dialect_.header_advice = "if the header goes on to line " + line + ", give --skip-lines " + line;
+    if (options_.columns.empty()) dialect_.header_advice += " --columns '" + list + "'";
+    dialect_.notes.push_back(name_ + " has words under its header where the rows have values; " +
+                             dialect_.header_advice);
   }
 
   void describe() {

@@ -1,6 +1,7 @@
 // From the values that a column has shown to its type.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "io/infer/survey.hpp"
@@ -12,6 +13,7 @@ struct ColumnUse {
   bool is_amount = false;
   /// The input writes numbers in strings as a habit, so digits in a string are not meant as text.
   bool quotes_numbers = false;
+  bool is_only_ordered = false;  ///< The query orders it, and it is no key.
 };
 
 /// The types that would make sense of the column, likeliest first. Never empty.
@@ -22,5 +24,10 @@ Type time_column_type(const Evidence& evidence, bool has_unit);
 
 /// Whether the values are times beyond doubt.
 bool holds_times(const Evidence& evidence);
+
+/// Whether they are dates with no time, in a usual form, in `format` or in one that could be given.
+bool holds_dates(const Evidence& evidence, const std::string& format);
+
+bool holds_times_of_day(const Evidence& evidence);
 
 }  // namespace weir::detail

@@ -34,6 +34,8 @@ InputTable::InputTable(SourceInfo info, std::span<const SurveyedInput> inputs, c
     : info_(std::move(info)),
       unnestings_(distinct(options.unnestings)),
       time_(options.time),
+      nulls_(options.nulls),
+      compared_(options.column_uses.compared),
       wants_every_key_(options.every_column) {
   for (const Column& column : options.earlier.columns) add_column(column.name);
   for (const SurveyedInput& input : inputs) add_input(input.survey, options);
@@ -43,7 +45,9 @@ InputTable::InputTable(SourceInfo info, std::span<const SurveyedInput> inputs, c
   choose_clock(options);
   check_element_clock();
   choose_time_unit(inputs, options);
+  keep_differences_exact(options);
   check_coverage(inputs);
+  info_.time_zone = time_.zone;
   if (options.keeps_spelling) describe_spelling(inputs, options);
 }
 
@@ -113,12 +117,17 @@ void InputTable::choose_types(const SourceOptions& options) {
   for (const std::string_view name : wanted_names(options)) {
     if (const auto column = find_column(info_.columns, name)) columns_[*column].is_named = true;
   }
-  for (const std::string& name : options.amounts.value_or(std::vector<std::string>{})) {
-    if (const auto column = find_column(info_.columns, name)) columns_[*column].is_amount = true;
-  }
+  const auto mark = [this](const std::vector<std::string>& names, bool ColumnFacts::*use) {
+    for (const std::string& name : names) {
+      if (const auto column = find_column(info_.columns, name)) columns_[*column].*use = true;
+    }
+  };
+  if (options.amounts) mark(*options.amounts, &ColumnFacts::is_amount);
+  mark(options.column_uses.ordered, &ColumnFacts::is_ordered);
+  mark(options.column_uses.keys, &ColumnFacts::is_key);
   const auto has_quoted_decimals = [](const ColumnFacts& column) {
     const Evidence& seen = column.evidence;
-    return seen[Evidence::real] > 0 && seen.numbers_in_strings == seen.values;
+    return seen[Evidence::real] > 0 && seen.numbers_in_strings + seen[Evidence::dash] == seen.values;
   };
   const auto has_bare_numbers = [](const ColumnFacts& column) {
     return column.evidence.numbers() > column.evidence.numbers_in_strings;
@@ -128,7 +137,8 @@ void InputTable::choose_types(const SourceOptions& options) {
   for (ColumnFacts& column : columns_) {
     // A number that turns out to be text is reported, but text that should be a number sorts wrongly.
     const bool assume_amount = !options.amounts && column.evidence.values == 0;
-    column.types = plausible_types(column.evidence, {column.is_amount || assume_amount, quotes_numbers});
+    column.types = plausible_types(column.evidence, {column.is_amount || assume_amount, quotes_numbers,
+                                                     column.is_ordered && !column.is_key});
   }
   for (const std::string& name : options.texts) {
     // As text, an amount would sort wrongly in silence.
@@ -150,7 +160,10 @@ void InputTable::choose_types(const SourceOptions& options) {
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     ColumnFacts& column = columns_[i];
     info_.columns[i].type = column.types.front();
-    column.may_be_text = !column.is_given && !column.is_amount && column.evidence[Evidence::real] == 0;
+    column.may_be_text = !column.is_given && !column.is_amount && column.evidence.decimals() == 0;
+    // Only a run that can start again can still make it text.
+    column.may_be_code = info_.can_reopen && column.is_named && !column.is_given && !column.is_inherited &&
+                         !column.is_amount && (column.is_key || !column.is_ordered);
     if (column.is_named && column.evidence.values == 0 && (column.was_guessed || !column.is_inherited))
       info_.guessed.push_back(info_.columns[i].name);
   }
@@ -166,8 +179,9 @@ void InputTable::inherit_types(const SourceOptions& options) {
       Type shown = column.types.front();
       const bool is_clock = options.time_column && find_column(info_.columns, *options.time_column) == i;
       if (is_clock)
-        shown = time_.format.empty() ? time_column_type(column.evidence, time_.unit.has_value())
-                                     : Type::timestamp;
+        shown = time_.format.empty() && !options.time_of_day
+                    ? time_column_type(column.evidence, time_.unit.has_value())
+                    : Type::timestamp;
       if (find_column(options.schema, earlier.name)) shown = earlier.type;
       const bool shows_other_unit = is_clock && shown.is_number() && !time_.unit &&
                                     column.evidence.time_unit() != options.earlier.time_unit;
@@ -177,87 +191,14 @@ void InputTable::inherit_types(const SourceOptions& options) {
   }
 }
 
-void InputTable::choose_clock(const SourceOptions& options) {
-  const auto read_as_times = [&](std::size_t index) {
-    ColumnFacts& column = columns_[index];
-    Type& type = info_.columns[index].type;
-    const bool is_fixed =
-        column.is_given || column.is_inherited || find_column(options.widened, info_.columns[index].name);
-    if (!time_.format.empty() || (is_fixed && !type.is_number())) {
-      type = Type::timestamp;
-    } else if (!is_fixed) {
-      type = time_column_type(column.evidence, time_.unit.has_value());
-    }
-    column.types = {type};
-    column.may_be_text = false;
-  };
-
-  if (options.time_column) {
-    info_.time_column = find_column(info_.columns, *options.time_column);
-  } else if (options.guess_time_column) {
-    const auto found = std::ranges::find_if(columns_, holds_times, &ColumnFacts::evidence);
-    if (found != columns_.end()) info_.time_column = found - columns_.begin();
-  }
-  info_.has_clock = info_.has_clock || info_.time_column;
-  if (info_.time_column) read_as_times(*info_.time_column);
-  if (const auto hint = options.time_hint ? find_column(info_.columns, *options.time_hint) : std::nullopt) {
-    if (!columns_[*hint].is_given && (!info_.time_column || !info_.columns[*hint].type.is_number()))
-      read_as_times(*hint);
-  }
-}
-
-void InputTable::choose_time_unit(std::span<const SurveyedInput> inputs, const SourceOptions& options) {
-  info_.time_unit = time_.unit;
-  if (time_.unit) return;
-  auto index = info_.time_column;
-  const bool is_clock = index && info_.columns[*index].type.is_number();
-  if (!is_clock) index = options.time_hint ? find_column(info_.columns, *options.time_hint) : std::nullopt;
-  if (!index || !info_.columns[*index].type.is_number()) return;
-
-  const std::string name = cite(info_.columns[*index].name);
-  const Evidence& seen = columns_[*index].evidence;
-  if (const std::optional<Time> earlier = options.earlier.time_unit) {
-    if (is_clock && !columns_[*index].was_guessed && seen.time_unit().value_or(*earlier) != *earlier) {
-      throw InputError("times such as " + cite(seen.first_value) + " are not in " +
-                       std::string(name_of_time_unit(*earlier)) +
-                       ", as those before the checkpoint were; give that --time-unit if they are");
-    }
-    info_.time_unit = time_.unit = earlier;
-    return;
-  }
-  if (seen.numbers() == 0 &&
-      std::ranges::all_of(inputs, [](const auto& input) { return input.survey.is_complete(); })) {
-    info_.time_unit = time_.unit = 1;  // No row has a time, so any unit will do.
-    return;
-  }
-  const auto unit = seen.time_unit();
-  if (!unit && !is_clock) return;
-  if (!unit) {
-    throw OptionError("the unit of time column " + name + " is not evident" +
-                      (seen.values > 0 ? " from " + cite(seen.first_value) : "") +
-                      "; give --time-unit s, ms, us or ns, or --time-format");
-  }
-  const std::string unit_name(name_of_time_unit(*unit));
-  for (std::size_t i = 0; i < inputs.size(); ++i) {
-    const std::size_t field = inputs_[i].field_of(*index);
-    if (field == kAbsent) continue;
-    const Evidence& own = inputs[i].survey.fields()[field].evidence;
-    if (own.numbers() > 0 && own.time_unit() != unit) {
-      throw InputError(inputs[i].name + ": times such as " + cite(own.first_value) + " are not in " +
-                       unit_name + ", as those of the other inputs are; give --time-unit if they share one");
-    }
-  }
-  info_.time_unit = time_.unit = unit;
-  info_.notes.push_back("reading " + name + " as " + unit_name + " since 1970; --time-unit overrides this");
-}
-
 void InputTable::check_coverage(std::span<const SurveyedInput> inputs) {
   for (std::size_t i = 0; i < inputs.size(); ++i) {
     if (inputs_[i].is_open_ended || inputs[i].survey.records() == 0) continue;
     for (std::size_t column = 0; column < columns_.size(); ++column) {
       if (inputs_[i].field_of(column) != kAbsent || columns_[column].filler != Filler::record) continue;
       const std::string lack = inputs[i].name + " has no column " + cite(info_.columns[column].name);
-      if (column == info_.time_column) throw InputError(lack + " to take its times from");
+      if (column == info_.time_column || column == time_of_day_)
+        throw InputError(lack + " to take its times from");
       if (columns_[column].is_named) info_.notes.push_back(lack + "; it is null there");
     }
   }
@@ -316,19 +257,17 @@ void InputTable::settle(const Source::Suits& suits) {
   if (!suited) return;
 
   for (std::size_t i = 0; i < columns_.size(); ++i) {
-    if (!columns_[i].is_named || !columns_[i].may_be_text || info_.columns[i].type == Type::text) continue;
+    ColumnFacts& column = columns_[i];
+    column.may_be_code &= info_.columns[i].type == Type::real;
+    if (!column.is_named || !(column.may_be_text || column.may_be_code) ||
+        info_.columns[i].type == Type::text)
+      continue;
     const Type type = std::exchange(info_.columns[i].type, Type::text);
-    columns_[i].may_be_text = suits(info_.columns);
+    if (!suits(info_.columns)) column.may_be_text = column.may_be_code = false;
     info_.columns[i].type = type;
   }
   describe_readings();
-  for (const std::size_t i : doubtful) {
-    const Evidence& seen = columns_[i].evidence;
-    if (info_.columns[i].type != Type::text || seen.numbers() * 2 < seen.values || seen.first_word.empty())
-      continue;
-    info_.notes.push_back("reading " + cite(info_.columns[i].name) + " as text, since it holds " +
-                          cite(seen.first_word) + " among its numbers; --schema overrides this");
-  }
+  add_cautions();
 }
 
 /// Tries each way to give exactly `changes` of the columns another type than their likeliest.
@@ -351,6 +290,24 @@ bool InputTable::try_types(std::span<const std::size_t> doubtful, std::size_t ch
   return false;
 }
 
+ColumnBinding InputTable::binding_of(std::size_t column, const InputFacts& input, std::size_t field,
+                                     Slot slot) const {
+  const ColumnFacts& facts = columns_[column];
+  return {
+      .field = field,
+      .slot = slot,
+      .type = info_.columns[column].type,
+      .inferred = !facts.is_given,
+      .may_be_text = facts.may_be_text,
+      .name = info_.columns[column].name,
+      .may_be_code = facts.may_be_code,
+      .is_key = facts.is_key,
+      .is_exact_time = facts.is_exact_time,
+      .has_long_integers = facts.evidence[Evidence::long_integer] > 0 && (facts.is_key || !facts.is_ordered),
+      .marks = facts.evidence.marks,
+      .is_coarse_time = input.coarser_by > 0 && column == unit_column_};
+}
+
 InputConversion InputTable::conversion(std::size_t input, const InputLayout& layout,
                                        std::string_view element) const {
   const InputFacts& facts = inputs_[input];
@@ -366,7 +323,24 @@ InputConversion InputTable::conversion(std::size_t input, const InputLayout& lay
                        .time_slot = layout.time,
                        .time_unit = time_.unit.value_or(1),
                        .decimals = facts.decimals,
-                       .times = TimeParser(time_)};
+                       .times = TimeParser(time_),
+                       .rewrites = {nulls_, facts.coarser_by, false, !time_.format.empty()},
+                       .is_unit_inferred = unit_column_ && unit_column_ == info_.time_column};
+  if (unit_column_) plan.coarse_spelled_column = columns_[*unit_column_].spelled_column;
+  const auto field_for = [&](std::size_t column, bool may_come) {
+    if (facts.field_of(column) != kAbsent || !may_come) return facts.field_of(column);
+    const std::string& name = info_.columns[column].name;
+    const auto added = std::find(plan.fields.begin() + std::ssize(facts.fields), plan.fields.end(), name);
+    const auto field = static_cast<std::size_t>(added - plan.fields.begin());
+    if (added == plan.fields.end()) plan.fields.push_back(name);
+    return field;
+  };
+  if (time_of_day_ && layout.time != kNoSlot && element.empty()) {
+    if (const std::size_t field = field_for(*time_of_day_, facts.is_open_ended); field != kAbsent) {
+      plan.bindings.push_back(binding_of(*time_of_day_, facts, field, kNoSlot));
+      plan.bindings.back().is_time_of_day = plan.rewrites.joins_time_of_day = true;
+    }
+  }
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     const Column& column = info_.columns[i];
     if (plan.keeps_spelling && facts.field_of(i) != kAbsent)
@@ -380,16 +354,13 @@ InputConversion InputTable::conversion(std::size_t input, const InputLayout& lay
     if (is_only_clock) slot = layout.time;
     if (slot == kNoSlot) continue;
 
-    std::size_t field = facts.field_of(i);
-    if (field == kAbsent && (facts.is_open_ended || owner != nullptr)) {
-      field = plan.fields.size();
-      plan.fields.push_back(column.name);
-    }
+    const std::size_t field = field_for(i, facts.is_open_ended || owner != nullptr);
     if (field == kAbsent) {
       plan.always_null.push_back(slot);
     } else {
-      plan.bindings.push_back({field, slot, column.type, is_clock, is_only_clock, !columns_[i].is_given,
-                               columns_[i].may_be_text, column.name});
+      ColumnBinding& binding = plan.bindings.emplace_back(binding_of(i, facts, field, slot));
+      binding.is_clock = is_clock;
+      binding.is_only_clock = is_only_clock;
     }
   }
   return plan;

@@ -50,7 +50,11 @@ class InputTable {
     bool was_guessed = false;   // By that run.
     bool is_named = false;
     bool is_amount = false;
+    bool is_ordered = false;
+    bool is_key = false;
+    bool is_exact_time = false;
     bool may_be_text = false;
+    bool may_be_code = false;  // As in ColumnBinding.
     std::uint32_t spelled_column = SpelledValue::kByName;
   };
 
@@ -59,6 +63,7 @@ class InputTable {
     std::vector<std::size_t> field_of_column;  // May stop short of the last columns.
     Decimals decimals = Decimals::point;
     bool is_open_ended = false;
+    std::size_t coarser_by = 0;  // As in CellRewrites.
 
     [[nodiscard]] std::size_t field_of(std::size_t column) const noexcept {
       return column < field_of_column.size() ? field_of_column[column] : kAbsent;
@@ -72,20 +77,43 @@ class InputTable {
   void choose_types(const SourceOptions& options);
   void inherit_types(const SourceOptions& options);
   void choose_element_types();
-  void choose_clock(const SourceOptions& options);
   void check_element_clock() const;
-  void choose_time_unit(std::span<const SurveyedInput> inputs, const SourceOptions& options);
   void check_coverage(std::span<const SurveyedInput> inputs);
   void describe_spelling(std::span<const SurveyedInput> inputs, const SourceOptions& options);
   void describe_readings();
   bool try_types(std::span<const std::size_t> doubtful, std::size_t changes, const Source::Suits& suits,
                  std::size_t& tries_left);
+  [[nodiscard]] ColumnBinding binding_of(std::size_t column, const InputFacts& input, std::size_t field,
+                                         Slot slot) const;
+
+  // In clock_columns.cpp.
+  void choose_clock(const SourceOptions& options);
+  void find_clock(const SourceOptions& options);
+  void guess_clock();
+  [[nodiscard]] std::optional<std::size_t> find_dates() const;
+  [[nodiscard]] std::optional<std::size_t> find_time_of_day() const;
+  [[nodiscard]] std::string advice_on_two_columns() const;
+  void choose_time_unit(std::span<const SurveyedInput> inputs, const SourceOptions& options);
+  [[nodiscard]] const Evidence* evidence_in(std::span<const SurveyedInput> inputs, std::size_t input,
+                                            std::size_t column) const;
+  [[nodiscard]] std::optional<Time> finest_unit(std::span<const SurveyedInput> inputs,
+                                                std::size_t column) const;
+  void convert_coarser_units(std::span<const SurveyedInput> inputs, bool is_inherited);
+  void keep_differences_exact(const SourceOptions& options);
+
+  // In cautions.cpp.
+  void add_cautions();
+  void caution_on_comparison(const std::string& name, const std::string& literal);
 
   SourceInfo info_;
   std::vector<ColumnFacts> columns_;
   std::vector<InputFacts> inputs_;
   std::vector<Unnesting> unnestings_;
   TimeOptions time_;
+  std::optional<std::size_t> time_of_day_;  // The column that is joined to the clock's.
+  std::optional<std::size_t> unit_column_;  // The one whose unit of time was inferred.
+  std::vector<std::string> nulls_;
+  ColumnUses::Pairs compared_;
   bool wants_every_key_;
   bool is_settled_ = false;
 };

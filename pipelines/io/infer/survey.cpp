@@ -23,6 +23,7 @@ Specimen* find_specimen(Evidence& evidence, unsigned sort) {
 std::vector<std::string_view> wanted_names(const SourceOptions& options) {
   std::vector<std::string_view> names;
   if (options.time_column) names.emplace_back(*options.time_column);
+  if (options.time_of_day) names.emplace_back(*options.time_of_day);
   if (options.time_hint) names.emplace_back(*options.time_hint);
   names.insert(names.end(), options.named.begin(), options.named.end());
   for (const Column& column : options.schema) names.emplace_back(column.name);
@@ -36,7 +37,10 @@ std::optional<Time> Evidence::time_unit() const noexcept {
 }
 
 void Evidence::add(const Evidence& other) {
+  varies |= other.varies || (values > 0 && other.values > 0 && first_value != other.first_value);
   if (values == 0) first_value = other.first_value;
+  marks.add(other.marks);
+  spellings.add(other.spellings);
   if (first_word.empty()) first_word = other.first_word;
   values += other.values;
   numbers_in_strings += other.numbers_in_strings;
@@ -52,10 +56,14 @@ void Evidence::add(const Evidence& other) {
 }
 
 std::size_t Survey::add_field(const std::string& name) {
+  const auto is_it = [&](const std::string& used) { return same_but_for_case(used, name); };
+  const auto has_it = [&](const auto& pair) { return is_it(pair.first) || is_it(pair.second); };
   const bool may_be_time = options_->guess_time_column || options_->keeps_spelling ||
-                           is_called(options_->time_column, name) || is_called(options_->time_hint, name);
+                           is_called(options_->time_column, name) || is_called(options_->time_hint, name) ||
+                           (options_->time_of_day && name.find(',') != std::string::npos) ||
+                           std::ranges::any_of(options_->column_uses.differences, has_it);
   by_name_.emplace(name, fields_.size());
-  fields_.push_back({name, {}, may_be_time});
+  fields_.push_back({name, {}, may_be_time, false, std::ranges::any_of(options_->column_uses.keys, is_it)});
   return fields_.size() - 1;
 }
 
@@ -92,9 +100,9 @@ void Survey::add_values(std::size_t field, Cell cell, Decimals decimals, std::ui
   Evidence& evidence = fields_[field].evidence;
   if (narrow_ && evidence.values > 0) return;
   const std::string_view text = trimmed(decode_cell(cell, decoded_));
-  if (spells_null(text)) return;
+  if (spells_null(text) || std::ranges::count(options_->nulls, text) > 0) return;
   const ParsedNumber number = parse_number(text, decimals, plain_);
-  const Evidence::Kind kind = classify(text, number.kind);
+  const Evidence::Kind kind = classify(text, number);
   const auto evident = fields_[field].may_be_time ? evident_unit(number.plain) : std::nullopt;
   const std::size_t unit =
       std::ranges::find(kTimeUnits, evident, &TimeUnit::nanoseconds) - kTimeUnits.begin();
@@ -103,14 +111,22 @@ void Survey::add_values(std::size_t field, Cell cell, Decimals decimals, std::ui
   const std::string_view cited = text.substr(0, kEnoughToCite);
   if (evidence.values == 0) evidence.first_value = cited;
   if (kind == Evidence::word && evidence[kind] == 0) evidence.first_word = cited;
+  // Values that a capture counts as one may differ.
+  evidence.varies = evidence.varies || count > 1 || cited != evidence.first_value;
+  const char mark = kind <= Evidence::real ? decimal_mark_in(text, decimals) : '\0';
+  evidence.marks.add(decimals, mark);
+  if (fields_[field].is_key && kind <= Evidence::real && number.kind != NumberKind::ambiguous)
+    evidence.spellings.add(number.real, kind != Evidence::long_integer, cited);
   evidence.values += count;
   evidence.kinds[kind] += count;
   if (cell.is_json_string() && kind <= Evidence::real) evidence.numbers_in_strings += count;
   if (evident) evidence.epoch_times[unit] += count;
   if (!options_->keeps_spelling) return;
 
-  const auto sort =
-      static_cast<unsigned>(unit << 16U | std::size_t{kind} << 8U | (cell.is_json_string() ? 1U : 0U));
+  const unsigned marking =
+      mark == '\0' ? 0 : static_cast<unsigned>(decimals) << 8U | static_cast<unsigned>(mark);
+  const auto sort = static_cast<unsigned>(marking << 16U | unit << 8U | std::size_t{kind} << 1U |
+                                          (cell.is_json_string() ? 1U : 0U));
   if (Specimen* alike = find_specimen(evidence, sort)) {
     alike->count += count;
   } else {
@@ -119,16 +135,25 @@ void Survey::add_values(std::size_t field, Cell cell, Decimals decimals, std::ui
   }
 }
 
-Evidence::Kind Survey::classify(std::string_view text, NumberKind number) const {
-  switch (number) {
-    case NumberKind::integer: return Evidence::integer;
+void Survey::add_mark(std::size_t field, const Specimen& specimen) {
+  const Decimals decimals = specimen.style.decimals;
+  if (parse_number(specimen.text, decimals, plain_).kind != NumberKind::none)
+    fields_[field].evidence.marks.add(decimals, decimal_mark_in(specimen.text, decimals));
+}
+
+Evidence::Kind Survey::classify(std::string_view text, const ParsedNumber& number) const {
+  switch (number.kind) {
+    case NumberKind::integer: return is_beyond_double(number) ? Evidence::long_integer : Evidence::integer;
     case NumberKind::padded: return Evidence::padded;
     case NumberKind::oversized: return Evidence::oversized;
     case NumberKind::real:
+      if (is_beyond_double(number)) return Evidence::beyond_double;
+      return is_padded_decimal(number) ? Evidence::padded_real : Evidence::real;
     case NumberKind::ambiguous: return Evidence::real;
     case NumberKind::non_finite: return Evidence::non_finite;
     case NumberKind::none: break;
   }
+  if (text == "-") return Evidence::dash;
   if (parse_boolean(text)) return Evidence::boolean;
   const std::string& format = options_->time.format;
   auto time = format.empty() ? parse_usual_time(text) : parse_formatted_time(text, format);
@@ -139,7 +164,7 @@ Evidence::Kind Survey::classify(std::string_view text, NumberKind number) const 
 bool Survey::is_wanted(std::string_view name) const {
   const auto matches = [&](std::string_view wanted) { return same_but_for_case(wanted, name); };
   return is_called(options_->time_column, name) || is_called(options_->time_hint, name) ||
-         std::ranges::any_of(options_->named, matches) ||
+         is_called(options_->time_of_day, name) || std::ranges::any_of(options_->named, matches) ||
          std::ranges::any_of(options_->schema, matches, &Column::name);
 }
 

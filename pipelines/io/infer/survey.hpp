@@ -10,7 +10,9 @@
 #include <utility>
 #include <vector>
 
+#include "io/infer/key_spellings.hpp"
 #include "io/table/cell.hpp"
+#include "io/table/column_marks.hpp"
 #include "io/table/number.hpp"
 #include "io/table/source.hpp"
 #include "io/time/epoch.hpp"
@@ -21,10 +23,14 @@ namespace weir::detail {
 struct Evidence {
   enum Kind : std::uint8_t {
     integer,
+    long_integer,  ///< One that a double would round.
     padded,
     oversized,
+    padded_real,
+    beyond_double,  ///< Such as 1234e567.
     real,
     non_finite,
+    dash,  ///< Among numbers it is a null.
     boolean,
     instant,  ///< A date with a time.
     date_or_time,
@@ -37,12 +43,18 @@ struct Evidence {
   std::array<std::uint64_t, kTimeUnits.size()> epoch_times{};  ///< By the unit that makes them one.
   std::string first_value;
   std::string first_word;
+  bool varies = false;
+  ColumnMarks marks;
+  KeySpellings spellings;  ///< Only for a key.
   /// Only with `SourceOptions::keeps_spelling`. The number tells each sort of value from the others.
   std::vector<std::pair<unsigned, Specimen>> specimens;
 
   [[nodiscard]] std::uint64_t operator[](Kind kind) const noexcept { return kinds[kind]; }
   [[nodiscard]] std::uint64_t numbers() const noexcept {
-    return kinds[integer] + kinds[padded] + kinds[oversized] + kinds[real];
+    return kinds[integer] + kinds[long_integer] + kinds[padded] + kinds[oversized] + decimals();
+  }
+  [[nodiscard]] std::uint64_t decimals() const noexcept {
+    return kinds[padded_real] + kinds[beyond_double] + kinds[real];
   }
   /// The unit that at least half the numbers point to.
   [[nodiscard]] std::optional<Time> time_unit() const noexcept;
@@ -55,6 +67,7 @@ struct SurveyedField {
   Evidence evidence;
   bool may_be_time = false;  ///< Only then is `epoch_times` counted.
   bool is_object = false;    ///< It has held nothing but JSON objects.
+  bool is_key = false;
 };
 
 class Survey {
@@ -76,6 +89,8 @@ class Survey {
   }
   /// As if the cell came `count` times, from an input with these `decimals`.
   void add_values(std::size_t field, Cell cell, Decimals decimals, std::uint64_t count);
+  /// Takes only the decimal mark of a value.
+  void add_mark(std::size_t field, const Specimen& specimen);
   /// If the query unnests the field, shows the cell's elements to their own fields.
   void add_elements(std::size_t field, Cell cell, std::uint64_t count);
   void add_record() noexcept { ++records_; }
@@ -104,7 +119,7 @@ class Survey {
   void add_elements_of(const Unnest& unnest, Cell cell, std::uint64_t count);
   void add_part(const std::string& name, Cell cell, bool is_object, std::uint64_t count);
   [[nodiscard]] bool lacks(std::string_view name) const;
-  [[nodiscard]] Evidence::Kind classify(std::string_view text, NumberKind number) const;
+  [[nodiscard]] Evidence::Kind classify(std::string_view text, const ParsedNumber& number) const;
 
   const SourceOptions* options_;
   Decimals decimals_;

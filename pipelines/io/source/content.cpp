@@ -172,7 +172,7 @@ bool is_binary(InputFormat format) noexcept {
 }
 
 Content open_content(std::unique_ptr<ByteStream> stored, const std::string& name,
-                     std::optional<InputFormat> format) {
+                     std::optional<InputFormat> format, SkippedLines skipped) {
   Content content;
   content.bytes = std::make_unique<Lookahead>(std::move(stored));
   undo_compression(content, name);
@@ -203,6 +203,12 @@ Content open_content(std::unique_ptr<ByteStream> stored, const std::string& name
   const bool only_returns =
       opening.find('\n') == std::string_view::npos && trimmed(opening).find('\r') != std::string_view::npos;
   if (only_returns) wrap(content, decode_returns(std::move(content.bytes)), "lines end in CR");
+  if (skipped.footer > 0) {
+    const std::uint64_t offset = content.bytes->offset();
+    content.bytes =
+        std::make_unique<Lookahead>(without_footer(std::move(content.bytes), skipped.footer), offset);
+  }
+  if (skip_lines(*content.bytes, skipped.top, kForever) == Flow::end) content.bytes->throw_damage();
   content.format =
       format.value_or(is_json(opening_of(*content.bytes)) ? InputFormat::jsonl : InputFormat::csv);
   return content;

@@ -18,8 +18,9 @@ struct Content {
   std::vector<std::string> traits;  ///< Such as "gzip", for `SourceInfo::dialect`.
 };
 
+/// The bytes of text lack the `skipped` lines.
 /// Waits for no more than the first line that is not blank or a comment. Throws InputError.
 Content open_content(std::unique_ptr<ByteStream> stored, const std::string& name,
-                     std::optional<InputFormat> format);
+                     std::optional<InputFormat> format, SkippedLines skipped = {});
 
 }  // namespace weir::detail

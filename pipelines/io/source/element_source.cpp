@@ -67,6 +67,7 @@ class ElementSource final : public Source {
         next_ = 0;
       } else {
         shows_records_ = true;
+        if (next.step == Step::bad_row) take_fault_of_record();
         return next;
       }
     }
@@ -91,7 +92,7 @@ class ElementSource final : public Source {
     const std::uint64_t number = before_batch_ + record + 1;
     return std::exchange(last_spelled_, number) == number ? std::nullopt : records_->spelled(record);
   }
-  [[nodiscard]] const Fault& fault() const override { return shows_records_ ? records_->fault() : fault_; }
+  [[nodiscard]] const Fault& fault() const override { return fault_; }
   [[nodiscard]] Progress progress() const override { return records_->progress(); }
   [[nodiscard]] Omissions omissions() const override { return records_->omissions(); }
   [[nodiscard]] Backlog backlog() const override { return records_->backlog(); }
@@ -152,6 +153,19 @@ class ElementSource final : public Source {
       }
       levels_[i].reader = std::make_unique<ElementReader>(name, std::move(conversion));
     }
+  }
+
+  /// A record that has no array gives no row, and so needs no time.
+  void take_fault_of_record() {
+    fault_ = records_->fault();
+    if (fault_.timeless_row.empty()) return;
+    row_ = std::exchange(fault_.timeless_row, {});
+    blank_elements();
+    const auto gives_nothing = [this](const Walk& walk) {
+      return walk.first < walk.end && is_null(row_.data(), levels_[walk.first].array);
+    };
+    if (std::ranges::all_of(walks_, gives_nothing))
+      fault_.timeless_row.assign(row_.data(), row_.data() + width_);
   }
 
   void start_record() {

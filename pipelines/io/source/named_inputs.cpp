@@ -1,6 +1,7 @@
 #include "io/source/named_inputs.hpp"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "io/source/merged_source.hpp"
@@ -56,6 +57,10 @@ class SideBySide : public MergedSource {
     fault_ = MergedSource::fault();
     if (fault_.wider)
       fault_.wider->name = qualified_name(info_.inputs.all[input_of(0)].name, fault_.wider->name);
+    if (!fault_.timeless_row.empty()) {
+      const std::vector<Word> own = std::exchange(fault_.timeless_row, std::vector<Word>(width_));
+      spreads_[input_of(0)].spread(own.data(), std::array<std::uint32_t, 1>{0}, fault_.timeless_row.data());
+    }
     return fault_;
   }
 

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "io/bytes/ascii.hpp"
+#include "io/bytes/limits.hpp"
 #include "io/bytes/pipe_set.hpp"
 #include "io/bytes/zip.hpp"
 #include "io/infer/survey.hpp"
@@ -45,9 +46,10 @@ void start_partitions(std::span<const StoredInput> inputs, const SourceOptions& 
   }
 }
 
-Content content_of(const StoredInput& stored, std::optional<InputFormat> format) {
+Content content_of(const StoredInput& stored, std::optional<InputFormat> format, SkippedLines skipped) {
   if (stored.read_memory) return {nullptr, InputFormat::arrow, {}};
-  if (!stored.messages && !stored.has_opening()) return open_content(stored.open(), stored.name, format);
+  if (!stored.messages && !stored.has_opening())
+    return open_content(stored.open(), stored.name, format, skipped);
   auto opening = std::make_unique<TextInMemory>(stored.bookmark->opening);
   if (!stored.messages) return open_content(std::move(opening), stored.name, format);
   Content content;
@@ -59,13 +61,13 @@ Content content_of(const StoredInput& stored, std::optional<InputFormat> format)
 /// Takes the inputs one at a time, and then makes one source of them.
 class SourceBuilder {
  public:
-  explicit SourceBuilder(const SourceOptions& options) : options_(options) {
+  SourceBuilder(const SourceOptions& options, std::size_t inputs) : options_(options), inputs_(inputs) {
     check(options);
     info_.heading = options.earlier.heading;
   }
 
   void add(const StoredInput& stored) {
-    Content content = content_of(stored, options_.format);
+    Content content = content_of(stored, options_.format, options_.skipped);
     if (!stored.live && std::ranges::count(content.traits, "zip") > 0)
       require_one_zipped_file(stored.open(), stored.name);
     const bool is_capture = content.format == InputFormat::capture;
@@ -91,7 +93,7 @@ class SourceBuilder {
     }
     info_.live = info_.live || stored.live;
     texts_.emplace_back(stored, std::move(content), options_, info_);
-    surveys_.push_back({stored.name, texts_.back().take_survey(options_)});
+    surveys_.push_back({stored.name, texts_.back().take_survey(options_, sample_bytes())});
     info_.interrupted = info_.interrupted || texts_.back().was_interrupted();
   }
 
@@ -107,6 +109,13 @@ class SourceBuilder {
 
  private:
   static constexpr std::size_t kMostParsedAhead = 4;
+
+  /// After the first, many files share one allowance, so that a run on them starts soon.
+  [[nodiscard]] std::size_t sample_bytes() const noexcept {
+    constexpr std::size_t kAllowance = 16 * kSampleBytes;
+    constexpr std::size_t kLeast = std::size_t{8} << 10U;
+    return surveys_.empty() ? kSampleBytes : std::clamp(kAllowance / inputs_, kLeast, kSampleBytes);
+  }
 
   std::vector<std::unique_ptr<Source>> text_sources() {
     info_.can_reopen = !info_.live;
@@ -128,6 +137,7 @@ class SourceBuilder {
   }
 
   const SourceOptions& options_;
+  std::size_t inputs_;
   SourceInfo info_;
   std::vector<TextInput> texts_;
   std::vector<SurveyedInput> surveys_;
@@ -145,7 +155,7 @@ bool SourceOptions::uses(std::string_view column) const {
 
 std::unique_ptr<Source> open_stored(std::span<const StoredInput> inputs, const SourceOptions& options) {
   if (inputs.empty()) throw OptionError("there is no input");
-  SourceBuilder builder(options);
+  SourceBuilder builder(options, inputs.size());
   start_partitions(inputs, options);
   for (const StoredInput& input : inputs) builder.add(input);
   return builder.build();

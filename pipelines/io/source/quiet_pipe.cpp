@@ -9,6 +9,10 @@
 namespace weir::detail {
 namespace {
 
+std::string wait_of(const SourceOptions& options) {
+  return options.merge.idle ? "within --idle" : "within the first period of START_EAGER";
+}
+
 /// Has the columns of a stand-in with no rows, and holds the pipe to them once it speaks.
 class DeferredSource final : public Source {
  public:
@@ -66,8 +70,8 @@ class DeferredSource final : public Source {
       return find_column(options_.schema, column.name).has_value();
     };
     if (!std::ranges::all_of(info_.columns, is_declared))
-      info_.notes.push_back(
-          "no row has come within --idle, so types that no schema gives are guessed from the query");
+      info_.notes.push_back("no row has come " + wait_of(options_) +
+                            ", so types that no schema gives are guessed from the query");
     if (!info_.spelling) return;
     info_.spelling->is_complete = false;
     info_.spelling->is_open_ended |= info_.spelling->columns.empty();
@@ -86,7 +90,7 @@ class DeferredSource final : public Source {
     }
     const SourceInfo& own = pipe_->info();
     if (own.format == InputFormat::capture)
-      throw InputError(name_ + " is a capture, which must begin within --idle");
+      throw InputError(name_ + " is a capture, which must begin " + wait_of(options_));
     InputLayout layout{layout_.width, std::vector<Slot>(own.columns.size(), kNoSlot), layout_.time};
     for (std::size_t i = 0; i < info_.columns.size(); ++i) {
       if (layout_.columns[i] == kNoSlot && i != info_.time_column) continue;
@@ -159,7 +163,7 @@ std::unique_ptr<Source> FirstRowWatch::open(const SourceOptions& options) && {
   const SourceInfo& info = source->info();
   if (info.time_column && info.columns[*info.time_column].type != Type::timestamp && !options.time.unit &&
       !options.earlier.time_unit) {
-    throw OptionError("no row has come within --idle to show the unit of time column " +
+    throw OptionError("no row has come " + wait_of(options) + " to show the unit of time column " +
                       cite(info.columns[*info.time_column].name) + "; give --time-unit s, ms, us or ns");
   }
   return std::make_unique<DeferredSource>(std::move(source), std::move(*this), options, start.name);

@@ -35,6 +35,7 @@ TextInput::TextInput(StoredInput stored, Content content, const SourceOptions& o
     : stored_(std::move(stored)),
       kind_(content.format),
       bytes_(std::move(content.bytes)),
+      skipped_(options.skipped),
       stored_bytes_(bytes_->progress().total),
       is_later_part_(stored_.has_opening() || stored_.messages) {
   std::vector<std::string>& traits = content.traits;
@@ -50,10 +51,12 @@ TextInput::TextInput(StoredInput stored, Content content, const SourceOptions& o
     info.notes.insert(info.notes.end(), dialect.notes.begin(), dialect.notes.end());
     heading_ = bytes_->seen().substr(0, dialect.data_offset);
     delimiter_ = dialect.delimiter;
+    doubtful_until_ = dialect.doubtful_until;
+    header_advice_ = dialect.header_advice;
     if (!dialect.names.empty()) info.heading = {dialect.names, dialect.delimiter};
     format_ = make_csv_format(std::move(dialect));
   }
-  first_line_ += std::ranges::count(heading_, '\n');
+  first_line_ += skipped_.top + std::ranges::count(heading_, '\n');
   bytes_->skip(heading_.size());
 
   if (!info.dialect.empty()) return;
@@ -79,13 +82,13 @@ CsvDialect TextInput::find_dialect(const SourceOptions& options) {
   return dialect;
 }
 
-Survey TextInput::take_survey(const SourceOptions& options) {
+Survey TextInput::take_survey(const SourceOptions& options, std::size_t sample_bytes) {
   Survey survey = format_->make_survey(options);
   const bool scan_whole = !options.earlier.is_known() &&
                           (options.scan_whole || (options.every_column && has_open_columns(kind_)));
   if (is_live()) bytes_->mark();
   try {
-    sample(survey, scan_whole, options);
+    sample(survey, scan_whole ? std::nullopt : std::optional(sample_bytes), options);
   } catch (const InputError&) {
     // The rows before the damage are still to be delivered, and reading them meets it again.
     if (survey.records() == 0) throw;
@@ -100,7 +103,7 @@ Survey TextInput::take_survey(const SourceOptions& options) {
   return survey;
 }
 
-void TextInput::sample(Survey& survey, bool scan_whole, const SourceOptions& options) {
+void TextInput::sample(Survey& survey, std::optional<std::size_t> enough, const SourceOptions& options) {
   ChunkReader reader(*bytes_, format_->make_cutter(), name());
   if (may_leave_last_line()) reader.leave_unfinished();
   Chunk chunk;
@@ -109,7 +112,7 @@ void TextInput::sample(Survey& survey, bool scan_whole, const SourceOptions& opt
     std::optional<Deadline> deadline = kForever;
     if (is_live()) {
       deadline = pipe.patience(survey, sampled);
-    } else if (sampled >= kSampleBytes && !scan_whole) {
+    } else if (enough && sampled >= *enough) {
       if (survey.records() > 0 && (!survey.lacks_any() || options.earlier.is_known())) deadline.reset();
       survey.narrow();
     }
@@ -139,9 +142,10 @@ Flow TextInput::find_rows(Anchor& start, Deadline deadline) {
 void TextInput::reopen() {
   if (is_later_part_) {
     bytes_ = std::make_unique<Lookahead>(stored_.log ? stored_.log->open() : stored_.open());
+    lines_to_skip_ = skipped_.top;
     return;
   }
-  bytes_ = open_content(stored_.open(), name(), kind_).bytes;
+  bytes_ = open_content(stored_.open(), name(), kind_, skipped_).bytes;
   if (!bytes_->look_at(heading_.size())) {
     bytes_->throw_damage();
     fail_as_changed();
@@ -150,14 +154,15 @@ void TextInput::reopen() {
 }
 
 Flow TextInput::find_top_of_part(Anchor& start, Deadline deadline) {
-  const Flow flow = bytes_->look_further(deadline);
+  Flow flow = skip_lines(*bytes_, lines_to_skip_, deadline);
+  if (flow == Flow::data && bytes_->seen().empty()) flow = bytes_->look_further(deadline);
   if (flow == Flow::idle || flow == Flow::interrupted) return flow;
   constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
   if (bytes_->seen().starts_with(kByteOrderMark)) bytes_->skip(kByteOrderMark.size());
   const std::string_view heading = bytes_->seen().starts_with(heading_) ? heading_ : respelled_header();
   const auto lines = static_cast<std::uint64_t>(std::ranges::count(heading, '\n'));
   bytes_->skip(heading.size());
-  start = {bytes_->offset(), 1 + lines};
+  start = {bytes_->offset(), 1 + skipped_.top + lines};
   return Flow::data;
 }
 

@@ -18,7 +18,7 @@ class TextInput {
   TextInput(StoredInput stored, Content content, const SourceOptions& options, SourceInfo& info);
 
   /// Once, before `rows`. A file is closed afterwards, so that a run may have thousands.
-  Survey take_survey(const SourceOptions& options);
+  Survey take_survey(const SourceOptions& options, std::size_t sample_bytes);
 
   /// Gets to the first row, or to the anchor of the bookmark, and says in `start` where that is. On `data`,
   /// `rows` is the text from there on.
@@ -39,6 +39,13 @@ class TextInput {
 
   [[nodiscard]] const std::string& name() const noexcept { return stored_.name; }
   [[nodiscard]] bool is_live() const noexcept { return stored_.live; }
+  [[nodiscard]] bool is_followed() const noexcept { return stored_.log != nullptr; }
+  [[nodiscard]] SkippedLines skipped() const noexcept { return skipped_; }
+  [[nodiscard]] bool has_heading() const noexcept { return !heading_.empty(); }
+  /// What to do if that line is part of the header. Empty unless it looks so.
+  [[nodiscard]] std::string advice_on_top(std::uint64_t line) const {
+    return line <= doubtful_until_ ? header_advice_ : "";
+  }
   [[nodiscard]] bool was_interrupted() const noexcept { return interrupted_; }
   [[nodiscard]] InputFormat kind() const noexcept { return kind_; }
   [[nodiscard]] const TextFormat& format() const noexcept { return *format_; }
@@ -46,7 +53,7 @@ class TextInput {
 
  private:
   CsvDialect find_dialect(const SourceOptions& options);
-  void sample(Survey& survey, bool scan_whole, const SourceOptions& options);
+  void sample(Survey& survey, std::optional<std::size_t> enough, const SourceOptions& options);
   void reopen();
   Flow find_top_of_part(Anchor& start, Deadline deadline);
   [[nodiscard]] std::string_view respelled_header() const;
@@ -57,7 +64,11 @@ class TextInput {
   InputFormat kind_;
   std::unique_ptr<Lookahead> bytes_;
   std::unique_ptr<TextFormat> format_;
-  std::string heading_;  // What is above the first row.
+  SkippedLines skipped_;
+  std::uint64_t lines_to_skip_ = 0;   // Still, at the top of a later part.
+  std::string heading_;               // What is above the first row, and not skipped.
+  std::uint64_t doubtful_until_ = 0;  // As in CsvDialect, like the next.
+  std::string header_advice_;
   char delimiter_ = ',';
   std::uint64_t first_line_ = 1;
   std::uint64_t stored_bytes_;

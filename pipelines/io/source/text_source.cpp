@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/bytes/ascii.hpp"
 #include "io/bytes/encoding.hpp"
 #include "io/source/message_stream.hpp"
 
@@ -33,11 +34,13 @@ Batch TextSource::read(Deadline deadline) {
       const bool has_rejected = next_rejected_ < chunk_->rejected.size();
       const std::size_t stop = has_rejected ? chunk_->rejected[next_rejected_].rows_before : chunk_->count;
       if (next_row_ < stop) {
+        has_given_row_ = true;
         batch_row_ = std::exchange(next_row_, stop);
         return {Step::rows, chunk_->rows.data() + batch_row_ * conversion_->width, stop - batch_row_};
       }
       if (has_rejected) {
-        rejected_ = &chunk_->rejected[next_rejected_++];
+        rejected_ = &chunk_->rejected[next_rejected_];
+        chunk_->rejected[next_rejected_++].fault.advice = advice_on_edges();
         return {Step::bad_row};
       }
     }
@@ -105,6 +108,33 @@ void TextSource::move_anchor() {
   bookmark->anchor = {chunk_->offset, chunk_line_, chunk_->is_in_array};
   bookmark->steps_given = 0;
   bookmark->lacks_line_end = chunk_->lacks_line_end && !input_.is_compressed();
+}
+
+/// For a bad row that may be part of a header or a trailer.
+std::string TextSource::advice_on_edges() const {
+  constexpr std::size_t kMostEdgeLines = 20;
+  if (input_.messages() != nullptr || chunk_->rejected.size() - next_rejected_ > kMostEdgeLines) return "";
+  if (!has_given_row_) {
+    std::string advice = input_.advice_on_top(origin(0).line);
+    if (!advice.empty() || input_.has_heading() || chunk_->count == 0 || origin(0).line > kMostEdgeLines)
+      return advice;
+    const std::string_view above = chunk_->text().substr(0, chunk_->extents.front().begin);
+    return "if the rows begin further down, give --skip-lines " +
+           std::to_string(chunk_line_ - 1 + std::ranges::count(above, '\n'));
+  }
+  const bool is_near_end = input_.is_live() ? !input_.is_followed() : progress_.bytes >= progress_.total;
+  if (!is_near_end || rejected_->rows_before < chunk_->count || rejected_->fault.wider) return "";
+  std::uint64_t lines = input_.skipped().footer;
+  for (std::string_view rest = chunk_->text().substr(rejected_->extent.begin);
+       !(rest = trimmed(rest)).empty(); ++lines)
+    rest.remove_prefix(std::min(rest.find('\n'), rest.size()));
+  return "if a trailer begins here, give --skip-footer " + std::to_string(lines);
+}
+
+Omissions TextSource::omissions() const {
+  Omissions all = omissions_;
+  if (conversion_) all.repeated_reading = conversion_->times.repeated_reading();
+  return all;
 }
 
 Extent TextSource::extent_of(std::size_t index) const {

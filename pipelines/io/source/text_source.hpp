@@ -25,13 +25,14 @@ class TextSource final : public Source {
   [[nodiscard]] std::optional<std::string_view> spelled(std::size_t index) const override;
   [[nodiscard]] const Fault& fault() const override { return rejected_->fault; }
   [[nodiscard]] Progress progress() const override { return progress_; }
-  [[nodiscard]] Omissions omissions() const override { return omissions_; }
+  [[nodiscard]] Omissions omissions() const override;
   [[nodiscard]] Backlog backlog() const override;
 
  private:
   Flow next_chunk(Deadline deadline);
   Flow start_parsing(Deadline deadline);
   void move_anchor();
+  [[nodiscard]] std::string advice_on_edges() const;
   [[nodiscard]] Extent extent_of(std::size_t index) const;
 
   TextInput input_;
@@ -41,6 +42,7 @@ class TextSource final : public Source {
   std::optional<InputConversion> conversion_;
   std::optional<ParsePool> pool_;  // Only from the first row to the last.
   bool ended_ = false;
+  bool has_given_row_ = false;
   Progress progress_;
   Omissions omissions_;
 

@@ -11,20 +11,15 @@
 namespace weir::detail {
 namespace {
 
-std::string schema_option(const std::string& name, Type type) {
-  const bool is_plain = name.find_first_of(", \t") == std::string::npos;
-  return "--schema '" + escaped(is_plain ? name : "`" + name + "`") + " " + name_of(type) + "'";
-}
-
 Fault fault_in(const ColumnBinding& binding, std::string_view text, const std::string& objection) {
   return {binding.name, cite(text) + " " + objection, std::nullopt};
 }
 
 /// For a value that the column's type cannot hold and `roomier` can.
-Fault misfit(const ColumnBinding& binding, std::string_view text, const std::string& objection,
-             Type roomier) {
+Fault misfit(const ColumnBinding& binding, std::string_view text, const std::string& objection, Type roomier,
+             bool is_code = false) {
   Fault fault = fault_in(binding, text, objection);
-  if (binding.inferred && (roomier != Type::text || binding.may_be_text)) {
+  if (binding.inferred && (roomier != Type::text || binding.may_be_text || is_code)) {
     fault.cause += "; to accept it, give " + schema_option(binding.name, roomier);
     fault.wider = Column{binding.name, roomier};
   }
@@ -55,27 +50,34 @@ std::optional<Fault> store_boolean(const ColumnBinding& binding, std::string_vie
 std::optional<Fault> store_decimal(const ColumnBinding& binding, std::string_view text,
                                    const ParsedNumber& number, Word* row, TextBuffer& long_text) {
   const auto numeral = Numeral::of(number.plain);
-  if (!numeral) return fault_in(binding, text, "is not a decimal");
+  if (!numeral) return misfit(binding, text, "is not a decimal", Type::real);
   // Only a type that the user chose may round. The format's own gives way to one with more places.
   constexpr int kRoomyScale = 18;
   const auto places =
       static_cast<std::int64_t>(numeral->fraction.find_last_not_of('0') + 1) - numeral->exponent;
-  if (binding.inferred && binding.type.scale < kRoomyScale && places > binding.type.scale)
+  if (binding.inferred && !binding.is_exact_time && binding.type.scale < kRoomyScale &&
+      places > binding.type.scale)
     return misfit(binding, text, "has too many places for a " + name_of(binding.type),
                   Type::wide_decimal(kRoomyScale));
   const auto units = numeral->units(binding.type.scale);
   if (!units) return fault_in(binding, text, "has more than 38 digits as a " + name_of(binding.type));
   const auto word = word_for_units(binding.type, *units, long_text);
   if (!word) {
-    return fault_in(binding, text,
-                    "is too large for a " + name_of(binding.type) + "; declare it as a " +
-                        name_of(Type::wide_decimal(binding.type.scale)));
+    const Type wide = Type::wide_decimal(binding.type.scale);
+    const std::string objection = "is too large for a " + name_of(binding.type);
+    return binding.inferred ? misfit(binding, text, objection, wide)
+                            : fault_in(binding, text, objection + "; declare it as a " + name_of(wide));
   }
   row[binding.slot] = *word;
   return std::nullopt;
 }
 
 }  // namespace
+
+std::string schema_option(const std::string& name, Type type) {
+  const bool is_plain = name.find_first_of(", \t") == std::string::npos;
+  return "--schema '" + escaped(is_plain ? name : "`" + name + "`") + " " + name_of(type) + "'";
+}
 
 std::optional<Fault> CellConverter::store(const ColumnBinding& binding, Cell cell, Decimals decimals,
                                           Word* row, TextBuffer& long_text) {
@@ -86,10 +88,12 @@ std::optional<Fault> CellConverter::store(const ColumnBinding& binding, Cell cel
     return std::nullopt;
   }
   const std::string_view value = trimmed(text);
-  if (value.empty() || (!is_digit(value.front()) && spells_null(value))) {
-    if (binding.is_clock) return Fault{binding.name, "the time is missing", std::nullopt};
-    set_null(row, binding.slot);
-    return std::nullopt;
+  if (value.empty() ||
+      (!is_digit(value.front()) && (spells_null(value) || (value == "-" && binding.type.is_number())))) {
+    if (!binding.is_only_clock) set_null(row, binding.slot);
+    if (!binding.is_clock) return std::nullopt;
+    return Fault{
+        .column = binding.name, .cause = "the time is missing", .wider = {}, .lacks_only_time = true};
   }
   if (binding.type == Type::boolean) return store_boolean(binding, value, row);
   if (binding.type == Type::timestamp) return store_timestamp(binding, value, row);
@@ -104,15 +108,23 @@ std::optional<Fault> CellConverter::store_number(const ColumnBinding& binding, s
     return fault_in(binding, text,
                     "may have a decimal comma or a thousands comma; give --decimal-mark , or .");
   }
+  if (const char mark = binding.marks.in(decimals) != '\0' ? decimal_mark_in(text, decimals) : '\0';
+      mark != '\0' && mark != binding.marks.in(decimals)) {
+    return fault_in(binding, text,
+                    std::string("has a decimal ") + (mark == ',' ? "comma" : "point") +
+                        ", unlike other values of its column; if the other mark parts thousands, give " +
+                        "--decimal-mark " + mark);
+  }
   if (binding.is_clock) {
-    const std::optional<Time> time = scale_decimal(number.plain, plan_.time_unit);
-    if (!time || !is_event_time(*time)) return fault_in(binding, text, plan_.times.objection(number.plain));
-    row[plan_.time_slot] = word_of(*time);
-    if (binding.is_only_clock) return std::nullopt;
+    std::optional<Fault> fault = store_time(binding, text, number, row);
+    if (fault || binding.is_only_clock) return fault;
   }
 
   if (binding.type.is_decimal()) return store_decimal(binding, text, number, row, long_text);
   if (binding.type == Type::real) {
+    if (binding.may_be_code &&
+        (number.kind == NumberKind::padded || is_padded_decimal(number) || is_beyond_double(number)))
+      return misfit(binding, text, "would not be the same as a double", Type::text, true);
     row[binding.slot] = word_of(number.real);
   } else if (number.kind == NumberKind::padded && binding.may_be_text) {
     return misfit(binding, text, "would lose its leading zeros as a number", Type::text);
@@ -121,8 +133,26 @@ std::optional<Fault> CellConverter::store_number(const ColumnBinding& binding, s
   } else if (const auto value = whole_value(number)) {
     row[binding.slot] = word_of(*value);
   } else {
-    return misfit(binding, text, "is not a long", Type::real);
+    return misfit(binding, text, "is not a long",
+                  binding.has_long_integers && binding.may_be_text ? Type::text : Type::real);
   }
+  return std::nullopt;
+}
+
+std::optional<Fault> CellConverter::store_time(const ColumnBinding& binding, std::string_view text,
+                                               const ParsedNumber& number, Word* row) const {
+  const std::optional<Time> time = scale_decimal(number.plain, plan_.time_unit);
+  if (plan_.is_unit_inferred && time && (*time < kEarliestEvident || *time > kLatestEvident)) {
+    if (const auto unit = evident_unit(number.plain); unit && unit != plan_.time_unit) {
+      return fault_in(binding, text,
+                      "is a time in " + std::string(name_of_time_unit(*unit)) +
+                          ", and the unit of the others is " +
+                          std::string(name_of_time_unit(plan_.time_unit)) +
+                          "; to read each in its own, give " + schema_option(binding.name, Type::timestamp));
+    }
+  }
+  if (!time || !is_event_time(*time)) return fault_in(binding, text, plan_.times.objection(number.plain));
+  row[plan_.time_slot] = word_of(*time);
   return std::nullopt;
 }
 

@@ -3,11 +3,15 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "io/table/cell.hpp"
+#include "io/table/cell_rewrites.hpp"
+#include "io/table/column_marks.hpp"
 #include "io/table/number.hpp"
 #include "io/table/source.hpp"
+#include "io/time/epoch.hpp"
 #include "io/time/time_parser.hpp"
 
 namespace weir::detail {
@@ -22,6 +26,14 @@ struct ColumnBinding {
   bool inferred = false;
   bool may_be_text = false;  ///< The query would also run if the column were text.
   std::string name;
+  /// It is of decimals, and should become text if it turns out to hold one that a double would change.
+  bool may_be_code = false;
+  bool is_key = false;
+  bool is_exact_time = false;      ///< A decimal whose last digit is the nanosecond, to which it rounds.
+  bool has_long_integers = false;  ///< So a decimal among them must not make it a double.
+  ColumnMarks marks{};
+  bool is_coarse_time = false;  ///< See `CellRewrites::coarser_by`.
+  bool is_time_of_day = false;  ///< It fills no slot, and is joined to the clock's cell.
 };
 
 /// All that turns one input's records into rows.
@@ -39,7 +51,28 @@ struct InputConversion {
   Time time_unit = 1;
   Decimals decimals = Decimals::point;
   TimeParser times;
+  CellRewrites rewrites{};
+  std::uint32_t coarse_spelled_column = SpelledValue::kByName;
+  bool is_unit_inferred = false;  ///< Then a time that is evidently in another unit is bad.
+
+  /// The times that need no check of their unit or their range.
+  [[nodiscard]] Time least_sure_time() const noexcept {
+    return is_unit_inferred ? kEarliestEvident : kDawn + 1;
+  }
+  [[nodiscard]] Time most_sure_time() const noexcept { return is_unit_inferred ? kLatestEvident : kLastTime; }
 };
+
+/// A row is known by its first fault.
+inline void add_fault(std::optional<Fault>& first, Fault fault) {
+  if (first) {
+    first->lacks_only_time = false;
+  } else {
+    first = std::move(fault);
+  }
+}
+
+/// "--schema 'px double'".
+std::string schema_option(const std::string& name, Type type);
 
 class CellConverter {
  public:
@@ -52,6 +85,8 @@ class CellConverter {
  private:
   std::optional<Fault> store_number(const ColumnBinding& binding, std::string_view text, Decimals decimals,
                                     Word* row, TextBuffer& long_text);
+  std::optional<Fault> store_time(const ColumnBinding& binding, std::string_view text,
+                                  const ParsedNumber& number, Word* row) const;
   std::optional<Fault> store_timestamp(const ColumnBinding& binding, std::string_view text, Word* row) const;
 
   const InputConversion& plan_;

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "io/table/cell_rewrites.hpp"
 #include "io/table/source.hpp"
 
 namespace weir::detail {
@@ -26,7 +27,10 @@ struct RejectedRecord {
 /// The records of a chunk as spelled rows.
 class SpelledRecords {
  public:
-  void clear() noexcept {
+  /// Values are kept as `rewrites` leaves them, so that a replay needs no options. It outlives the records.
+  void start(const CellRewrites& rewrites, std::uint32_t coarse_column) noexcept {
+    rewrites_ = &rewrites;
+    coarse_column_ = coarse_column;
     values_.clear();
     starts_.clear();
   }
@@ -34,6 +38,8 @@ class SpelledRecords {
   /// In order: each record, and then its values.
   void add_record(Extent extent) { starts_.push_back({extent.begin, values_.size()}); }
   void add_value(SpelledValue value, Cell cell) {
+    if (rewrites_->any() && value.style.kind == ValueStyle::scalar)
+      cell = rewrites_->apply(cell, rewrites_->coarser_by > 0 && value.column == coarse_column_, rewritten_);
     value.text = decode_cell(cell, decoded_);
     if (value.text.empty() && cell.quoting == Quoting::none) value.style.kind = ValueStyle::null;
     value.style.in_string = cell.is_json_string();
@@ -56,6 +62,9 @@ class SpelledRecords {
     std::size_t in_values;
   };
 
+  const CellRewrites* rewrites_ = nullptr;
+  std::uint32_t coarse_column_ = SpelledValue::kByName;
+  std::string rewritten_;
   std::string values_;
   std::vector<Start> starts_;
   std::string decoded_;

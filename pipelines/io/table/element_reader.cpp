@@ -66,7 +66,8 @@ std::optional<Fault> ElementReader::take_next(Word* row, TextBuffer& long_text) 
   for (std::size_t i = 0; i < parts_.size(); ++i) {
     const ColumnBinding& binding = plan_.bindings[i];
     row[binding.slot - binding.slot % kFlagsEvery] &= ~(Word{1} << (binding.slot % kFlagsEvery));
-    std::optional<Fault> fault = converter_.store(binding, parts_[i].cell, Decimals::point, row, long_text);
+    const Cell cell = plan_.rewrites.apply(parts_[i].cell, false, key_);
+    std::optional<Fault> fault = converter_.store(binding, cell, Decimals::point, row, long_text);
     if (fault && !first) first = std::move(fault);
   }
   if (first) first->cause = "in element " + std::to_string(taken_) + ", " + first->cause;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cmath>
 
 #include "io/bytes/ascii.hpp"
 
@@ -108,6 +109,24 @@ ParsedNumber parse_number(std::string_view text, Decimals decimals, std::string&
     if (c != grouping) scratch += c == mark ? '.' : c;
   }
   return parse_plain(scratch);
+}
+
+bool is_padded_decimal(const ParsedNumber& number) noexcept {
+  const std::string_view digits = unsigned_part(number.plain);
+  return number.kind == NumberKind::real && digits.size() > 1 && digits[0] == '0' && is_digit(digits[1]);
+}
+
+bool is_beyond_double(const ParsedNumber& number) noexcept {
+  constexpr std::int64_t kMostExact = std::int64_t{1} << 53U;
+  if (number.kind == NumberKind::integer) return number.integer > kMostExact || number.integer < -kMostExact;
+  if (number.kind != NumberKind::real) return number.kind == NumberKind::oversized;
+  return std::isinf(number.real) ||
+         (number.real == 0 && number.plain.find_first_of("123456789") < number.plain.find_first_of("eE"));
+}
+
+char decimal_mark_in(std::string_view text, Decimals decimals) {
+  if (decimals == Decimals::point || text.find_first_of(".,") == std::string_view::npos) return '\0';
+  return decimal_mark_of(unsigned_part(text), decimals);
 }
 
 char evident_decimal_mark(std::string_view text) {

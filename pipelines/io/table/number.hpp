@@ -32,8 +32,17 @@ struct ParsedNumber {
   std::string_view plain;  ///< With no grouping, and a point for the decimal mark.
 };
 
+/// Whether it is a decimal with leading zeros, such as 007.10, which is more likely a code.
+bool is_padded_decimal(const ParsedNumber& number) noexcept;
+
+/// Whether a double would make it another number: an integer of over 53 bits, or digits such as 1234e567.
+bool is_beyond_double(const ParsedNumber& number) noexcept;
+
 /// `plain` may point into `scratch`.
 ParsedNumber parse_number(std::string_view text, Decimals decimals, std::string& scratch);
+
+/// The decimal mark by which `parse_number` reads a number. 0 if it shows none, or if there is no choice.
+char decimal_mark_in(std::string_view text, Decimals decimals);
 
 /// The decimal mark, if `text` is a number that only one of '.' and ',' makes sense of; otherwise 0.
 char evident_decimal_mark(std::string_view text);

@@ -58,6 +58,15 @@ struct RealShortcut {
   }
 };
 
+/// For a column that leading zeros would show to be of codes.
+struct UnpaddedRealShortcut {
+  RealShortcut real;
+
+  bool operator()(Cell cell, Word* row) const noexcept {
+    return (cell.data[0] != '0' || cell.size == 1 || cell.data[1] == real.mark) && real(cell, row);
+  }
+};
+
 struct DecimalShortcut {
   Slot slot;
   char mark;
@@ -87,12 +96,14 @@ struct TextShortcut {
 struct ClockSlot {
   Slot slot;
   Time unit;
+  Time least;
+  Time most;
 
   bool store(std::int64_t count, Time scale, Word* row) const noexcept {
     Time time = 0;
     const bool wrapped = __builtin_mul_overflow(count, scale, &time);
     row[slot] = word_of(time);
-    return !wrapped && time > kDawn && time <= kLastTime;
+    return !wrapped && time >= least && time <= most;
   }
 };
 
@@ -119,6 +130,16 @@ struct RealClockShortcut {
   }
 };
 
+/// Its scale has all the digits of the unit, so its units are nanoseconds.
+struct DecimalClockShortcut {
+  DecimalShortcut decimal;
+  ClockSlot clock;
+
+  bool operator()(Cell cell, Word* row) const noexcept {
+    return decimal(cell, row) && clock.store(integer_of(row[decimal.slot]), 1, row);
+  }
+};
+
 struct TimestampShortcut {
   Slot slot;
   Slot time_slot;  // `slot` again if this is not the clock.
@@ -142,11 +163,12 @@ void RowBuilder::start(Chunk& chunk) {
   chunk.long_text.clear();
   chunk.rejected.clear();
   chunk.omissions = {};
-  chunk.spelled.clear();
+  chunk.spelled.start(plan_.rewrites, plan_.coarse_spelled_column);
 }
 
 void RowBuilder::add(const PlainRecords& records) {
   flush();
+  if (plan_.rewrites.any()) return hold(records);
   const auto [text, ends, width, count] = records;
   Word* const rows = make_rows(count);
   for (const ColumnBinding& binding : plan_.bindings) {
@@ -162,6 +184,37 @@ void RowBuilder::add(const PlainRecords& records) {
   keep_good_rows(count);
 }
 
+void RowBuilder::hold(const PlainRecords& records) {
+  const auto [text, ends, width, count] = records;
+  Cell* held = held_cells_.data();
+  for (const ColumnBinding& binding : plan_.bindings) {
+    const auto copy = [&](auto cells) { std::generate_n(held, records.count, [&] { return cells.next(); }); };
+    binding.field + 1 == width ? copy(PlainCells<true>{text, ends + binding.field, width})
+                               : copy(PlainCells<false>{text, ends + binding.field, width});
+    held += kMostRecords;
+  }
+  const std::uint32_t* line_feed = ends - 1;
+  for (held_ = 0; held_ < count; line_feed += width)
+    held_extents_[held_++] = {*line_feed + 1, line_feed[width]};
+  flush();
+}
+
+/// The time of day is bound before the clock.
+void RowBuilder::rewrite_held(std::size_t count) {
+  rewritten_.resize(2 * kMostRecords);
+  const Cell* times_of_day = nullptr;
+  Cell* cells = held_cells_.data();
+  for (const ColumnBinding& binding : plan_.bindings) {
+    for (std::size_t i = 0; i < count; ++i) {
+      cells[i] = plan_.rewrites.apply(cells[i], binding.is_coarse_time, rewritten_[i]);
+      if (binding.is_clock && times_of_day != nullptr)
+        cells[i] = plan_.rewrites.join(cells[i], times_of_day[i], rewritten_[kMostRecords + i]);
+    }
+    if (binding.is_time_of_day) times_of_day = cells;
+    cells += kMostRecords;
+  }
+}
+
 void RowBuilder::reject(Extent extent, Fault fault) {
   flush();
   chunk_->rejected.push_back({chunk_->count, extent, std::move(fault)});
@@ -170,8 +223,10 @@ void RowBuilder::reject(Extent extent, Fault fault) {
 void RowBuilder::flush() {
   const std::size_t count = std::exchange(held_, 0);
   if (count == 0) return;
+  if (plan_.rewrites.any()) rewrite_held(count);
   Word* const rows = make_rows(count);
   for (std::size_t i = 0; i < plan_.bindings.size(); ++i) {
+    if (plan_.bindings[i].is_time_of_day) continue;
     convert_column(plan_.bindings[i], HeldCells{&held_cells_[i * kMostRecords]}, rows, count);
   }
   std::copy_n(held_extents_.begin(), count, &chunk_->extents[chunk_->count]);
@@ -198,21 +253,27 @@ template <class Cells>
 void RowBuilder::convert_column(const ColumnBinding& binding, Cells cells, Word* rows, std::size_t count) {
   const auto convert_with = [&](auto shortcut) { convert_cells(binding, cells, shortcut, rows, count); };
   const Slot slot = binding.slot;
-  const char mark = plan_.decimals == Decimals::comma ? ',' : '.';
-  const ClockSlot clock{binding.is_clock ? plan_.time_slot : slot, plan_.time_unit};
+  // No cell has a line feed, so where the column's mark is not the usual one, only integers are quick.
+  const char mark = binding.marks.are_unusual() ? '\n' : plan_.decimals == Decimals::comma ? ',' : '.';
+  const ClockSlot clock{binding.is_clock ? plan_.time_slot : slot, plan_.time_unit, plan_.least_sure_time(),
+                        plan_.most_sure_time()};
   switch (binding.type.kind) {
     case TypeKind::integer:
       return binding.is_clock ? convert_with(IntegerClockShortcut{slot, clock})
                               : convert_with(IntegerShortcut{slot});
     case TypeKind::real:
+      if (binding.may_be_code && binding.is_key) return convert_with(UnpaddedRealShortcut{{slot, mark}});
       return binding.is_clock ? convert_with(RealClockShortcut{slot, mark, clock})
                               : convert_with(RealShortcut{slot, mark});
     case TypeKind::text: return convert_with(TextShortcut{slot, &chunk_->long_text});
     case TypeKind::timestamp: return convert_with(TimestampShortcut{slot, clock.slot, &plan_.times});
     case TypeKind::decimal:
     case TypeKind::wide_decimal:
-      if (binding.is_clock) break;
-      return convert_with(DecimalShortcut{slot, mark, QuickDecimal(binding.type)});
+      if (!binding.is_clock) return convert_with(DecimalShortcut{slot, mark, QuickDecimal(binding.type)});
+      if (binding.type.may_point() || binding.type.scale > kNarrowDigits ||
+          integer_of(swar::kPowersOfTen[binding.type.scale]) != plan_.time_unit)
+        break;
+      return convert_with(DecimalClockShortcut{{slot, mark, QuickDecimal(binding.type)}, clock});
     case TypeKind::boolean: break;
   }
   convert_with([](Cell, Word*) { return false; });
@@ -238,7 +299,7 @@ template <class Cells, class Shortcut>
   if (!fault) return;
   faults_.resize(kMostRecords);
   std::optional<Fault>& first = faults_[(row - rows) / plan_.width];
-  if (!first) first = std::move(fault);
+  add_fault(first, std::move(*fault));
 }
 
 void RowBuilder::keep_good_rows(std::size_t count) {
@@ -252,8 +313,7 @@ void RowBuilder::keep_good_rows(std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) {
     const Extent extent = chunk.extents[first + i];
     if (faults_[i]) {
-      const Time time = integer_of(chunk.rows[(first + i) * width + plan_.time_slot]);
-      if (plan_.time_slot != kNoSlot && time != kDawn) faults_[i]->time = time;
+      faults_[i]->take_from({&chunk.rows[(first + i) * width], width}, plan_.time_slot);
       chunk.rejected.push_back({chunk.count, extent, std::move(*faults_[i])});
       continue;
     }

@@ -41,6 +41,8 @@ class RowBuilder {
 
  private:
   void flush();
+  void hold(const PlainRecords& records);
+  void rewrite_held(std::size_t count);
 
   template <class Cells>
   void convert_column(const ColumnBinding& binding, Cells cells, Word* rows, std::size_t count);
@@ -58,6 +60,7 @@ class RowBuilder {
   std::size_t held_ = 0;
   std::vector<Cell> held_cells_;  // kMostRecords for each binding.
   std::array<Extent, kMostRecords> held_extents_;
+  std::vector<std::string> rewritten_;  // What held cells point into, if they were changed.
 
   std::vector<std::optional<Fault>> faults_;  // By record; empty while all are good.
 };

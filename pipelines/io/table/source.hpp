@@ -19,8 +19,10 @@
 
 #include "io/bytes/byte_stream.hpp"
 #include "io/bytes/errors.hpp"
+#include "io/bytes/line_skipping.hpp"
 #include "io/table/spelling.hpp"
 #include "io/time/time_options.hpp"
+#include "rows/column_uses.hpp"
 #include "rows/layout.hpp"
 #include "rows/unnest.hpp"
 
@@ -108,8 +110,11 @@ struct SourceOptions {
   std::optional<char> delimiter;       ///< Detected if absent.
   std::optional<char> decimal_mark;    ///< '.' or ','; detected if absent.
   std::optional<std::string> pattern;  ///< For each line. Its named groups are the columns.
+  std::vector<std::string> nulls;      ///< More spellings of null, in columns of any type.
+  SkippedLines skipped;
 
   std::optional<std::string> time_column;  ///< The clock.
+  std::optional<std::string> time_of_day;  ///< Its second column, if that has only the date.
   /// A column that holds times but is not the clock; it gives `time_unit` when the clock does not.
   std::optional<std::string> time_hint;
   bool hint_keeps_type = false;    ///< Otherwise its text is read as times.
@@ -125,6 +130,7 @@ struct SourceOptions {
   std::optional<std::vector<std::string>> amounts;
   std::vector<std::string>
       texts;  ///< Those that are used as text. Digits are then text, unless they are amounts.
+  ColumnUses column_uses;
   /// Each way in which the query reads the input, if any of them has UNNEST. Captures with fixed types ignore
   /// it.
   std::vector<Unnesting> unnestings;
@@ -166,6 +172,8 @@ struct SourceInfo {
   /// Its type is `timestamp` if times are text; a number keeps its own type and unit.
   std::optional<std::size_t> time_column;
   std::optional<Time> time_unit;  ///< Nanoseconds in one unit of a numeric time, given or inferred.
+  std::optional<std::string> time_of_day{};  ///< The column that was joined to the dates of `time_column`.
+  std::string time_zone{};                   ///< Of times that name none, as given or recorded.
 
   std::vector<std::string> notes;  ///< One line each, on what was inferred that the user should know.
   bool live = false;               ///< Some input is a pipe or a terminal: `read` may wait.
@@ -195,6 +203,18 @@ struct Fault {
   std::optional<Column> wider;
   /// The row's time, if it has one and the fault is in a value.
   std::optional<Time> time{};
+  /// What may mend it if it is no row at all. It can depend on how the input arrived, so lists leave it out.
+  std::string advice{};
+  bool lacks_only_time = false;
+  /// Then its words, with the time kDawn, unless the source cannot give them. Its text lasts as a batch's
+  /// does.
+  std::vector<Word> timeless_row{};
+
+  /// Once each value of `row` has been converted, or has failed.
+  void take_from(std::span<const Word> row, Slot time_slot) {
+    if (time_slot != kNoSlot && integer_of(row[time_slot]) != kDawn) time = integer_of(row[time_slot]);
+    if (lacks_only_time) timeless_row.assign(row.begin(), row.end());
+  }
 };
 
 /// What a feed of binary messages held besides its rows, or lacked.
@@ -227,6 +247,7 @@ struct Omissions {
   std::uint64_t unsorted_rows = 0;
   Time worst_delay = 0;
   std::uint64_t waiting_rows = 0;
+  std::optional<Time> repeated_reading{};  ///< As TimeParser gives it.
 
   void add(const Omissions& later) {
     blank_rows += later.blank_rows;
@@ -235,6 +256,7 @@ struct Omissions {
     unsorted_rows += later.unsorted_rows;
     worst_delay = std::max(worst_delay, later.worst_delay);
     waiting_rows += later.waiting_rows;
+    if (!repeated_reading) repeated_reading = later.repeated_reading;
   }
 };
 

@@ -33,12 +33,10 @@ std::optional<Time> scale_decimal(std::string_view text, Time unit) noexcept {
 }
 
 std::optional<Time> evident_unit(std::string_view text) noexcept {
-  constexpr Int128 kEarliest = Int128{473'385'600} * kSecond;
-  constexpr Int128 kLatest = Int128{4'197'052'799} * kSecond;
   const Int128 count = scale_decimal(text, 1).value_or(0);
   for (const TimeUnit& unit : kTimeUnits) {
     const Int128 time = count * unit.nanoseconds;
-    if (time >= kEarliest && time <= kLatest) return unit.nanoseconds;
+    if (time >= kEarliestEvident && time <= kLatestEvident) return unit.nanoseconds;
   }
   return std::nullopt;
 }

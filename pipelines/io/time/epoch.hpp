@@ -26,6 +26,10 @@ constexpr bool is_event_time(Int128 time) noexcept { return time > kDawn && time
 /// zero. Too large a result saturates. Absent if `text` is not a decimal.
 std::optional<Time> scale_decimal(std::string_view text, Time unit) noexcept;
 
+/// The first second of 1985, and the last of 2102.
+inline constexpr Time kEarliestEvident = 473'385'600 * kSecond;
+inline constexpr Time kLatestEvident = 4'197'052'799 * kSecond;
+
 /// The unit in which `text` is a date from 1985 to 2102. No number is that in two units.
 std::optional<Time> evident_unit(std::string_view text) noexcept;
 

@@ -27,6 +27,7 @@ class TypedSource final : public Source {
   TypedSource(std::unique_ptr<TypedReader> reader, std::vector<Column> columns, const SourceOptions& options)
       : reader_(std::move(reader)), info_(reader_->info()), given_(std::move(columns)), time_(options.time) {
     info_.columns = given_;
+    info_.time_zone = time_.zone;
     if (options.time_column) {
       choose_clock(*options.time_column);
     } else if (options.guess_time_column && !is_capture()) {
@@ -243,6 +244,13 @@ class TypedSource final : public Source {
                 is_null(row, clock_slot_) ? "the time is missing"
                                           : "'" + printable(text) + "' " + parser_->objection(text),
                 {}};
+      if (is_null(row, clock_slot_) && layout_.time != kNoSlot && always_null_.empty() &&
+          widened_slots_.empty()) {
+        fault_.timeless_row.assign(row, row + layout_.width);
+        fault_.timeless_row[layout_.time] = word_of(kDawn);
+        fault_.timeless_row[layout_.time - layout_.time % kFlagsEvery] &=
+            ~(Word{1} << layout_.time % kFlagsEvery);
+      }
       return false;
     }
     if (column.type == Type::timestamp) row[clock_slot_] = word_of(*time);

@@ -177,8 +177,8 @@ TEST(SeveralFiles, WithNoClockAreReadInTurn) {
 
 TEST(SeveralFiles, MustAgreeOnTheClock) {
   const StoredInput seconds = file_of("ts\n1711377001\n1711377002\n", "a");
-  EXPECT_THAT(read_all({seconds, file_of("ts\n1711377001000\n", "b")}, With().clock("ts")).back(),
-              HasSubstr("b: times such as '1711377001000' are not in s"));
+  EXPECT_THAT(read_all({seconds, file_of("ts\n34200\n", "b")}, With().clock("ts")).back(),
+              HasSubstr("b: times such as '34200' are not in s"));
   EXPECT_THAT(read_all({seconds, file_of("at\n1\n", "b")}, With().clock("ts")).back(),
               HasSubstr("b has no column 'ts'"));
 }

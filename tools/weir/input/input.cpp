@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "console.hpp"
+#include "io/output/numbers.hpp"
 #include "io/source/named_inputs.hpp"
 #include "query/parse/diagnostics.hpp"
 #include "stream/disorder.hpp"
@@ -107,6 +108,10 @@ CaptureHeader Input::capture_header() const {
   // A run that only records should not replay to nothing, nor any to a terminal as binary.
   if (settings.format == OutputFormat::none || settings.has_arrow_output()) header.settings.erase("format");
   if (settings.saves_on_stop) header.settings.erase("on-stop");
+  for (const InputPart& part : parts) {
+    if (const auto& column = part.source->info().time_of_day)
+      header.settings.emplace(kTimeOfDaySetting, *column);
+  }
   if (first_stream().settings.system_time) header.settings.emplace("time", "system");
   return header;
 }
@@ -142,6 +147,16 @@ void Input::warn_of_late_key() const {
            : ", and any other that the first rows of the pipe lacked; name such keys in --schema"));
 }
 
+void Input::warn_of_repeated_time() const {
+  const std::optional<Time> reading = source->omissions().repeated_reading;
+  if (!reading || std::exchange(warned_of_repeated_time, true)) return;
+  std::string local = time_text(*reading, {});
+  local.pop_back();  // It is not in UTC.
+  console::warning("the local time " + local +
+                   " came twice, as the clocks went back; each time in a repeated hour " +
+                   "is read as the first of the two, so give such times an offset");
+}
+
 void Input::show_omissions() const {
   warn_of_late_key();
   const Omissions all = source->omissions();
@@ -160,6 +175,7 @@ void Input::show_omissions() const {
   if (feed.other_records > 0)
     console::note("skipped " + counted(feed.other_records, "record") +
                   " of other kinds than trades, quotes, orders and bars");
+  warn_of_repeated_time();
   if (all.unsorted_rows > 0) {
     console::warning(counted(all.unsorted_rows, "row") +
                      " came too late for --reorder, and stayed out of order; " +

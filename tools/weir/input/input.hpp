@@ -47,6 +47,7 @@ struct Input {
   std::string recalled{};   ///< The options that came from a capture, as a command line would spell them.
   int most_partitions = 0;  ///< Of any topic among the inputs.
   mutable bool warned_of_late_key = false;
+  mutable bool warned_of_repeated_time = false;
 
   /// Takes a capture's options where the command line is silent.
   void recall(const CaptureHeader::Settings& recorded);
@@ -80,6 +81,8 @@ struct Input {
   void show_notes() const;
   /// Once, as soon as `select *` has left out a key.
   void warn_of_late_key() const;
+  /// Once, as soon as a local time has been read that the clocks showed twice.
+  void warn_of_repeated_time() const;
   /// What reading passed over, besides bad rows. Ask once it is over.
   void show_omissions() const;
 };

@@ -4,9 +4,11 @@
 #include <map>
 #include <utility>
 
+#include "console.hpp"
 #include "input/bare_names.hpp"
 #include "input/binary_formats.hpp"
 #include "input/input.hpp"
+#include "io/bytes/ascii.hpp"
 #include "io/capture/capture_source.hpp"
 #include "io/source/message_stream.hpp"
 #include "io/source/named_inputs.hpp"
@@ -25,7 +27,23 @@ bool same_name(const std::string& left, const std::string& right) {
   return find_column({&column, 1}, right).has_value();
 }
 
+/// --time DATE,TIME, unless the query shows that to be the name of one column.
+void split_time_option(SourceOptions& options, const QueryOutline& query) {
+  const std::string given = options.time_column.value_or("");
+  const std::size_t comma = given.find(',');
+  const auto is_whole = [&](const std::string& name) { return same_name(name, given); };
+  if (comma == given.npos || std::ranges::any_of(query.columns, is_whole)) return;
+  options.time_column = trimmed(std::string_view(given).substr(0, comma));
+  options.time_of_day = trimmed(std::string_view(given).substr(comma + 1));
+}
+
 void choose_clock(SourceOptions& options, const Settings& settings, const QueryOutline& query) {
+  split_time_option(options, query);
+  if (query.time_of_day) {
+    if (settings.system_time || (options.time_of_day && !same_name(*options.time_of_day, *query.time_of_day)))
+      throw OptionError("--time and DESCRIPTOR name different clocks; leave out --time");
+    options.time_of_day = query.time_of_day;
+  }
   const std::optional<std::string>& clock = clock_of(query);
   if (!clock) return;
   if (settings.system_time) {
@@ -39,7 +57,7 @@ void choose_clock(SourceOptions& options, const Settings& settings, const QueryO
 }
 
 std::unique_ptr<Source> add_system_clock(std::unique_ptr<Source> source, const QueryOutline& query,
-                                         bool recorded) {
+                                         bool recorded, Time start) {
   const SourceInfo& info = source->info();
   const std::optional<std::string>& clock = clock_of(query);
   const auto column = clock ? find_column(info.columns, *clock) : std::nullopt;
@@ -56,7 +74,8 @@ std::unique_ptr<Source> add_system_clock(std::unique_ptr<Source> source, const Q
         "system time");
   }
   return with_system_clock(std::move(source),
-                           {clock, query.needs_clock || clock || query.streams.size() > 1, recorded});
+                           {clock, query.needs_clock || clock || query.streams.size() > 1, recorded,
+                            query.eager_period ? std::optional(start) : std::nullopt});
 }
 
 std::unique_ptr<Source> add_reorder(std::unique_ptr<Source> source, const Settings& settings,
@@ -87,7 +106,13 @@ class Opener {
   }
 
   Input open() && {
-    if (merge_.idle && !is_alone()) await_first_rows(*merge_.idle);
+    if (input_.settings.system_time && input_.query.eager_period) {
+      // A feed that never speaks is just what such a window is to report.
+      await_first_rows(*input_.query.eager_period - (system_time() - plan_.started),
+                       std::chrono::steady_clock::now());
+    } else if (merge_.idle && !is_alone()) {
+      await_first_rows(*merge_.idle, std::nullopt);
+    }
     open_parts();
     input_.recall(*recorded_);
     if (!keeps_recorded_order()) plan_.order.reset();
@@ -154,11 +179,11 @@ class Opener {
     return options;
   }
 
-  /// A pipe's types are best told from its rows, so the wait for them begins only once some stream has one.
-  void await_first_rows(Time idle) {
+  /// A pipe's types are best told from its rows, so the wait for them begins only once some stream has one,
+  /// unless `first_came` is given.
+  void await_first_rows(Time idle, std::optional<Deadline> first_came) {
     using std::chrono::steady_clock;
     constexpr std::chrono::milliseconds kTurn{5};
-    std::optional<Deadline> first_came;
     for (const PlannedInput& planned : plan_.inputs) {
       if (planned.is_lookup) continue;
       if (planned.files.size() == 1 && planned.files.front().live && !planned.files.front().has_opening() &&
@@ -254,9 +279,14 @@ class Opener {
             "that column with --time COL");
       }
       if (settings.system_time) {
-        source = add_system_clock(std::move(source), query, was_on_system_clock());
+        source = add_system_clock(std::move(source), query, was_on_system_clock(), plan_.started);
       } else if (settings.source.time_column && !info.time_column) {
-        static_cast<void>(require_column(info, *settings.source.time_column, "--time"));
+        for (const std::string& note : info.notes) console::note(note);
+        static_cast<void>(
+            require_column(info, options.time_column.value_or(*settings.source.time_column), "--time"));
+      } else if (options.time_of_day && info.time_column && !info.time_of_day &&
+                 info.columns[*info.time_column].name.find(',') == std::string::npos) {
+        throw OptionError("a time in two columns can be read only from text, and from a capture of text");
       } else if (options.time_column && !info.time_column && !is_alone()) {
         static_cast<void>(require_column(info, *options.time_column, "the query's time"));
       }
@@ -382,9 +412,14 @@ Input open_input(const Arguments& arguments, InputPlan plan, const InputNeeds& n
 }
 
 Input open_input(const Arguments& arguments, const InputNeeds& needs) {
-  return open_input(arguments,
-                    plan_inputs(arguments, needs.query.streams, needs.prepare_file, needs.only_partition),
-                    needs);
+  Deadline patience = kForever;
+  if (const auto period = needs.query.eager_period; period && arguments.find("time") == "system") {
+    const Deadline now = std::chrono::steady_clock::now();
+    patience = now + std::min<Deadline::duration>(std::chrono::nanoseconds{*period}, kForever - now);
+  }
+  InputPlan plan =
+      plan_inputs(arguments, needs.query.streams, needs.prepare_file, needs.only_partition, patience);
+  return open_input(arguments, std::move(plan), needs);
 }
 
 }  // namespace weir::cli

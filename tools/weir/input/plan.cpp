@@ -65,10 +65,21 @@ std::vector<Override> overrides(const Arguments& arguments) {
   return all;
 }
 
+bool is_silent(StoredInput& file, Deadline deadline) {
+  if (!file.live || file.log || file.messages || file.read_memory) return false;
+  auto bytes = std::make_unique<Lookahead>(file.open());
+  const Flow flow = bytes->look_further(deadline);
+  file.give(std::move(bytes));
+  return flow == Flow::idle;
+}
+
 class Planner {
  public:
-  Planner(const Arguments& arguments, const std::optional<StoredInput>& only_partition)
-      : arguments_(arguments), only_partition_(only_partition), format_(Settings(arguments).source.format) {}
+  Planner(const Arguments& arguments, const std::optional<StoredInput>& only_partition, Deadline patience)
+      : arguments_(arguments),
+        only_partition_(only_partition),
+        patience_(patience),
+        format_(Settings(arguments).source.format) {}
 
   InputPlan plan(const std::vector<std::string>& streams, const PrepareFile& prepare) && {
     const std::vector<Override> sets = overrides(arguments_);
@@ -153,6 +164,7 @@ class Planner {
   /// name.
   void expand_captures() {
     std::vector<StoredInput>& files = plan_.inputs.front().files;
+    if (patience_ != kForever && is_silent(files.front(), patience_)) return;
     auto first = split_capture(files.front(), format_);
     if (!first) return;
     std::vector<PlannedInput> brought;
@@ -184,7 +196,11 @@ class Planner {
       throw OptionError("--set: there is no input " + in_quotes(set.name) + suggestion(set.name));
     if (input->is_lookup && set.option == "time")
       throw OptionError("--set " + set.name + ".time: a lookup has no time; use --input for a stream");
-    if (set.value.empty()) {
+    if (set.option == "null") {
+      if (!std::exchange(input->has_own_nulls, true))
+        std::erase_if(input->arguments.repeated, [](const auto& option) { return option.first == "null"; });
+      if (!set.value.empty()) input->arguments.repeated.emplace_back(set.option, set.value);
+    } else if (set.value.empty()) {
       input->arguments.options.erase(set.option);
     } else {
       input->arguments.options[set.option] = set.value;
@@ -219,6 +235,7 @@ class Planner {
 
   const Arguments& arguments_;
   const std::optional<StoredInput>& only_partition_;
+  Deadline patience_;
   std::optional<InputFormat> format_;
   InputPlan plan_;
 };
@@ -226,8 +243,9 @@ class Planner {
 }  // namespace
 
 InputPlan plan_inputs(const Arguments& arguments, const std::vector<std::string>& streams,
-                      const PrepareFile& prepare, const std::optional<StoredInput>& only_partition) {
-  return Planner(arguments, only_partition).plan(streams, prepare);
+                      const PrepareFile& prepare, const std::optional<StoredInput>& only_partition,
+                      Deadline patience) {
+  return Planner(arguments, only_partition, patience).plan(streams, prepare);
 }
 
 std::optional<std::size_t> find_stream(const InputPlan& plan, std::string_view stream) {

@@ -35,6 +35,7 @@ struct PlannedInput {
   /// If a capture of several inputs brought it: its number there, and how it was recorded.
   std::optional<std::size_t> recorded_number{};
   CaptureHeader recorded{};
+  bool has_own_nulls = false;
 };
 
 struct InputPlan {
@@ -43,12 +44,15 @@ struct InputPlan {
   /// If the FILE is one capture of several inputs: the order of its events, and how many inputs it has.
   std::optional<StoredInput> order{};
   std::size_t recorded_inputs = 0;
+  Time started = system_time();
 };
 
 /// `streams` are the names that the query reads, or none if there is no query. A topic stands for all its
-/// partitions, or for `only_partition`. Throws OptionError and InputError.
+/// partitions, or for `only_partition`. A pipe that has no byte by `patience` is taken for no capture of
+/// several inputs. Throws OptionError and InputError.
 InputPlan plan_inputs(const Arguments& arguments, const std::vector<std::string>& streams,
-                      const PrepareFile& prepare = {}, const std::optional<StoredInput>& only_partition = {});
+                      const PrepareFile& prepare = {}, const std::optional<StoredInput>& only_partition = {},
+                      Deadline patience = kForever);
 
 /// The place of the input that a query means by `stream`.
 std::optional<std::size_t> find_stream(const InputPlan& plan, std::string_view stream);

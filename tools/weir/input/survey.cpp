@@ -54,6 +54,9 @@ void Survey::add(const Word* row) {
       ++columns_[i].nulls;
     } else if (!columns_[i].first) {
       columns_[i].first = shortened(value_text(info().columns[i].type, row[slot], {}));
+      columns_[i].first_word = row[slot];
+    } else {
+      columns_[i].varies |= row[slot] != columns_[i].first_word;
     }
   }
   if (layout_.time == kNoSlot) return;
@@ -72,7 +75,8 @@ std::optional<std::string> Survey::fullest_time_column() const {
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     const Column& column = info().columns[i];
     const ColumnFacts& facts = columns_[i];
-    if (facts.nulls < fewest_nulls && (column.type == Type::timestamp || evident_unit(*facts.first))) {
+    if (facts.nulls < fewest_nulls && (facts.varies || facts.nulls > 0 || rows_ == 1) &&
+        (column.type == Type::timestamp || evident_unit(*facts.first))) {
       fewest_nulls = facts.nulls;
       fullest = column.name;
     }
@@ -131,6 +135,7 @@ std::string Survey::clock_text() const {
   if (!info().has_clock) return "none found; name it with --time COL";
   if (!info().time_column) return "the system clock";
   const Column& column = info().columns[*info().time_column];
+  if (info().time_of_day) return column.name + "," + *info().time_of_day;
   if (column.type == Type::timestamp || !info().time_unit) return column.name;
   return column.name + ", in " + std::string(name_of_time_unit(*info().time_unit));
 }

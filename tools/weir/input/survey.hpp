@@ -19,7 +19,8 @@ class Survey {
 
   /// Whether the clock made most rows bad, and the input can be read again.
   [[nodiscard]] bool is_worth_another_clock() const;
-  /// Of the columns whose first value is surely a time, the one with the fewest nulls.
+  /// Of the columns whose first value is surely a time, and that not all rows share, the one with the fewest
+  /// nulls.
   [[nodiscard]] std::optional<std::string> fullest_time_column() const;
 
   /// Prints the findings, and returns the exit status. Those of a later input follow an empty line.
@@ -29,6 +30,8 @@ class Survey {
   struct ColumnFacts {
     std::uint64_t nulls = 0;
     std::optional<std::string> first;
+    Word first_word = 0;
+    bool varies = false;
   };
 
   [[nodiscard]] const SourceInfo& info() const { return input_.source->info(); }

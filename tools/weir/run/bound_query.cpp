@@ -39,12 +39,24 @@ StreamRules rules_of(const Input& input) {
       .snapshots = input.arguments.find("held").has_value(),
       .carried = input.arguments.find("record") ? input.unspelled_columns() : std::vector<std::size_t>{},
       .lists_late_rows = input.settings.lists_rejects,
-      .skips_bad_rows = input.settings.skip_bad_rows};
+      .skips_bad_rows = input.settings.skip_bad_rows,
+      .time_zone = input.first_stream().source->info().time_zone,
+      .joins_dates_and_times = true};
   if (input.settings.id) {
     rules.id_column = require_column(input.source->info(), *input.settings.id, "--id");
     rules.op_column = require_column(input.source->info(), kOpColumn, "--id");
   }
   return rules;
+}
+
+/// A column may be unknown because the header was misread, and then a note says so.
+Binding bind_or_show_notes(const Input& input, const std::string& text) {
+  try {
+    return bind_source(*input.source, text, rules_of(input));
+  } catch (const QueryError&) {
+    input.show_notes();
+    throw;
+  }
 }
 
 void show_hints(const BoundQuery& bound) {
@@ -77,7 +89,7 @@ std::string load_query(const std::string& argument) {
 BoundQuery bind_query(const Arguments& arguments, const std::string& text, const InputNeeds& needs) {
   Input input = open_input(arguments, needs);
   if (input.query.needs_clock && !clock_of(input.query)) input.require_clock("this query");
-  BoundQuery bound{bind_source(*input.source, text, rules_of(input)), std::move(input)};
+  BoundQuery bound{bind_or_show_notes(input, text), std::move(input)};
   if (const auto until = arguments.find("until")) {
     bound.input.require_clock("--until");
     TimeOptions options = bound.input.first_stream().settings.source.time;

@@ -253,6 +253,7 @@ void Run::catch_up() {
   files_.rejects.flush();
   if (capture_) capture_->check();
   bound_.input.warn_of_late_key();
+  bound_.input.warn_of_repeated_time();
   if (late_rows_told_ == 0) tell_of_late_rows();  // A live run may never end.
   if (!bound_.input.source->info().can_reopen) order_.warn();
   if (engine_.is_satisfied()) throw Satisfied{};

@@ -46,7 +46,8 @@ Terms terms_of_results(const BoundQuery& bound) {
     const SourceInfo& info = part.source->info();
     if (!info.time_column) continue;
     const Column& clock = info.columns[*info.time_column];
-    terms.emplace_back("time column" + of_input(part), clock.name);
+    terms.emplace_back("time column" + of_input(part),
+                       clock.name + (info.time_of_day ? "," + *info.time_of_day : ""));
     if (clock.type.is_number()) terms.emplace_back("time unit" + of_input(part), unit_text(info.time_unit));
   }
   std::string columns;
