@@ -85,6 +85,11 @@ class Fix(LogTest):
             self.assertEqual(self.rows("select `34` from T", end.join(messages)), [(1,), (3,), (5,), (7,)])
             self.assert_rejected("cut short", "not 'oops", "cut short", "cut short")
 
+    def test_a_cut_field_may_quote_another_message(self):
+        text = fix("34=1 58=" + fix("34=9"), "\x01")[:-8] + fix("34=2", "\x01")
+        self.assertEqual(self.rows("select `34` from T", text), [(2,)])
+        self.assert_rejected("cut short")
+
     def test_no_line_ends_across_many_chunks(self):
         text = "".join(fix(f"34={n}") for n in range(1, 10001))
         self.assertEqual(self.rows("select count(*), sum(`34`) from T#length_batch(10000)",
@@ -162,11 +167,11 @@ class Json(LogTest):
 
 
 class Pattern(LogTest):
-    LOG = b"2024-01-02 09:30:00,125 GET caf\xe9 took 5 ms\r\n# a stray line\n2024-01-02 09:30:01,500 PUT /b took long\n"
+    LOG = b"2024-01-02 09:30:00,125 GET caf\xe9 took 5 ms\r\n# a stray line\n2024-01-02 09:30:01,500 PUT b took long \n"
 
     def test_named_groups_are_columns(self):
         pattern = r"--pattern=(?P<verb>[A-Z]+) (?<path>\S+) (took) (?:(?P<ms>\d+) ms|long)$"
-        self.assertEqual(self.rows(ALL, self.LOG, pattern), [("GET", "café", 5), ("PUT", "/b", None)])
+        self.assertEqual(self.rows(ALL, self.LOG, pattern), [("GET", "café", 5), ("PUT", "b", None)])
         self.assert_rejected("does not match --pattern")
         self.refused("run", "select verbs from T", "log", pattern, saying=["'verb'"])
 

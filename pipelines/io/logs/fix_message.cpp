@@ -58,8 +58,8 @@ bool FixMessage::next(FixField& field) noexcept {
   if (field.tag == kBeginStringTag && count_ > 0) return stop(State::interrupted);
   if (field.tag == kBodyLengthTag && count_ > 1) {
     // What was cut ran into the next message's first field.
-    const std::size_t next = text_.substr(0, at_).find(kBeginString, last_at_);
-    if (next != std::string_view::npos) {
+    const std::size_t next = text_.substr(0, at_).rfind(kBeginString);
+    if (next != std::string_view::npos && next >= last_at_) {
       at_ = next;
       return stop(State::interrupted);
     }

@@ -68,6 +68,7 @@ std::optional<InputFormat> detect_log(std::string_view opening, const SourceOpti
   std::string room;
   const std::vector<std::string_view> lines = first_lines(padded_copy(opening, room));
   std::vector<std::optional<InputFormat>> formats;
+  formats.reserve(lines.size());
   for (const std::string_view line : lines) formats.push_back(format_of_line(line));
 
   for (const InputFormat format : {InputFormat::logfmt, InputFormat::jsonl, InputFormat::fix}) {

@@ -55,9 +55,8 @@ class PatternSyntax final : public KeyedSyntax {
 
   bool walk(std::string_view record) override {
     if (record.ends_with('\r')) record.remove_suffix(1);
-    const RE2& expression = is_utf8(record) ? pattern_->on_utf8 : pattern_->on_bytes;
-    if (!expression.Match({record.data(), record.size()}, 0, record.size(), RE2::UNANCHORED, groups_.data(),
-                          static_cast<int>(groups_.size())))
+    const std::string_view without_padding = record.substr(0, record.find_last_not_of(" \t") + 1);
+    if (!matches(record) && (without_padding == record || !matches(without_padding)))
       return refuse("the line does not match --pattern");
     members_.clear();
     for (const auto& [number, name] : names()) {
@@ -68,6 +67,12 @@ class PatternSyntax final : public KeyedSyntax {
   }
 
  private:
+  bool matches(std::string_view line) {
+    const RE2& expression = is_utf8(line) ? pattern_->on_utf8 : pattern_->on_bytes;
+    return expression.Match({line.data(), line.size()}, 0, line.size(), RE2::UNANCHORED, groups_.data(),
+                            static_cast<int>(groups_.size()));
+  }
+
   [[nodiscard]] const std::map<int, std::string>& names() const {
     return pattern_->on_utf8.CapturingGroupNames();
   }
