@@ -54,6 +54,8 @@ class TwoColumns(Untidy):
     def test_one_of_them_alone_is_pointed_out(self):
         for clock in "d", "t":
             self.assert_has(self.says(ALL, "d,t\n2024-01-02,09:30\n", "--time", clock), "--time d,t")
+        message = self.says(ALL, "<DATE>,<TIME>\n20240102,093000\n", "--time", "<DATE>", status=2)
+        self.assert_has(message, "--time '<DATE>,<TIME>'", "DESCRIPTOR(`<DATE>`, `<TIME>`)")
 
     def test_a_name_may_have_a_comma(self):
         self.assertEqual(self.rows(ALL, '"at, utc"\n1700000000\n', "--time", "at, utc"), ["1700000000"])
@@ -122,7 +124,8 @@ class Units(Untidy):
 
     def test_a_suggested_format_reads_the_value(self):
         for value, status in (("2024032514", 0), ("202403251400", 2), ("25.03.24 14:00:00,000", 1),
-                              ("3/25/2024 2:00 PM", 1), ("Mon Mar 25 14:00:00 2024", 1), ("25-Mar-24 15:00 +01:00", 1)):
+                              ("3/25/2024 2:00 PM", 1), ("Mon Mar 25 14:00:00 2024", 1), ("25-Mar-24 15:00 +01:00", 1),
+                              ("2024-03-26+10:00", 1)):
             with self.subTest(value=value):
                 text = f'ts,n\n"{value}",1\n'
                 option = self.advised("--time-format '.*?'", self.says(ALL, text, "--time", "ts", status=status))
@@ -173,6 +176,7 @@ class Times(Untidy):
 class Edges(Untidy):
     def test_the_advice_on_a_long_header_works(self):
         for text, status in (("Price,Close,n\nTicker,ACME,ACME\nDate,,\n2024-01-02,9.5,7\n", 1),
+                             ("day,at,n\n,,kg\n2024-01-02,09:30,7\n", 1),
                              ("#separator \\x09\n#fields\tts\tn\n#types\ttime\tcount\n1.5\t7\n2.5\t-\n", 2)):
             with self.subTest(text=text):
                 message = self.says("select sum(n) from T", text, status=status)

@@ -408,22 +408,19 @@ class Detector {
     const Line& row = lines[count];
     const std::span<const Line> rows =
         lines.subspan(count).first(std::max<std::size_t>((lines.size() - count) / 2, 1));
-    std::size_t columns_of_values = 0;
-    std::size_t with_words_above = 0;
-    for (std::size_t i = 0; i < row.cells.size(); ++i) {
-      if (!looks_like_value(row.cells[i]) || std::ranges::any_of(rows, is_word_in(i))) continue;
-      ++columns_of_values;
-      with_words_above += std::ranges::any_of(lines.first(count), is_word_in(i)) ? 1 : 0;
+    for (std::size_t i = 0; row.cells.size() > 1 && i < row.cells.size(); ++i) {
+      if (looks_like_value(row.cells[i]) && std::ranges::none_of(rows, is_word_in(i)) &&
+          std::ranges::any_of(lines.first(count), is_word_in(i)))
+        return advise_on_header(lines[count - 1], row);
     }
-    if (row.cells.size() > 1 && with_words_above * 2 > columns_of_values)
-      advise_on_header(lines[count - 1], row);
   }
 
   void advise_on_header(const Line& last, const Line& row) {
     std::vector<std::string> names = dialect_.names;
     // Zeek's header begins with a cell that names no column, and pandas names its index on a line of its own.
     if (last.is_comment && names.size() == row.cells.size() + 1) names.erase(names.begin());
-    if (last.reach == 1 && !last.is_comment && !names.empty()) names.front() = last.cells.front();
+    if (last.reach == 1 && last.cells.size() > 1 && !last.is_comment && !names.empty())
+      names.front() = last.cells.front();
     std::string list;
     for (const std::string& name : names) list += (list.empty() ? "" : ",") + escaped(name);
     dialect_.doubtful_until =

@@ -16,6 +16,10 @@ std::size_t zeros_of(Time unit) { return std::to_string(unit).size() - 1; }
 
 bool is_called_time(std::string_view name) { return lowered(name).find("time") != std::string::npos; }
 
+bool is_word(std::string_view name) {
+  return std::ranges::all_of(name, [](char c) { return is_letter(c) || is_digit(c) || c == '_'; });
+}
+
 /// A format that names a day, but no year.
 bool lacks_year(std::string_view format) {
   const auto has_any = [format](std::initializer_list<std::string_view> codes) {
@@ -128,9 +132,12 @@ std::string InputTable::advice_on_two_columns() const {
   if (!date || !time || (date != info_.time_column && time != info_.time_column)) return "";
   const std::string first = escaped(info_.columns[*date].name);
   const std::string second = escaped(info_.columns[*time].name);
+  const bool are_plain = is_word(first) && is_word(second);
+  const std::string option = are_plain ? first + "," + second : "'" + first + "," + second + "'";
+  const std::string descriptor = are_plain ? first + ", " + second : "`" + first + "`, `" + second + "`";
   return cite(first) + " holds dates and " + cite(second) +
-         " times of day, but the clock is just one of them; " + "join them with --time " + first + "," +
-         second + " or DESCRIPTOR(" + first + ", " + second + ")";
+         " times of day, but the clock is just one of them; " + "join them with --time " + option +
+         " or DESCRIPTOR(" + descriptor + ")";
 }
 
 void InputTable::choose_time_unit(std::span<const SurveyedInput> inputs, const SourceOptions& options) {

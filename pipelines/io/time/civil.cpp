@@ -159,7 +159,8 @@ bool read_zone_name(std::string_view text, CivilTime& time) noexcept {
   const bool is_abbreviation = text.size() >= 3 && text.size() <= 5 && std::ranges::all_of(text, is_capital);
   const bool is_name = !text.empty() && is_capital(text.front()) && std::ranges::all_of(text, is_of_name) &&
                        (in_brackets || text.find('/') != std::string_view::npos);
-  if (!time.offset && !(time.offset = parse_offset(text))) time.zone = text;
+  if (!time.offset) time.offset = parse_offset(text);
+  if (!time.offset) time.zone = text;
   return is_abbreviation || is_name;
 }
 

@@ -23,8 +23,8 @@ class FormatGuess {
 
   std::optional<std::string> make() && {
     while (!rest_.empty()) {
-      if (is_after_time() && (rest_.front() == '+' || rest_.front() == '-') && parse_offset(rest_))
-        return format_ + "%z";
+      const bool may_be_offset = rest_.front() == '+' || (rest_.front() == '-' && is_after_time());
+      if (may_be_offset && parse_offset(rest_)) return format_ + "%z";
       if (is_digit(rest_.front())) {
         if (!add_number(take_run(is_digit))) return std::nullopt;
       } else if (is_letter(rest_.front())) {
