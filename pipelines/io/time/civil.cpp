@@ -4,6 +4,7 @@
 #include <array>
 #include <chrono>
 #include <span>
+#include <tuple>
 
 #include "io/bytes/ascii.hpp"
 
@@ -182,9 +183,32 @@ bool apply_meridiem(std::optional<bool> afternoon, CivilTime& time) noexcept {
   return true;
 }
 
-/// The time of day, and all that follows it.
-bool read_time(Cursor text, CivilTime& time, bool after_t) noexcept {
-  if (!take_time_of_day(text, time, after_t)) return false;
+/// The spelling of nearly all times, up to the second. Its parts have fixed places.
+constexpr std::string_view kCommonForm = "2024-03-25T14:30:01";
+
+bool read_common_form(std::string_view text, CivilTime& time) noexcept {
+  if (text.size() < kCommonForm.size() || text[4] != '-' || text[7] != '-' ||
+      (text[10] != 'T' && text[10] != ' ') || text[13] != ':' || text[16] != ':')
+    return false;
+  bool are_digits = true;
+  const auto two_digits = [&](std::size_t at) {
+    are_digits &= is_digit(text[at]) && is_digit(text[at + 1]);
+    return (text[at] - '0') * 10 + (text[at + 1] - '0');
+  };
+  const std::array parts{two_digits(0) * 100 + two_digits(2),
+                         two_digits(5),
+                         two_digits(8),
+                         two_digits(11),
+                         two_digits(14),
+                         two_digits(17)};
+  if (!are_digits) return false;
+  std::tie(time.year, time.month, time.day, time.hour, time.minute, time.second) = std::tuple_cat(parts);
+  time.has_date = true;
+  return true;
+}
+
+/// All that follows the digits of the time of day.
+bool read_after_time(Cursor text, CivilTime& time) noexcept {
   time.has_time = true;
   text.skip_spaces();
   if (text.done()) return true;
@@ -197,6 +221,10 @@ bool read_time(Cursor text, CivilTime& time, bool after_t) noexcept {
   if (text.take_offset(time.offset) && (text.done() || read_zone_name(text.rest(), time))) return true;
   time.offset.reset();
   return read_zone_name(rest, time);
+}
+
+bool read_time(Cursor text, CivilTime& time, bool after_t) noexcept {
+  return take_time_of_day(text, time, after_t) && read_after_time(text, time);
 }
 
 /// Days from the first of January to a day of ISO 8601's weeks, of which the first has 4 January.
@@ -292,6 +320,11 @@ class FormatReader {
 std::optional<CivilTime> parse_usual_time(std::string_view text) noexcept {
   Cursor cursor(text);
   CivilTime time;
+  if (read_common_form(text, time)) {
+    cursor = Cursor(text.substr(kCommonForm.size()));
+    if (!take_fraction_of(1, cursor, time) || !read_after_time(cursor, time)) return std::nullopt;
+    return time;
+  }
   bool after_t = false;
   if (cursor.peek(1) != ':' && cursor.peek(2) != ':') {
     if (!take_date(cursor, time)) {
