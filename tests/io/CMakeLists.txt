@@ -1,3 +1,6 @@
 add_subdirectory(input)
 add_subdirectory(output)
 add_subdirectory(capture)
+if(TARGET weir_arrow_part)
+  add_subdirectory(arrow)
+endif()

@@ -9,7 +9,7 @@ get_directory_property(own_options COMPILE_OPTIONS)
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 
 # A Python process joins no group and reads no topic; the command in the package does.
-nanobind_add_module(weir_python NB_DOMAIN weir NB_SUPPRESS_WARNINGS
+nanobind_add_module(weir_python NB_DOMAIN weir NB_SUPPRESS_WARNINGS NOSTRIP
   native/module.cpp native/batch_query.cpp native/live_stream.cpp ../weir/kafka/absent.cpp)
 target_link_libraries(weir_python PRIVATE weir_run weir_query)
 target_link_options(weir_python PRIVATE LINKER:--exclude-libs,ALL)

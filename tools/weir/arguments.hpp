@@ -29,6 +29,7 @@ struct Arguments {
   std::vector<std::pair<std::string, std::string>> repeated;
   /// For a run within a host: the paths that stand for tables in its memory, as in StoredInput.
   std::map<std::string, std::function<std::unique_ptr<TypedReader>(const SourceOptions&)>> in_memory;
+  bool sorts_tables = true;  ///< Those, by time, if the query uses time.
 
   [[nodiscard]] bool has(std::string_view name) const {
     return options.contains(name) ||

@@ -34,7 +34,7 @@ int wake_pipe[2] = {-1, -1};
 
 std::string_view announcement;
 
-thread_local const StopRequest* heeded = nullptr;
+thread_local const StopRequest* heeded_here = nullptr;
 
 void set_handler(int number, void (*handler)(int)) noexcept {
   struct sigaction action {};
@@ -104,15 +104,15 @@ void catch_stop_signals() {
 }
 
 int caught_signal() noexcept {
-  if (heeded != nullptr) return heeded->made_at() == detail::kForever ? 0 : SIGINT;
+  if (heeded_here != nullptr) return heeded_here->made_at() == detail::kForever ? 0 : SIGINT;
   return first_signal.load(std::memory_order::relaxed);
 }
 
 Deadline caught_at() noexcept {
-  return heeded != nullptr ? heeded->made_at() : first_signal_at.load(std::memory_order::relaxed);
+  return heeded_here != nullptr ? heeded_here->made_at() : first_signal_at.load(std::memory_order::relaxed);
 }
 
-int signal_descriptor() noexcept { return heeded != nullptr ? heeded->descriptor() : wake_pipe[0]; }
+int signal_descriptor() noexcept { return heeded_here != nullptr ? heeded_here->descriptor() : wake_pipe[0]; }
 
 void sleep_until(Deadline deadline) noexcept {
   using namespace std::chrono;
@@ -128,8 +128,10 @@ void die_of_caught_signal() noexcept {
   if (const int number = caught_signal(); number != 0) die_of(number);
 }
 
-StopRequest::Heeded::Heeded(const StopRequest& request) noexcept { heeded = &request; }
-StopRequest::Heeded::~Heeded() { heeded = nullptr; }
+StopRequest::Heeded::Heeded(const StopRequest& request) noexcept { heeded_here = &request; }
+StopRequest::Heeded::~Heeded() { heeded_here = nullptr; }
+
+const StopRequest* StopRequest::heeded() noexcept { return heeded_here; }
 
 StopRequest::StopRequest() : event_(::eventfd(0, EFD_CLOEXEC)) {
   if (!event_) throw std::system_error(errno, std::generic_category(), "cannot make an event descriptor");

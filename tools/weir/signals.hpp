@@ -45,6 +45,9 @@ class StopRequest {
   /// Throws std::system_error.
   StopRequest();
 
+  /// By this thread. Null if there is none.
+  static const StopRequest* heeded() noexcept;
+
   /// From any thread.
   void make() noexcept;
   [[nodiscard]] detail::Deadline made_at() const noexcept {

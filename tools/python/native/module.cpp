@@ -201,8 +201,10 @@ void bind_query(nb::module_& module) {
   module.def(
       "query",
       [](const std::string& text, std::vector<std::string> files, const Options& options,
-         const std::vector<std::shared_ptr<MemoryTable>>& tables) {
-        return run_batch_query(text, arguments_of(std::move(files), options), tables, check_interrupt);
+         const std::vector<std::shared_ptr<MemoryTable>>& tables, bool sorts_tables) {
+        cli::Arguments arguments = arguments_of(std::move(files), options);
+        arguments.sorts_tables = sorts_tables;
+        return run_batch_query(text, std::move(arguments), tables, check_interrupt);
       },
       Unlocked());
 }

@@ -66,11 +66,15 @@ def query(sql: "str | os.PathLike[str]", data: Any, *, lookups: Mapping[str, Any
     `options` are those of `weir run`, with `_` for `-`: `time="ts"`, `lateness="5s"`, `workers=2`, `meta=True`,
     and for one input alone `set={"quotes": {"time_unit": "ms"}}`.
 
-    If the query uses time, a table in memory is put in order of it first, stably. Files are read as they are.
+    If the query uses time, a table in memory is put in order of it first, stably, unless `reorder=False`. Files
+    are read as they are.
 
     Raises `QueryError`, `OptionError` and `InputError`. Rows that are late, or skipped as bad, give a `DataWarning`.
     """
     text = text_of_query(sql)
+    sorts = options.get("reorder") is not False
+    if not sorts:
+        del options["reorder"]
     arguments = options_of(options, QUERY_OPTIONS, "query()")
     inputs = _Inputs()
     is_named = _names_inputs(data, text)
@@ -82,7 +86,7 @@ def query(sql: "str | os.PathLike[str]", data: Any, *, lookups: Mapping[str, Any
     if inputs.tables and len(files) + sum(option in ("input", "lookup") for option, _ in arguments) > 1:
         load(inputs.tables[-1])
 
-    outcome = _native.query(text, files, arguments, inputs.tables)
+    outcome = _native.query(text, files, arguments, inputs.tables, sorts)
     for message in outcome.warnings:
         warnings.warn(in_python_terms(message), DataWarning, stacklevel=2)
     result = Result(outcome.rows, report_of(outcome.stats, map(in_python_terms, outcome.notes)))

@@ -17,16 +17,23 @@ _OPTIONS = ["time", "time_unit", "lateness", "max_jump", "on_error", "on_stop", 
             "cpus", "wait", "memory_limit"]
 
 
-def _text_of_schema(schema: Any) -> str:
-    if isinstance(schema, str):
-        return schema
+def _read_schema(schema: Any) -> tuple[str, dict[str, str]]:
+    """Its text, and the zones of its timestamps, if it has those."""
+    if isinstance(schema, str) or (isinstance(schema, Mapping) and all(isinstance(k, str) for k in schema.values())):
+        return text_of(schema), {}
     if hasattr(schema, "__arrow_c_schema__"):
         columns = _native.columns_of_schema(schema.__arrow_c_schema__())
-    elif isinstance(schema, Mapping) and all(isinstance(kind, str) for kind in schema.values()):
-        return text_of(schema)
     else:
         columns = table_of(schema, "<schema>").columns()
-    return text_of({name: kind for name, kind, _ in columns})
+    zones = {name: zone for name, _, zone in columns if zone is not None}
+    return text_of({name: kind for name, kind, _ in columns}), zones
+
+
+def _no_events(names: list[str], zones: Mapping[str, str]) -> _native.Table:
+    table = _native.Table("<schema>")
+    for name in names:
+        table.add_buffers(name, f"tsn:{zones[name]}" if name in zones else "n", 0, 0, [])
+    return table
 
 
 class Stream:
@@ -54,9 +61,12 @@ class Stream:
 
     def _start(self, sql: "str | os.PathLike[str]", schema: Any, options: dict[str, Any], path: str | None) -> None:
         arguments = options_of(options, _OPTIONS, "Stream()")
-        engine = _native.Stream(text_of_query(sql), _text_of_schema(schema), arguments, path)
+        declared, zones = _read_schema(schema)
+        engine = _native.Stream(text_of_query(sql), declared, arguments, path)
         self._engine: _native.Stream | None = engine
         self._names = engine.names()
+        if zones:  # Results have the zone of the first push.
+            engine.push(_no_events(self._names, zones))
         self._on_stop = options.get("on_stop") or "emit"
         self._turn = threading.Lock()
         self._report = report_of(engine.stats())

@@ -152,7 +152,8 @@ class Opener {
       options.hint_keeps_type = query.hint_is_cast;
       options.guess_time_column = needs_.guess_time_column && !settings.system_time;
       choose_clock(options, settings, query);
-      const bool may_sort = settings.reorders || planned.files.front().read_memory;
+      const bool may_sort =
+          settings.reorders || (planned.files.front().read_memory && input_.arguments.sorts_tables);
       if (may_sort && !settings.system_time && !options.time_column && query.expects_order)
         options.time_column = query.timestamp_hint;
     }
@@ -290,7 +291,8 @@ class Opener {
       } else if (options.time_column && !info.time_column && !is_alone()) {
         static_cast<void>(require_column(info, *options.time_column, "the query's time"));
       }
-      if ((settings.reorders || info.needs_sorting) && !settings.system_time && !planned.is_lookup)
+      const bool reorders = settings.reorders || (info.needs_sorting && input_.arguments.sorts_tables);
+      if (reorders && !settings.system_time && !planned.is_lookup)
         source = add_reorder(std::move(source), settings, options);
       sources_[index] = {planned.name, planned.is_lookup, std::move(source)};
     } catch (const OptionError& error) {

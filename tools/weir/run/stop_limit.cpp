@@ -3,8 +3,6 @@
 #include <chrono>
 #include <stdexcept>
 
-#include "signals.hpp"
-
 namespace weir::cli {
 namespace {
 
@@ -21,9 +19,10 @@ std::uint64_t rows_allowed(const Report& report) {
 }  // namespace
 
 void StopLimit::spend(const detail::RowEngine& engine) {
-  if (caught_signal() == 0) return;
+  const detail::Deadline asked_at = request_ != nullptr ? request_->made_at() : caught_at();
+  if (asked_at == detail::kForever) return;
   const std::uint64_t rows = rows_.fetch_add(kRowsAtOnce, std::memory_order::relaxed);
-  if (std::chrono::steady_clock::now() - kGrace < caught_at() || rows < rows_allowed(engine.report())) return;
+  if (std::chrono::steady_clock::now() - kGrace < asked_at || rows < rows_allowed(engine.report())) return;
   reached_.store(true, std::memory_order::relaxed);
   throw std::runtime_error(
       "the stop was cut short: the windows owed too many rows to wait for, and the later ones are left out");

@@ -5,6 +5,7 @@
 #include <cstdint>
 
 #include "query/row_engine.hpp"
+#include "signals.hpp"
 
 namespace weir::cli {
 
@@ -23,7 +24,8 @@ class StopLimit {
   [[nodiscard]] bool is_reached() const noexcept { return reached_.load(std::memory_order::relaxed); }
 
  private:
-  std::atomic<std::uint64_t> rows_{0};  // Since the signal.
+  const StopRequest* request_ = StopRequest::heeded();  // By the run's thread. Workers heed none.
+  std::atomic<std::uint64_t> rows_{0};                  // Since the signal.
   std::atomic<bool> reached_{false};
 };
 
