@@ -5,6 +5,11 @@ weir_find_library(cctz REQUIRED)
 weir_find_library(re2 REQUIRED)
 find_path(WEIR_FAST_FLOAT_DIR fast_float/fast_float.h REQUIRED)
 
+# Unoptimised, reading and writing would be most of what the sanitized tests spend their time on.
+if(WEIR_SANITIZE)
+  add_compile_options(-O1)
+endif()
+
 # Each folder includes only those before it.
 file(GLOB sources CONFIGURE_DEPENDS bytes/*.cpp time/*.cpp table/*.cpp infer/*.cpp csv/*.cpp json/*.cpp logs/*.cpp
   source/*.cpp)

@@ -96,7 +96,10 @@ class ConformanceTest(unittest.TestCase):
                     parts = [first.push(events[:cut])]
                     first.save(self.scratch)
                 second = weir.Stream.resume(self.scratch, case["query"], case["schema"], workers=number % 3, **options)
-                parts += [second.push(events[cut:]), *([] if until is None else [second.advance_to(until)]), second.stop()]
+                parts.append(second.push(events[cut:]))
+                if until is not None:
+                    parts.append(second.advance_to(until))
+                parts.append(second.stop())
                 self.check(case, pa.concat_tables(map(pa.table, parts)), second.report)
 
 

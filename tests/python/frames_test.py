@@ -1,7 +1,6 @@
 """What `weir.query` takes and gives."""
 import array
 import datetime as dt
-import decimal
 import pathlib
 import tempfile
 import unittest
@@ -127,7 +126,8 @@ class ArraysTest(unittest.TestCase):
         columns = {"n": [1, None], "x": [1, 2.5], "s": ["é", None], "b": [None, True], "big": [2**70, 1],
                    "d": [Decimal("1.25"), Decimal("-3")], "none": [None, None],
                    "t": [dt.datetime(2024, 7, 1, 9, 30, 0, 5, NEW_YORK), None]}
-        self.assertEqual(weir.query(ALL, columns).to_pylist(), [dict(zip(columns, row)) for row in zip(*columns.values())])
+        rows = [dict(zip(columns, row)) for row in zip(*columns.values())]
+        self.assertEqual(weir.query(ALL, columns).to_pylist(), rows)
 
     def test_numpy_and_buffers(self):
         columns = {"strided": np.arange(6, dtype=">i4")[::2], "flag": np.array([True, False, True]),
@@ -161,7 +161,8 @@ class UnreadableTest(unittest.TestCase):
         for column, cause in ((pa.array([1, 2**63, 3], "uint64"), "too large"),
                               (pa.array([1, 253402300799, 3], pa.timestamp("s")), "outside the years")):
             table = pa.table({"n": [1, 2, 3], "v": column})
-            with self.assertRaisesRegex(weir.InputError, f"(?s)event 2, column v: .*{cause}.*on_error='skip'") as caught:
+            message = f"(?s)event 2, column v: .*{cause}.*on_error='skip'"
+            with self.assertRaisesRegex(weir.InputError, message) as caught:
                 weir.query(ALL, table)
             self.assertEqual(values(caught.exception.result, "n"), [1])
             with self.assertWarnsRegex(weir.DataWarning, "skipped 1 bad row"):
@@ -223,7 +224,7 @@ class CallTest(unittest.TestCase):
 
     def test_schema_converts(self):
         result = weir.query("select px + px as twice from T", {"px": [0.1]}, schema="px decimal(18, 2)")
-        self.assertEqual(values(result, "twice"), [decimal.Decimal("0.2")])
+        self.assertEqual(values(result, "twice"), [Decimal("0.2")])
 
     def test_errors(self):
         with self.assertRaisesRegex(weir.QueryError, r"select pz from T -- --time\n +\^"):

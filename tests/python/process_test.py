@@ -44,22 +44,23 @@ class ProcessTest(unittest.TestCase):
                         print({values})"""), "[{'n': 5}]\n[1, 3]\n")
 
     def test_it_needs_no_library_and_prints_nothing(self):
-        self.assert_prints(self.start("""
+        process = self.start("""
             import sys, weir
             result = weir.query("select n from T", {"ts": [1700000000], "n": [1]}, time="ts")
             repr(result)
-            print(len(result.report.notes), {"numpy", "pyarrow", "pandas", "polars"} & set(sys.modules))"""),
-            "1 set()\n")
+            print(len(result.report.notes), {"numpy", "pyarrow", "pandas", "polars"} & set(sys.modules))""")
+        self.assert_prints(process, "1 set()\n")
 
     def test_pandas_without_pyarrow(self):
-        self.assert_prints(self.start("""
+        process = self.start("""
             import sys
             sys.modules["pyarrow"] = None
             import pandas as pd, weir
             frame = pd.DataFrame({"sym": ["A", None], "px": [1.5, None], "id": pd.array([None, 2**62 + 1], "Int64")},
                                  pd.to_datetime([1, 2], utc=True).rename("ts"))
-            print(weir.query("select * from T", frame, time_output="ns").to_pylist())"""),
-            str([{"sym": "A", "px": 1.5, "id": None, "ts": 1}, {"sym": None, "px": None, "id": 2**62 + 1, "ts": 2}]) + "\n")
+            print(weir.query("select * from T", frame, time_output="ns").to_pylist())""")
+        rows = [{"sym": "A", "px": 1.5, "id": None, "ts": 1}, {"sym": None, "px": None, "id": 2**62 + 1, "ts": 2}]
+        self.assert_prints(process, f"{rows}\n")
 
     def test_other_threads_run_meanwhile(self):
         """The query can end only if Python goes on to write its input."""

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "io/time/epoch.hpp"
+#include "weir/base/bytes.hpp"
 #include "weir/query/wide_word.hpp"
 
 namespace weir::detail {
@@ -157,8 +158,17 @@ ColumnDecoder::ColumnDecoder(const ArrowSlice& slice)
 std::size_t ColumnDecoder::decode(std::size_t first, const SlotOfRows& to, TextBuffer& text) {
   if (to.count == 0) return 0;  // An empty array need have no buffers.
   has_bad_index_ = false;
+  prefetch(start_ + first + to.count, to.count);
   return indices_ ? decode_indices(start_ + first, to, entry_text_)
                   : decode_values(*array_, layout_, start_ + first, to, text);
+}
+
+/// Columns take turns too quickly for the CPU to see that each is read in order.
+void ColumnDecoder::prefetch(std::size_t first, std::size_t count) const noexcept {
+  const auto bytes = static_cast<std::size_t>(indices_ ? indices_->bytes : layout_.bytes);
+  if (bytes == 0 || first + count > static_cast<std::size_t>(array_->length)) return;
+  const char* const start = static_cast<const char*>(array_->buffers[1]) + (array_->offset + first) * bytes;
+  for (std::size_t at = 0; at < count * bytes; at += kCacheLine) __builtin_prefetch(start + at, 0, 2);
 }
 
 std::size_t ColumnDecoder::decode_indices(std::size_t first, const SlotOfRows& to, TextBuffer& text) {

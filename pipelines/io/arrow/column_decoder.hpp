@@ -28,6 +28,7 @@ class ColumnDecoder {
   [[nodiscard]] std::string objection() const;
 
  private:
+  void prefetch(std::size_t first, std::size_t count) const noexcept;
   std::size_t decode_indices(std::size_t first, const SlotOfRows& to, TextBuffer& text);
 
   const ArrowArray* array_;

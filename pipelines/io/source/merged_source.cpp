@@ -1,6 +1,7 @@
 #include "io/source/merged_source.hpp"
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <functional>
 #include <thread>
@@ -126,6 +127,7 @@ Deadline MergedSource::patience() {
 
 /// Stops when a lane runs out: reading on would end the life of the text in the rows taken from it.
 Batch MergedSource::merge() {
+  if (heads_.size() == 2 && !rules_.max_jump) merge_two();
   while (!is_full()) {
     const auto [time, earliest] = heads_.front();
     Lane& lane = lanes_[earliest];
@@ -148,6 +150,50 @@ Batch MergedSource::merge() {
     replace_earliest({turn_of_next_row(lane), earliest});
   }
   return end_batch();
+}
+
+/// Two streams take turns in no pattern, so this does not branch on which is next. It leaves each a row.
+void MergedSource::merge_two() {
+  const std::array pair{std::min(heads_[0].second, heads_[1].second),
+                        std::max(heads_[0].second, heads_[1].second)};
+  Lane& first = lanes_[pair[0]];
+  Lane& second = lanes_[pair[1]];
+  const auto safe_turns = [&] {
+    return std::min<std::size_t>(
+        {first.batch.count - first.next - 1, second.batch.count - second.next - 1, most_rows_ - count_});
+  };
+  if (first.is_spent() || second.is_spent()) return;
+  WEIR_ASSERT(count_ == 0);
+  first.offsets.resize(most_rows_);
+  second.offsets.resize(most_rows_);
+  for (std::size_t turns = 0; (turns = safe_turns()) > 0;) {
+    const Word* first_time = first.batch.rows + first.next * first.width + first.time;
+    const Word* second_time = second.batch.rows + second.next * second.width + second.time;
+    std::uint32_t* const first_offsets = first.offsets.data() + first.placed;
+    std::uint32_t* const second_offsets = second.offsets.data() + second.placed;
+    const std::size_t first_width = first.width;
+    const std::size_t second_width = second.width;
+    const std::uint32_t width = width_;
+    std::uint32_t offset = count_ * width;
+    std::size_t seconds = 0;
+    for (std::size_t turn = 0; turn < turns; ++turn, offset += width) {
+      const std::size_t if_second = 0 - std::size_t{integer_of(*second_time) < integer_of(*first_time)};
+      first_offsets[turn - seconds] = second_offsets[seconds] = offset;
+      seconds -= if_second;
+      first_time += first_width & ~if_second;
+      second_time += second_width & if_second;
+    }
+    first.next += turns - seconds;
+    first.placed += turns - seconds;
+    second.next += seconds;
+    second.placed += seconds;
+    count_ += static_cast<std::uint32_t>(turns);
+  }
+  for (const std::size_t index : pair) {
+    if (lanes_[index].placed > 0) placed_lanes_.push_back(index);
+  }
+  heads_ = {{turn_of_next_row(first), pair[0]}, {turn_of_next_row(second), pair[1]}};
+  std::ranges::make_heap(heads_, std::greater{});
 }
 
 /// Half the work of a pop and a push, and this is done each time that the lanes take turns.

@@ -113,6 +113,7 @@ class MergedSource : public Source {
   [[nodiscard]] Time turn_of_next_row(const Lane& lane) const noexcept;
   Deadline patience();
   Batch merge();
+  void merge_two();
   void replace_earliest(Head head) noexcept;
 
   MergeRules rules_;

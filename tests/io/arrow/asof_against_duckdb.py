@@ -15,8 +15,9 @@ ours = pa.ipc.open_stream(subprocess.check_output(
     [weir, "run", JOIN, "--input", f"trades={trades}", "--input", f"quotes={quotes}", "--format", "arrow"])).read_all()
 duckdb.read_parquet(trades).create_view("trades")
 # Of quotes that share a time, weir takes the last, and DuckDB any.
-duckdb.read_parquet(quotes, file_row_number=True).query("every_quote", """
-    FROM every_quote QUALIFY file_row_number = max(file_row_number) OVER (PARTITION BY timestamp)""").create_view("quotes")
+duckdb.read_parquet(quotes, file_row_number=True).create_view("every_quote")
+duckdb.sql("""CREATE VIEW quotes AS
+              FROM every_quote QUALIFY file_row_number = max(file_row_number) OVER (PARTITION BY timestamp)""")
 differences = duckdb.sql(f"(FROM ours EXCEPT ALL {JOIN}) UNION ALL ({JOIN} EXCEPT ALL FROM ours)")
 if len(differences) > 0 or ours["bid"].null_count == len(ours):
     sys.exit(f"The rows differ, or none has a quote:\n{differences}")

@@ -63,7 +63,7 @@ class ReadingTest(CommandTest):
                 write()
                 self.assertEqual(self.weir("run", ALL, path).out, AS_CSV)
                 with subprocess.Popen(["cat", path], stdout=subprocess.PIPE) as pipe:
-                    self.assertEqual(self.weir("run", "select count(*) as n from T", stdin=pipe.stdout).out, "n\n1\n2\n")
+                    self.assertEqual(self.weir("run", ALL, stdin=pipe.stdout).out, AS_CSV)
                 self.assertEqual(self.weir("run", "select count(*) as n from T", path).out, "n\n1\n2\n")
 
     def test_only_the_columns_that_are_used_are_read(self):
@@ -163,7 +163,8 @@ class WritingTest(CommandTest):
 
     def test_the_bytes_do_not_depend_on_the_workers(self):
         self.file("t", parquet(trades(range(1000))))
-        self.assertEqual(len({self.weir("run", BARS, "t", "--format", "parquet", "--workers", n).stdout for n in "03"}), 1)
+        inline, spread = (self.weir("run", BARS, "t", "--format", "parquet", "--workers", n).stdout for n in "03")
+        self.assertEqual(inline, spread)
 
     def test_a_type_that_turns_out_wider(self):
         self.file("t", "n,text\n" + f"1,{'x' * 20}\n" * 70_000 + "1.5,x\n")

@@ -1,6 +1,7 @@
 // Gives each left event the latest right event of its key, as of its own time.
 #pragma once
 
+#include <array>
 #include <utility>
 
 #include "weir/operators/drive.hpp"
@@ -13,6 +14,8 @@ namespace weir::detail {
 /// A right event waits until none can come before it, so a key's history only ever grows at its end.
 template <class Shape>
 class AsofJoin {
+  static constexpr bool kByArrival = requires { requires Shape::kByArrival; };
+
  public:
   using Event = typename Shape::Event;
 
@@ -53,10 +56,19 @@ class AsofJoin {
     next_due_ = std::min(next_due_, due);
   }
 
-  WEIR_INLINE void look_ahead(const EventRun<Event>& run) const {
-    constexpr std::ptrdiff_t kAhead = 4;
-    if (run.end - run.next <= kAhead) return;
-    table_.prefetch_entry(shape_.keys.hash(shape_.keys.probe(run.next[kAhead].event())));
+  /// As `take_events` would, but for a left event whose timer the next event fires, as it nearly always does
+  /// when there is no lateness. That one is answered where it lies, and never kept.
+  void events(EventRun<Event>& run, auto& out)
+    requires(!kByArrival)
+  {
+    std::array<Byte*, kLongestRun> found;
+    while (run.next != run.end) {
+      Byte** const last = find_histories(run, found.data());
+      const std::uint64_t keys = table_.size();  // An insertion may move them.
+      Byte** history = found.data();
+      for (; history != last && table_.size() == keys; ++history) take_known(*history, run, out);
+      if (history == last && run.next != run.end) take_any(run, out);
+    }
   }
 
   /// The shortcut is for an event of a known key that need not wait, while no right event is waiting.
@@ -135,7 +147,6 @@ class AsofJoin {
   [[nodiscard]] std::uint64_t keys() const noexcept { return table_.size(); }
 
  private:
-  static constexpr bool kByArrival = requires { requires Shape::kByArrival; };
   using Kept =
       std::conditional_t<kByArrival, Latest<decltype(Shape::events)>, Histories<decltype(Shape::events)>>;
 
@@ -143,6 +154,53 @@ class AsofJoin {
 
   [[nodiscard]] bool has_its_place(Time time, Time clock) const noexcept {
     return rules_.right.is_complete(time, -1, clock);
+  }
+
+  /// Up to the first event whose key has none.
+  WEIR_INLINE Byte** find_histories(const EventRun<Event>& run, Byte** found) const {
+    for (const Stamped<Event>* next = run.next; next != run.end && !shape_.has_null_key(next->event());
+         ++next) {
+      const Entry entry = table_.usual_entry_for(next->event());
+      if (entry.key == nullptr) break;
+      Kept::prefetch(entry.value);
+      *found++ = entry.value;
+    }
+    return found;
+  }
+
+  // These two take the next event of the run.
+
+  WEIR_INLINE void take_any(EventRun<Event>& run, auto& out) {
+    take_long_way(*this, run.next->event(), run.next->time, run.next->stamp, out);
+    ++run.next;
+  }
+
+  WEIR_INLINE void take_known(Byte* history, EventRun<Event>& run, auto& out) {
+    const Event& event = run.next->event();
+    const Stamp stamp = run.next->stamp;
+    const Time time = shape_.time_of(event);
+    if (is_due(stamp.time)) return take_any(run, out);
+    if (shape_.is_right(event)) {
+      if (by_time() && !has_its_place(time, stamp.time)) return take_any(run, out);
+      out.at(stamp);
+      out.settle(1);
+      append(history, event, stamp.time);
+      ++run.next;
+      return;
+    }
+    const Time asked = plus(time, rules_.most);
+    const Time due = rules_.right.complete_at(asked);
+    if (!by_time() || due <= stamp.time) {
+      out.at(stamp);
+      answer_from(history, event, asked, {stamp.time}, out);
+      ++run.next;
+    } else if (lefts_.empty() && run.next + 1 != run.end && due <= run.next[1].stamp.time) {
+      ++run.next;  // If this fails, it is the next event that fired it.
+      out.at_timer({due, stamp.arrival});
+      answer_from(history, event, asked, {due}, out);
+    } else {
+      take_any(run, out);
+    }
   }
 
   Byte* keep(const Event& event) {
@@ -188,7 +246,8 @@ class AsofJoin {
     answer_from(history, left, asked, info, out);
   }
 
-  void answer_from(const Byte* history, const Event& left, Time asked, const RowInfo& info, auto& out) {
+  WEIR_INLINE void answer_from(const Byte* history, const Event& left, Time asked, const RowInfo& info,
+                               auto& out) {
     const Byte* right = history == nullptr ? nullptr : histories_.as_of(history, asked, times());
     if (right != nullptr) {
       const Event& partner = shape_.events.view(right);

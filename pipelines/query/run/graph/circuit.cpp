@@ -138,7 +138,7 @@ void Circuit::tell_late(Segment& segment, const Outlet& outlet, const Word* row)
   sinks_.late(late_row_.data(), segment.now);
 }
 
-void Circuit::give_result(const OutputRow& row) {
+inline void Circuit::give_result(const OutputRow& row) {
   sinks_.row({row.words, shown_time(row.time), row.op, row.partial});
   results_.add();
   if (row.partial) partial_results_.fetch_add(1, std::memory_order::relaxed);
@@ -176,11 +176,12 @@ void Circuit::put_on(Segment& segment, Line& line, const OutputRow& facts) {
 }
 
 void Circuit::take_from(Node& node, const OutputRow& row) {
-  OutputRow facts = row;
-  facts.partial = row.partial || marks_partial_.load(std::memory_order::relaxed);
   // A row that a timer's row causes has the clock just before that timer, but shows the timer's time.
-  if (!row.by_timer && !node.stage.takes_workers && clock_for_next(cause_, true) == row.time)
-    facts.time = cause_;
+  const bool shows_cause =
+      !row.by_timer && !node.stage.takes_workers && clock_for_next(cause_, true) == row.time;
+  // Not a copy of `row`, whose wide loads would wait for the narrow stores that have just made it.
+  const OutputRow facts{row.words, shows_cause ? cause_ : row.time, row.op,
+                        row.partial || marks_partial_.load(std::memory_order::relaxed), row.by_timer};
   if (node.stage.output_bus == kNoBus) return give_result(facts);
   if (!node.stage.is_bottleneck && node.segment == 0) push_gathered();
   if (node.stage.is_due_at_stop()) mark_partial(row.partial);
@@ -193,6 +194,10 @@ void Circuit::take_from(Node& node, const OutputRow& row) {
     }
     Line& line = lines_[node.stage.output_bus];
     line.from_frame(row.words, line.row.data());
+    if (line.only_leads_out) {
+      line.rows.add();
+      return give_result({line.row.data(), facts.time, facts.op, facts.partial});
+    }
     const Time outer_cause = std::exchange(cause_, facts.time);
     put_on(segment, line, facts);
     cause_ = outer_cause;

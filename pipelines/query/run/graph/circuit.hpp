@@ -120,7 +120,8 @@ class Circuit {
     std::vector<Outlet> outlets{};
     std::vector<Gate> gates{};
     Counter rows{};
-    Counter refused{};  // By its limit.
+    Counter refused{};            // By its limit.
+    bool only_leads_out = false;  // Each row is a result as it stands.
   };
 
   static Time shown_time(Time time) noexcept { return time == kNoClock ? kDawn : time; }
@@ -154,7 +155,7 @@ class Circuit {
   void give_now(Segment& segment, Node& node, const Word* row);
   void push_gathered();
   void tell_late(Segment& segment, const Outlet& outlet, const Word* row);
-  void give_result(const OutputRow& row);
+  WEIR_INLINE void give_result(const OutputRow& row);
   WEIR_INLINE static void count_gates(Line& line, std::span<const RowRef> rows) noexcept;
   [[nodiscard]] std::uint64_t passed(std::size_t bus, Slot gate) const noexcept;
 

@@ -96,6 +96,12 @@ void Circuit::lay_lines(const PassingText& text) {
            {reader.late_row, late_row_.size()},
            reader.elements ? std::make_unique<Unnester>(*reader.elements, text.reserve()) : nullptr});
     }
+    const auto is_plain_sink = [](const Outlet& outlet) {
+      return outlet.kind == Reader::Kind::sink && outlet.gate == kNoSlot && outlet.guard == nullptr;
+    };
+    line.only_leads_out = line.outlets.size() == 1 && is_plain_sink(line.outlets.front()) &&
+                          line.steps.empty() && line.gates.empty() && !bus.limit && bus.clock == kNoSlot &&
+                          bus.partial == kNoSlot;
   }
   input_ = &lines_.front();
 }
