@@ -66,7 +66,7 @@ class RoundTripTest(unittest.TestCase):
         self.assertEqual(weir.query(ALL, struct).to_pylist(), struct.to_pylist())
 
     def test_many_batches(self):
-        count = 600_000
+        count = 1_200_000
         table = pa.table({"n": pa.array(np.arange(count), mask=np.arange(count) % 1000 == 7),
                           "text": pa.array(TEXTS).take(np.arange(count) % 7),
                           "id": pa.array(np.arange(count) // 3).cast(pa.string()).dictionary_encode()})

@@ -81,6 +81,10 @@ void ArrowBuffer::grow(std::size_t bytes) {
   std::unique_ptr<char, Free> larger(static_cast<char*>(std::aligned_alloc(alignment, room)));
   if (!larger) throw std::bad_alloc();
   if (alignment == kHugePage) ::madvise(larger.get(), room, MADV_HUGEPAGE);
+  // Even huge ones are a fifth of a light query's time. If this fails, the writer faults them in.
+  if (const std::size_t ahead = round_up(size_ + 1, kHugePage); room > ahead)
+    faulting_ =
+        std::async(std::launch::async, ::madvise, larger.get() + ahead, room - ahead, MADV_POPULATE_WRITE);
   if (size_ > 0) std::memcpy(larger.get(), bytes_.get(), size_);
   bytes_ = std::move(larger);
   room_ = room;

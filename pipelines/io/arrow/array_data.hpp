@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdlib>
 #include <cstring>
+#include <future>
 #include <memory>
 #include <span>
 #include <utility>
@@ -32,6 +33,8 @@ class ArrowBuffer {
 
   [[nodiscard]] std::size_t size() const noexcept { return size_; }
   [[nodiscard]] const char* data() const noexcept { return bytes_.get(); }
+  /// When no more is to be written. It waits for the thread that faults in the pages of a large one.
+  void finish() noexcept { faulting_ = {}; }
 
  private:
   struct Free {
@@ -43,6 +46,7 @@ class ArrowBuffer {
   std::unique_ptr<char, Free> bytes_;
   std::size_t size_ = 0;
   std::size_t room_ = 0;
+  std::future<int> faulting_;
 };
 
 /// Immutable once shared, so it can be lent any number of times.

@@ -176,6 +176,7 @@ std::shared_ptr<const ArrayData> ColumnEncoder::take(bool has_sequel) {
   const auto hand_over = [&](ArrowBuffer& buffer) {
     if (buffer.size() == 0) buffer.make_room(1);  // Not all readers take a null for an empty buffer.
     array->buffers.push_back(buffer.data());
+    buffer.finish();
     array->owned.push_back(std::exchange(buffer, {}));
     if (has_sequel) buffer.make_room(array->owned.back().size());
   };

@@ -10,8 +10,8 @@ namespace weir::python {
 
 using namespace detail;
 
-/// A column of so many longs fills one huge page.
-inline constexpr std::size_t kBatchRows = std::size_t{1} << 18U;
+/// A column of so many longs fills four huge pages.
+inline constexpr std::size_t kBatchRows = std::size_t{1} << 20U;
 
 struct Results {
   std::vector<ArrowField> fields;
