@@ -22,6 +22,8 @@ class KeyTracer {
   Keying trace(const CompiledQuery& query, std::span<const Column> columns) && {
     for (std::size_t i = 0; i < columns.size(); ++i)
       on_bus_[0][query.input.columns[i]] = fresh(columns[i].name);
+    const ValueNumber clock = fresh();
+    on_bus_[0].try_emplace(query.input.time, clock);
     // Each bus comes after all that feed it, and so does each stage.
     std::size_t stage = 0;
     for (std::size_t bus = 0; bus < on_bus_.size(); ++bus) {
@@ -42,7 +44,7 @@ class KeyTracer {
     }
     for (const OutputColumn& column : query.output) {
       const ValueNumber value = at(result_, column.slot);
-      keying_.copied_columns.push_back(value < columns.size() ? std::optional(value) : std::nullopt);
+      keying_.copied_columns.push_back(value <= clock ? std::optional(value) : std::nullopt);
     }
     return std::move(keying_);
   }

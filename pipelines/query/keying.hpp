@@ -18,7 +18,8 @@ struct Keying {
   std::vector<std::string> input_key;
   /// The places in `CompiledQuery::output` of the last key, or of as much of it as is selected.
   std::vector<std::size_t> output_key;
-  /// By place in `CompiledQuery::output`, the input column whose values those are, unchanged.
+  /// By place in `CompiledQuery::output`, the input column whose values those are, unchanged. One past the
+  /// last stands for each event's time.
   std::vector<std::optional<std::size_t>> copied_columns;
 };
 

@@ -2,6 +2,7 @@
 import array
 import datetime as dt
 import pathlib
+import pickle
 import tempfile
 import unittest
 import zoneinfo
@@ -99,6 +100,27 @@ class RoundTripTest(unittest.TestCase):
         pd.testing.assert_frame_equal(weir.query(ALL, frame).to_pandas(), frame)
         self.assertEqual(values(weir.query("select sym from T", frame.set_index("sym")), "sym"), ["A", None])
 
+    def test_pandas_loses_no_column(self):
+        evenly = pd.DataFrame({"ts": [1, 2, 3], "px": [4, 5, 6]}).set_index("ts")
+        self.assertEqual(values(weir.query("select ts from T", evenly), "ts"), [1, 2, 3])
+        mixed = pd.DataFrame({"x": [1, 2], "junk": [1, "a"]}, pd.Index([7, 9], name="x"))
+        self.assertEqual(values(weir.query("select x from T", mixed), "x"), [1, 2])
+        with self.assertRaisesRegex(weir.InputError, "two columns called 'a'"):
+            weir.query(ALL, pd.DataFrame([[1, 2]], columns=["a", "a"]))
+        with self.assertRaisesRegex(weir.OptionError, "holds periods"):
+            weir.query(ALL, pd.DataFrame({"month": pd.period_range("2024-01", periods=1, freq="M")}))
+
+    def test_the_clock_keeps_its_type_through_over_and_joins(self):
+        table = pa.table({"ts": pa.array([1, 2], pa.timestamp("us", "Asia/Tokyo")), "n": [1, 2]})
+        for query, data in (("select ts, count(*) over (order by ts rows 1 preceding) as n from T", table),
+                            ("select b.ts, a.n from a asof join b on a.ts >= b.ts", {"a": table, "b": table})):
+            self.assertEqual(weir.query(query, data).to_arrow(), table)
+
+    def test_parts_of_one_input_share_what_they_can(self):
+        parts = [pa.table({"ts": pa.array([1], pa.timestamp(unit, "Asia/Tokyo")), "n": column})
+                 for unit, column in (("s", pa.nulls(1)), ("ns", pa.array([1], "int8")), ("ns", pa.nulls(1)))]
+        self.assertEqual(weir.query(ALL, parts).to_arrow().schema.types, [pa.timestamp("ns", "Asia/Tokyo"), pa.int8()])
+
     def test_duckdb(self):
         made = "SELECT 1.5 AS px, sum(i) AS total, 'A' AS sym, TIMESTAMP_NS '2024-01-02 03:04:05.000000006' AS ts " \
                "FROM range(5) r(i)"
@@ -140,6 +162,10 @@ class ArraysTest(unittest.TestCase):
             "day": [0, 86400 * 10**9, 2 * 86400 * 10**9], "text": ["a", "bc", ""], "masked": [1, None, 3],
             "buffer": [1, 2, 3], "series": [7, 8, 9], "chunks": [1, 2, 3]})
 
+    def test_a_list_of_numpys_times_keeps_the_finest_unit(self):
+        times = [np.datetime64("2024-01-01"), np.datetime64("2024-01-01T12:30")]
+        self.assertEqual(values(weir.query(ALL, {"t": times}), "t")[1], dt.datetime(2024, 1, 1, 12, 30))
+
     def test_a_column_may_have_the_name_of_the_stream(self):
         self.assertEqual(values(weir.query("select t from T", {"t": [1]}), "t"), [1])
 
@@ -165,6 +191,7 @@ class UnreadableTest(unittest.TestCase):
             with self.assertRaisesRegex(weir.InputError, message) as caught:
                 weir.query(ALL, table)
             self.assertEqual(values(caught.exception.result, "n"), [1])
+            self.assertEqual(pickle.loads(pickle.dumps(caught.exception)).args, caught.exception.args)
             with self.assertWarnsRegex(weir.DataWarning, "skipped 1 bad row"):
                 self.assertEqual(values(weir.query(ALL, table, on_error="skip"), "n"), [1, 3])
 
@@ -193,6 +220,16 @@ class TimeTest(unittest.TestCase):
         kept = weir.query(SECONDS, {"ts": [25, 1], "qty": [1, 2]}, time_unit="s", reorder=False,
                           lateness=dt.timedelta(seconds=24))
         self.assertEqual(values(kept, "qty"), [2, 1])
+
+    def test_the_unit_comes_from_the_first_time_however_late(self):
+        table = pa.table({"ts": pa.chunked_array([[None], [None], [1_700_000_000]], "int64"), "qty": [1, 2, 4]})
+        with self.assertWarnsRegex(weir.DataWarning, "skipped 2"):
+            self.assertEqual(values(weir.query(SECONDS, table, on_error="skip"), "t")[0].year, 2023)
+
+    def test_a_zone_is_spelled_as_arrow_has_it(self):
+        for given, spelled in (("utc", "UTC"), ("-0330", "-03:30"), ("UTC+2", "+02:00")):
+            self.assertEqual(weir.query(ALL, {"t": [dt.date(2024, 1, 1)]}, time_zone=given).to_arrow()["t"].type.tz,
+                             spelled)
 
     def test_time_zone_is_for_times_that_have_none(self):
         table = {"local": [dt.datetime(2024, 7, 1, 9, 30)], "utc": [dt.datetime(2024, 7, 1, 9, 30, tzinfo=dt.UTC)]}

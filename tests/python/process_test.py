@@ -115,6 +115,31 @@ class ProcessTest(unittest.TestCase):
         while process.poll() is None and not any("eventfd" in os.path.realpath(one) for one in descriptors.iterdir()):
             pass
 
+    def test_ctrl_c_ends_a_push_and_loses_no_row(self):
+        self.assert_prints(self.start("""
+            import signal, numpy, weir
+            live = weir.Stream("select n from T", "n long")
+            def interrupt(number, frame):
+                if frame.f_code.co_name == "<lambda>":
+                    signal.setitimer(signal.ITIMER_REAL, 0)
+                    raise KeyboardInterrupt
+            signal.signal(signal.SIGALRM, interrupt)
+            signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)
+            try:
+                live.push({"n": numpy.arange(2_000_000)})
+            except KeyboardInterrupt:
+                print(live.report.accepted < 2_000_000, len(live.stop()) == live.report.accepted)"""), "True True\n")
+
+    def test_python_may_exit_while_a_daemon_thread_is_in_weir(self):
+        self.assert_prints(self.start("""
+            import threading, time, weir
+            def work(step):
+                while True:
+                    step({"n": [1]})
+            for step in (weir.Stream("select n from T", "n long").push, lambda n: weir.query("select n from T", n)):
+                threading.Thread(target=work, args=[step], daemon=True).start()
+            time.sleep(0.2)"""), "")
+
     def test_a_dropped_stream_leaves_no_thread(self):
         self.assert_prints(self.start("""
             import os, time, weir

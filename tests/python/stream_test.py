@@ -4,6 +4,7 @@ import pathlib
 import tempfile
 import threading
 import unittest
+import warnings
 from decimal import Decimal
 
 import numpy as np
@@ -75,6 +76,18 @@ class StreamTest(unittest.TestCase):
         with self.assertWarnsRegex(weir.DataWarning, "skipped 3 bad rows"):
             live.push({"ts": [None, 2**62, 26], "sym": [None] * 3, "px": ["4", "8", "x"]})
         self.assertEqual(totals(live.stop()), [1])
+
+    def test_a_warning_that_is_an_error_has_the_rows(self):
+        live = weir.Stream(BARS, SCHEMA)
+        live.push({"TS": at(11), "Px": 1})
+        with warnings.catch_warnings(action="error"), self.assertRaises(weir.DataWarning) as caught:
+            live.push({"ts": [at(1), at(21)], "sym": ["A"] * 2, "px": [2, 4]})
+        self.assertEqual(totals(caught.exception.result), [1])
+
+    def test_a_filtered_pandas_frame_serves_as_the_schema(self):
+        frame = pd.DataFrame({"n": [1, 2, 4, 8]})
+        live = weir.Stream("select sum(n) as total from T", frame[frame["n"] != 2])
+        self.assertEqual(totals(live.push(frame)), [1, 3, 7, 15])
 
     def test_rows_before_a_bad_one_come_with_the_stop(self):
         live = weir.Stream(BARS, SCHEMA)

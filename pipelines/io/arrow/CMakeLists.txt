@@ -7,7 +7,7 @@ endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(weir_arrow STATIC ${sources})
-target_link_libraries(weir_arrow PUBLIC weir_typed PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(weir_arrow PUBLIC weir_typed PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
 target_compile_definitions(weir_arrow PRIVATE WEIR_ARROW_FROM_PROGRAM="${part_from_program}")
 weir_compile_together(weir_arrow)
 

@@ -1,6 +1,7 @@
 #include "io/arrow/arrow_reader.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <utility>
 
 #include "io/arrow/column_decoder.hpp"
@@ -29,17 +30,18 @@ class ArrowReader final : public TypedReader {
   [[nodiscard]] const SourceInfo& info() const override { return info_; }
 
   std::optional<std::string> first_value(std::size_t column) override {
-    start_again({&origins_[column].field, 1});
+    const bool can_go_back = batches_->start_again({&origins_[column].field, 1});
     std::optional<std::string> value;
-    if (await_rows(kForever) == Flow::data) {
-      ColumnDecoder decoder(slice_of(column));
-      for (std::size_t i = 0; i < batch_.rows && !value; ++i) {
-        Word row[2] = {};
-        if (decoder.decode(i, {row, 2, 1, 1}, text_) == 1 && !is_null(row, 1))
-          value = value_text(info_.columns[column].type, row[1], {});
+    for (std::size_t seen = 0; !value; ++seen) {
+      if (seen == peeked_.size()) {
+        ArrowBatch batch;
+        if (batches_->next(batch, kForever) != Flow::data) break;
+        peeked_.push_back(std::move(batch));
       }
+      value = first_value_in(peeked_[seen], column);
+      if (can_go_back) peeked_[seen] = {};
     }
-    start_again({});
+    if (batches_->start_again({})) peeked_.clear();
     return value;
   }
 
@@ -53,7 +55,7 @@ class ArrowReader final : public TypedReader {
       bound_.push_back({i, layout.columns[i]});
       fields.push_back(origins_[i].field);
     }
-    start_again(fields);
+    batches_->start_again(fields);
   }
 
   Batch read(Deadline deadline) override {
@@ -119,7 +121,8 @@ class ArrowReader final : public TypedReader {
         std::ranges::any_of(*options.amounts, is_it))
       column = {field.name, Type::real};
     const bool is_local = zone_ && zone_of(field.form.format) == "" && !field.form.format.starts_with("tt");
-    if (is_local) column.form = std::make_shared<ArrowForm>(usual_form(column.type, options.time.zone));
+    if (is_local)
+      column.form = std::make_shared<ArrowForm>(usual_form(column.type, arrow_zone(options.time.zone)));
     info_.columns.push_back(std::move(column));
     origins_.push_back({place, is_local});
   }
@@ -136,14 +139,25 @@ class ArrowReader final : public TypedReader {
     return batch_.columns[origins_[column].field];
   }
 
-  void start_again(std::span<const int> fields) {
-    if (batches_->start_again(fields)) batch_ = {};
+  std::optional<std::string> first_value_in(const ArrowBatch& batch, std::size_t column) {
+    ColumnDecoder decoder(batch.columns[origins_[column].field]);
+    for (std::size_t i = 0; i < batch.rows; ++i) {
+      Word row[2] = {};
+      if (decoder.decode(i, {row, 2, 1, 1}, text_) == 1 && !is_null(row, 1))
+        return value_text(info_.columns[column].type, row[1], {});
+    }
+    return std::nullopt;
   }
 
   Flow await_rows(Deadline deadline) {
     while (next_ == batch_.rows) {
       ArrowBatch batch;
-      if (const Flow flow = batches_->next(batch, deadline); flow != Flow::data) return flow;
+      if (!peeked_.empty()) {
+        batch = std::move(peeked_.front());
+        peeked_.pop_front();
+      } else if (const Flow flow = batches_->next(batch, deadline); flow != Flow::data) {
+        return flow;
+      }
       batch_ = std::move(batch);
       next_ = 0;
     }
@@ -189,6 +203,7 @@ class ArrowReader final : public TypedReader {
   std::size_t width_ = 0;
   std::size_t rows_at_once_ = 0;
 
+  std::deque<ArrowBatch> peeked_;  // Taken by `first_value`, and yet to be read.
   ArrowBatch batch_;
   std::vector<ColumnDecoder> decoders_;  // For `batch_`, by `bound_`.
   std::size_t next_ = 0;

@@ -1,9 +1,12 @@
 #include "io/arrow/forms.hpp"
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <array>
 #include <charconv>
+#include <cstring>
 
+#include "io/time/civil.hpp"
 #include "io/time/epoch.hpp"
 #include "weir/base/units.hpp"
 #include "weir/windows/zone.hpp"
@@ -71,10 +74,30 @@ std::optional<ArrowLayout> decimal_layout(std::string_view format) {
   return ArrowLayout{Kind::decimal, bits / 8, is_narrow ? Type::decimal(scale) : Type::wide_decimal(scale)};
 }
 
+/// Metadata is a count, and then each key and value after its length.
+std::string_view extension_of(const ArrowSchema& schema) {
+  const char* place = schema.metadata;
+  const auto number = [&place] {
+    std::uint32_t value = 0;
+    std::memcpy(&value, std::exchange(place, place + sizeof(value)), sizeof(value));
+    return value;
+  };
+  const auto text = [&] {
+    const std::size_t size = number();
+    return std::string_view(std::exchange(place, place + size), size);
+  };
+  for (std::size_t left = place == nullptr ? 0 : number(); left > 0; --left) {
+    const std::string_view key = text();
+    if (const std::string_view value = text(); key == "ARROW:extension:name") return value;
+  }
+  return {};
+}
+
 }  // namespace
 
 ArrowField field_of(const ArrowSchema& schema) {
   ArrowField field{schema.name != nullptr ? schema.name : "", {schema.format}};
+  if (extension_of(schema) == "pandas.period") return {field.name, {"p"}};  // Its numbers mean nothing alone.
   if (schema.dictionary != nullptr) {
     // A dictionary of dictionaries has no layout.
     field.form = {.format = schema.dictionary->dictionary == nullptr ? schema.dictionary->format : "+d",
@@ -114,6 +137,7 @@ std::string name_of_foreign(std::string_view format) {
       {"e", "16-bit floats"},
       {"ti", "intervals"},
       {"d:", "decimals of more than 38 digits, or of a negative scale"},
+      {"p", "periods"},
       {"?", "objects of no one type"},
   };
   for (const auto& [start, name] : kNames) {
@@ -126,6 +150,14 @@ std::optional<std::string_view> zone_of(std::string_view format) {
   const std::optional<ArrowLayout> layout = layout_of(format);
   if (!layout || layout->type != Type::timestamp) return std::nullopt;
   return format.substr(std::min(kZoneStart, format.size()));
+}
+
+std::string arrow_zone(const std::string& option) {
+  const std::optional<int> offset = option.empty() ? 0 : parse_offset(option);
+  if (!offset) return option;
+  const int minutes = std::abs(*offset) / 60;
+  return minutes == 0 ? "UTC"
+                      : fmt::format("{}{:02}:{:02}", *offset < 0 ? '-' : '+', minutes / 60, minutes % 60);
 }
 
 ArrowForm usual_form(Type type, std::string_view zone) {

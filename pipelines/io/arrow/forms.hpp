@@ -54,6 +54,9 @@ std::string name_of_foreign(std::string_view format);
 /// Of a timestamp, empty if it has none, and empty for a date or a time of day too. Absent for other formats.
 std::optional<std::string_view> zone_of(std::string_view format);
 
+/// As Arrow spells the zone that `TimeOptions::zone` names.
+std::string arrow_zone(const std::string& option);
+
 /// For a column that did not come as Arrow.
 ArrowForm usual_form(Type type, std::string_view zone);
 

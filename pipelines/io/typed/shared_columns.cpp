@@ -15,6 +15,8 @@ std::optional<Type> type_for_both(Type a, Type b) {
   return Type::wide_decimal(std::max(a.scale, b.scale));
 }
 
+bool has_no_type(const Column& column) { return column.form && column.form->format == "n"; }
+
 void add_columns_of(const TypedReader& reader, std::vector<Column>& columns, const SourceOptions& options) {
   const std::vector<Column>& own = reader.info().columns;
   for (const Column& column : own) {
@@ -26,6 +28,8 @@ void add_columns_of(const TypedReader& reader, std::vector<Column>& columns, con
     }
     Column& shared = columns[*known];
     shared.nullable |= column.nullable;
+    if (has_no_type(shared)) shared = {shared.name, column.type, true, column.form};
+    if (has_no_type(column)) continue;
     if (find_column(options.schema, column.name) || !options.uses(column.name)) continue;
     const bool is_fixed = *known < options.earlier.columns.size();
     if (is_fixed && shared.type == Type::timestamp && column.type == Type::text) continue;
@@ -49,8 +53,13 @@ std::shared_ptr<const ArrowForm> shared_form(std::span<const std::unique_ptr<Typ
     const auto place = find_column(reader->info().columns, shared.name);
     if (!place) continue;
     const Column& own = reader->info().columns[*place];
-    if (!own.form || own.type != shared.type || (form && form->format != own.form->format)) return nullptr;
+    if (has_no_type(own) && !has_no_type(shared)) continue;
+    if (!own.form || own.type != shared.type) return nullptr;
     if (!form) form = own.form;
+    if (form->format == own.form->format) continue;
+    const std::string zone = own.form->format.substr(own.form->format.starts_with("ts") ? 3 : 0);
+    if (!form->format.starts_with("ts") || form->format.substr(3) != zone) return nullptr;
+    form = std::make_shared<ArrowForm>(ArrowForm{"tsn" + zone});
   }
   return form;
 }

@@ -21,7 +21,7 @@ class TypedReader {
   [[nodiscard]] virtual const std::string& name() const = 0;
   /// The format, dialect, columns and notes, `live` and `can_reopen`. Only a capture brings a clock.
   [[nodiscard]] virtual const SourceInfo& info() const = 0;
-  /// The first that is not null, as text, if that is near the start. Only before `bind`.
+  /// The first that is not null, as text. Only before `bind`.
   virtual std::optional<std::string> first_value(std::size_t /*column*/) { return std::nullopt; }
 
   /// As Source's, like the next five. A reader with no clock is given no slot for the time.

@@ -96,6 +96,17 @@ class ReadingTest(CommandTest):
         self.refused("run", BARS, self.file("t", parquet(pa.table({"ts": [5], "sym": ["A"], "qty": [1]}))),
                      saying=["--time-unit"])
 
+    def test_an_old_style_timestamp_does_not_wrap(self):
+        self.file("t", parquet(pa.table({"ts": [dt.datetime(9999, 12, 31)]}), use_deprecated_int96_timestamps=True))
+        self.refused("run", ALL, "t", saying=["outside the years"], status=1)
+
+    def test_the_unit_comes_from_the_first_time_however_late(self):
+        table = pa.table({"ts": [None, None, 1_700_000_000], "sym": ["A"] * 3, "qty": [1, 2, 4]})
+        for content in (parquet(table, row_group_size=1), ipc(table, max_chunksize=1)):
+            done = self.weir("run", BARS, self.file("t", content), "--on-error", "skip", "--time-output", "iso")
+            self.assertEqual(done.out, "t,sym,qty\n2023-11-14T22:13:20Z,A,4\n")
+            self.assert_has(done.err, "skipped 2 bad rows")
+
     def test_describe(self):
         self.assert_has(self.weir("describe", self.file("t", parquet(TRADES, row_group_size=1))).out,
                         "Parquet, 2 row groups", "rows      2\ntime      ts\n", "px      decimal(18,2)      1  10.25")

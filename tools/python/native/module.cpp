@@ -9,6 +9,7 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
+#include <unistd.h>
 
 #include "batch_query.hpp"
 #include "io/arrow/column_decoder.hpp"
@@ -22,14 +23,38 @@ namespace nb = nanobind;
 namespace weir::python {
 namespace {
 
-using Unlocked = nb::call_guard<nb::gil_scoped_release>;
 using Options = std::vector<std::pair<std::string, std::string>>;
 using Bytes = nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>;
 
+/// Python ends a daemon thread that asks for the GIL as it exits, by an unwinding that C++ cannot let
+/// through.
+void take_gil(PyThreadState* thread) noexcept {
+  try {
+    PyEval_RestoreThread(thread);
+  } catch (...) {
+    for (;;) ::pause();
+  }
+}
+
+class WithoutGil {
+ public:
+  WithoutGil() noexcept : thread_(PyEval_SaveThread()) {}
+  WithoutGil(const WithoutGil&) = delete;
+  WithoutGil& operator=(const WithoutGil&) = delete;
+  ~WithoutGil() { take_gil(thread_); }
+
+ private:
+  PyThreadState* thread_;
+};
+using Unlocked = nb::call_guard<WithoutGil>;
+
 /// Without the GIL.
 void check_interrupt() {
-  const nb::gil_scoped_acquire locked;
-  if (PyErr_CheckSignals() != 0) throw nb::python_error();
+  take_gil(PyGILState_GetThisThreadState());
+  std::optional<nb::python_error> raised;
+  if (PyErr_CheckSignals() != 0) raised.emplace();
+  PyEval_SaveThread();
+  if (raised) throw std::move(*raised);
 }
 
 template <class Struct>
@@ -162,7 +187,7 @@ void bind_tables(nb::module_& module) {
       .def("add_stream",
            [](MemoryTable& table, const nb::capsule& capsule, const std::optional<std::string>& column) {
              auto stream = take_from<ArrowArrayStream>(capsule);
-             const nb::gil_scoped_release unlocked;
+             const WithoutGil unlocked;
              table.add(std::move(stream), column);
            })
       .def("add_array",
@@ -214,7 +239,7 @@ void bind_stream(nb::module_& module) {
       .def("__init__",
            [](LiveStream* stream, const std::string& text, const std::string& schema, const Options& options,
               const std::optional<std::string>& checkpoint) {
-             const nb::gil_scoped_release unlocked;
+             const WithoutGil unlocked;
              new (stream) LiveStream(text, schema, arguments_of({}, options), checkpoint);
            })
       .def("names",

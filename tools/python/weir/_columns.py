@@ -76,7 +76,8 @@ def _of_objects(values: list[Any]) -> Column:
     if not present:
         return Column("n", len(values), len(values), [])
     if all(type(value).__module__ == "numpy" for value in present):
-        return column_of(sys.modules["numpy"].array(values, present[0].dtype))
+        numpy = sys.modules["numpy"]
+        return column_of(numpy.array(values, numpy.array(present).dtype))
     laid_out = _lay_out(values, present)
     if laid_out is None:
         return unreadable(len(values))

@@ -1,4 +1,5 @@
 """What weir raises."""
+import warnings
 from typing import TYPE_CHECKING
 
 from ._options import in_python_terms
@@ -12,6 +13,9 @@ class Error(Exception):
 
     result: "Result | None" = None
     """The rows of the events before the failure, if `query` had begun to read."""
+
+    def __reduce__(self) -> tuple[type, tuple[object, ...]]:
+        return type(self), self.args  # So that it can leave a process of a pool, though its rows cannot.
 
 
 class QueryError(Error, ValueError):
@@ -32,6 +36,17 @@ class CheckpointError(Error):
 
 class DataWarning(UserWarning):
     """Rows were left out, as late or as bad, or may not mean what was intended."""
+
+    result: "Result | None" = None
+    """Where warnings are errors, the rows that the call would have returned."""
+
+
+def warn(message: str, result: "Result", stacklevel: int) -> None:
+    try:
+        warnings.warn(message, DataWarning, stacklevel + 1)
+    except DataWarning as raised:
+        raised.result = result
+        raise
 
 
 _KINDS = {"query": QueryError, "option": OptionError, "input": InputError, "checkpoint": CheckpointError}

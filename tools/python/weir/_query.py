@@ -1,11 +1,10 @@
 """A query over inputs that are all there already."""
 import os
-import warnings
 from collections.abc import Mapping
 from typing import Any
 
 from . import _native
-from ._errors import DataWarning, OptionError, from_native
+from ._errors import OptionError, from_native, warn
 from ._options import QUERY_OPTIONS, in_python_terms, options_of
 from ._result import Result, report_of
 from ._tables import is_path, is_table, load, table_of
@@ -87,9 +86,9 @@ def query(sql: "str | os.PathLike[str]", data: Any, *, lookups: Mapping[str, Any
         load(inputs.tables[-1])
 
     outcome = _native.query(text, files, arguments, inputs.tables, sorts)
-    for message in outcome.warnings:
-        warnings.warn(in_python_terms(message), DataWarning, stacklevel=2)
     result = Result(outcome.rows, report_of(outcome.stats, map(in_python_terms, outcome.notes)))
+    for message in outcome.warnings:
+        warn(in_python_terms(message), result, stacklevel=2)
     if outcome.errors:
         error = from_native(outcome.failure, "\n".join(outcome.errors).encode())
         error.result = result

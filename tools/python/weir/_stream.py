@@ -2,12 +2,11 @@
 import datetime
 import os
 import threading
-import warnings
 from collections.abc import Callable, Mapping
 from typing import Any, Literal
 
 from . import _native
-from ._errors import DataWarning, Error, OptionError
+from ._errors import Error, OptionError, warn
 from ._options import options_of, text_of
 from ._query import text_of_query
 from ._result import Report, Result, report_of
@@ -25,6 +24,7 @@ def _read_schema(schema: Any) -> tuple[str, dict[str, str]]:
         columns = _native.columns_of_schema(schema.__arrow_c_schema__())
     else:
         columns = table_of(schema, "<schema>").columns()
+    columns = [column for column in columns if not column[0].startswith("__index_level_")]  # pandas' own.
     zones = {name: zone for name, _, zone in columns if zone is not None}
     return text_of({name: kind for name, kind, _ in columns}), zones
 
@@ -89,12 +89,17 @@ class Stream:
         Values are converted to the schema's types, and other columns are ignored. If one cannot be converted, this
         raises `InputError` and takes none of the events. After any other bad row, only `stop` is left.
         """
-        if isinstance(events, Mapping) and not any(is_column(events.get(name)) for name in self._names):
-            if not any(name in events for name in self._names):
-                raise OptionError(f"the event has none of the schema's columns: {', '.join(self._names)}")
-            events = {name: [events.get(name)] for name in self._names}
-        table = table_of(events, "<batch>")
+        table = table_of(self._columns_in(events) if isinstance(events, Mapping) else events, "<batch>")
         return self._give(lambda engine: engine.push(table))
+
+    def _columns_in(self, given: Mapping[Any, Any]) -> Mapping[str, Any]:
+        """As everywhere, a name that is not there as it is spelled may be there in another letter case."""
+        others = {str(key).lower(): key for key in given if key not in self._names}
+        keys = {name: name if name in given else others.get(name.lower()) for name in self._names}
+        values = {name: given[key] for name, key in keys.items() if key is not None}
+        if not values:
+            raise OptionError(f"the event has none of the schema's columns: {', '.join(self._names)}")
+        return values if any(map(is_column, values.values())) else {name: [values.get(name)] for name in self._names}
 
     def advance_to(self, time: datetime.datetime | int | str) -> Result:
         """Moves the clock with no event, which closes the windows of a quiet stream. With no zone, a time is UTC."""
@@ -125,9 +130,9 @@ class Stream:
                 rows = step(engine)
             finally:
                 now = self._report = report_of(engine.stats())
+        result = Result(rows, now)
         if late := now.late - before.late:
-            message = f"left out {late} late row{'s' * (late > 1)}, whose windows had closed; see lateness"
-            warnings.warn(message, DataWarning, stacklevel=3)
+            warn(f"left out {late} late row{'s' * (late > 1)}, whose windows had closed; see lateness", result, 3)
         if skipped := now.skipped - before.skipped:
-            warnings.warn(f"skipped {skipped} bad row{'s' * (skipped > 1)}", DataWarning, stacklevel=3)
-        return Result(rows, now)
+            warn(f"skipped {skipped} bad row{'s' * (skipped > 1)}", result, 3)
+        return result

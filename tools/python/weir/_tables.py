@@ -65,23 +65,32 @@ def _add_column(table: _native.Table, name: str, values: Any) -> None:
     table.add_buffers(name, *column_of(values))
 
 
+def _add_pandas(table: _native.Table, frame: Any) -> None:
+    try:
+        is_added = _add_arrow(table, frame, None)
+    except _REFUSALS:
+        is_added = False
+    if not is_added:
+        for column, values in frame.items():
+            _add_column(table, str(column), values)
+    # pandas leaves out an index that is a range, even if it has a name.
+    added = {name for name, _, _ in table.columns()}
+    for level in frame.index.names:
+        if level is not None and str(level) not in added:
+            _add_column(table, str(level), frame.index.get_level_values(level).to_series())
+
+
 def table_of(data: Any, name: str) -> _native.Table:
     """Its stream may be yet to be read."""
     table = _native.Table(name)
-    if hasattr(data, "collect_schema") and not hasattr(data, "to_arrow"):
+    if hasattr(type(data), "collect_schema") and not hasattr(data, "to_arrow"):
         data = data.collect()
-    try:
-        if _add_arrow(table, data, None):
-            return table
-    except _REFUSALS:
-        if not _is_pandas(data, "DataFrame"):
-            raise
     if _is_pandas(data, "DataFrame"):
-        index = {level: data.index.get_level_values(level).to_series() for level in data.index.names if level}
-        data = {**dict(data.items()), **index}
-    if not isinstance(data, Mapping):
+        _add_pandas(table, data)
+    elif isinstance(data, Mapping):
+        for column, values in data.items():
+            _add_column(table, str(column), values)
+    elif not _add_arrow(table, data, None):
         raise TypeError(f"weir cannot read a {type(data).__name__}: give it a path, a dict of arrays, "
                         "or anything that has __arrow_c_stream__")
-    for column, values in data.items():
-        _add_column(table, str(column), values)
     return table

@@ -5,15 +5,33 @@
 #include "query/keying.hpp"
 
 namespace weir::cli {
+namespace {
+
+/// Null unless all the streams agree on it.
+std::shared_ptr<const ArrowForm> form_of_clocks(const Input& input) {
+  std::shared_ptr<const ArrowForm> form;
+  for (const InputPart& part : input.parts) {
+    if (part.is_lookup) continue;
+    const SourceInfo& own = part.source->info();
+    const auto its = own.time_column ? own.columns[*own.time_column].form : nullptr;
+    if (!its || (form && form->format != its->format)) return nullptr;
+    form = its;
+  }
+  return form;
+}
+
+}  // namespace
 
 ResultForms result_forms(const BoundQuery& bound) {
   const std::vector<Column>& columns = bound.input.source->info().columns;
   const InputPart& stream = bound.input.first_stream();
   const SourceInfo& own = stream.source->info();
-  const std::string& zone = stream.settings.source.time.zone;
-  ResultForms forms{.zone = zone_of_results(own.columns, own.time_column, zone.empty() ? "UTC" : zone)};
+  ResultForms forms{
+      .zone = zone_of_results(own.columns, own.time_column, arrow_zone(stream.settings.source.time.zone))};
   for (const std::optional<std::size_t> column : keying_of(bound.query, columns).copied_columns)
-    forms.copied.push_back(column ? columns[*column].form : nullptr);
+    forms.copied.push_back(!column                     ? nullptr
+                           : *column == columns.size() ? form_of_clocks(bound.input)
+                                                       : columns[*column].form);
   return forms;
 }
 

@@ -45,6 +45,7 @@ class ParquetFile final : public PartFile {
     bytes_.enable_buffered_stream();
     bytes_.set_buffer_size(std::int64_t{1} << 16U);
     bytes_.set_page_checksum_verification(true);
+    values_.set_coerce_int96_timestamp_unit(arrow::TimeUnit::MICRO);  // Nanoseconds would wrap in silence.
     values_.set_pre_buffer(false);
     open();
   }
