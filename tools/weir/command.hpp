@@ -35,7 +35,7 @@ struct Command {
   std::string_view footer;
   /// Returns the exit status, or throws: QueryError and OptionError mean kExitMisused, all else kExitFailed.
   int (*run)(const Arguments&);
-  std::string_view files_help = "CSV, JSON Lines or a capture; standard input if none, or -";
+  std::string_view files_help = "CSV, JSON, Parquet, a log or a capture; standard input if none, or -";
 };
 
 /// Parses the command line and runs the command that it names, or prints the help or the version.
