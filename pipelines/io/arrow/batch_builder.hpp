@@ -42,19 +42,21 @@ class BatchBuilder final : public RowWriter {
   /// The values of one column that have yet to be encoded.
   struct Block {
     Slot slot;
-    bool is_in_slot;
-    bool may_point;
     std::array<Word, kBlockRows / 64> nulls{};
     std::array<Word, kBlockRows> words{};
   };
 
   void stage(std::size_t column, const OutputRow& row);
+  void end_block();
   void encode_blocks();
   void end_batch(bool has_sequel);
 
   std::vector<OutputField> sources_;
   std::vector<ArrowField> fields_;
   std::vector<Block> blocks_;
+  std::vector<Word*> may_point_;    // The words of those blocks whose types may.
+  bool are_in_first_slots_ = true;  // Then a row has no null unless its first word has one of these:
+  Word null_flags_ = 0;
   std::vector<ColumnEncoder> encoders_;
   TextBuffer text_;
   std::size_t staged_ = 0;

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <limits>
+#include <type_traits>
 
 #include "io/time/epoch.hpp"
 #include "weir/base/bytes.hpp"
@@ -32,7 +33,10 @@ template <class Put>
   Word* row = to.rows;
   std::size_t done = 0;
   if (valid == nullptr) {
-    while (done < to.count && put(first + done, row)) ++done, row += to.width;
+#pragma GCC unroll 4
+    for (; done < to.count; ++done, row += to.width) {
+      if (!put(first + done, row)) break;
+    }
     return done;
   }
   for (; done < to.count; ++done, row += to.width) {
@@ -45,11 +49,22 @@ template <class Put>
   return done;
 }
 
+template <class T>
+std::size_t decode_as_they_are(const ArrowArray& array, std::size_t first, const SlotOfRows& to) {
+  return for_each_value(array, first, to, [values = array.buffers[1], slot = to.slot](auto index, Word* row) {
+    row[slot] = word_of(std::conditional_t<std::is_integral_v<T>, T, double>{element<T>(values, index)});
+    return true;
+  });
+}
+
 std::size_t decode_integers(const ArrowArray& array, const ArrowLayout& layout, std::size_t first,
                             const SlotOfRows& to) {
   const Time unit = layout.unit;
   const Time least = layout.type == Type::timestamp ? kDawn + 1 : std::numeric_limits<Time>::min();
   const Time most = layout.type == Type::timestamp ? kLastTime : std::numeric_limits<Time>::max();
+  if (layout.kind == ArrowLayout::Kind::whole && layout.bytes == 8 && layout.type == Type::integer &&
+      unit == 1)
+    return decode_as_they_are<std::int64_t>(array, first, to);
   return with_integer_type(layout, [&, values = array.buffers[1], slot = to.slot]<class T>(T) {
     return for_each_value(array, first, to, [=](std::size_t index, Word* row) {
       std::int64_t value = 0;
@@ -57,14 +72,6 @@ std::size_t decode_integers(const ArrowArray& array, const ArrowLayout& layout, 
       row[slot] = word_of(value);
       return value >= least && value <= most;
     });
-  });
-}
-
-template <class T>
-std::size_t decode_reals(const ArrowArray& array, std::size_t first, const SlotOfRows& to) {
-  return for_each_value(array, first, to, [values = array.buffers[1], slot = to.slot](auto index, Word* row) {
-    row[slot] = word_of(double{element<T>(values, index)});
-    return true;
   });
 }
 
@@ -128,8 +135,8 @@ std::size_t decode_values(const ArrowArray& array, const ArrowLayout& layout, st
     case ArrowLayout::Kind::whole:
     case ArrowLayout::Kind::natural: return decode_integers(array, layout, first, to);
     case ArrowLayout::Kind::real:
-      return layout.bytes == 4 ? decode_reals<float>(array, first, to)
-                               : decode_reals<double>(array, first, to);
+      return layout.bytes == 4 ? decode_as_they_are<float>(array, first, to)
+                               : decode_as_they_are<double>(array, first, to);
     case ArrowLayout::Kind::decimal: return decode_decimals(array, layout, first, to, text);
     case ArrowLayout::Kind::offsets:
       return layout.bytes == 4 ? decode_offsets<std::int32_t>(array, first, to, text)

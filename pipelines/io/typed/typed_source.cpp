@@ -223,15 +223,16 @@ class TypedSource final : public Source {
       return first_;
     const std::size_t width = layout_.width;
     const Time unit = whole_unit_;
-    std::size_t index = first_;
-    for (Word* words = row(index); index < batch_.count; ++index, words += width) {
-      Time scaled = 0;
-      if (__builtin_mul_overflow(integer_of(words[clock]), unit, &scaled) || !is_event_time(scaled) ||
-          is_null(words, clock))
-        break;
-      words[time] = word_of(scaled);
+    const Word least = word_of((kDawn + 1) / unit);
+    const Word span = word_of(kLastTime / unit) - least;
+    const std::size_t flags = clock - clock % kFlagsEvery;
+    const Word null_flag = Word{1} << clock % kFlagsEvery;
+    Word* words = row(first_);
+    for (const Word* const end = row(batch_.count); words != end; words += width) {
+      if (words[clock] - least > span || (words[flags] & null_flag) != 0) break;
+      words[time] = words[clock] * word_of(unit);
     }
-    return index;
+    return static_cast<std::size_t>(words - batch_.rows) / width;
   }
 
   /// False, with the fault set, if the row has no usable time.
