@@ -183,6 +183,7 @@ void MemoryTable::check_lengths() const {
 bool MemoryTable::is_in_order_of(const std::string& column) const {
   for (const Group& group : groups_) {
     std::vector<Column> names;
+    names.reserve(group.fields.size());
     for (const ArrowField& field : group.fields) names.push_back({field.name});
     const std::optional<std::size_t> place = find_column(names, column);
     if (!place) continue;
