@@ -34,6 +34,7 @@ std::size_t count_marks(std::string_view line) {
 
 /// Whether `line` could be the header of a table that has `row`.
 bool could_head(std::string_view line, std::string_view row, std::span<const std::string_view> wanted) {
+  if (line.starts_with('"') && line.ends_with('"')) return true;  // Its marks and spaces may be in its names.
   const std::size_t marks = count_marks(line);
   bool has_value = false;
   for (std::size_t begin = 0, end = 0; begin <= line.size(); begin = end + 1) {
