@@ -267,6 +267,7 @@ void bind_stream(nb::module_& module) {
 
 NB_MODULE(_native, module) {
   using namespace weir::python;
+  nb::set_leak_warnings(false);  // A daemon thread keeps its objects when Python exits.
   nb::register_exception_translator(translate);
   module.attr("version") = WEIR_VERSION;
   bind_tables(module);
