@@ -1,4 +1,4 @@
-"""Runs every ```console block of the README and docs/, and checks their links. $WEIR is the command."""
+"""Runs every ```console block of the README and docs/, and checks their links and options. $WEIR is the command."""
 import os
 import pathlib
 import re
@@ -23,6 +23,16 @@ def script_and_output(block):
     return script, output
 
 
+def prose_of(page):
+    return re.sub(r"^```.*?^```$", "", page.read_text(), flags=re.M | re.S)
+
+
+def anchors_of(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 class DocsTest(unittest.TestCase):
     def test_examples_print_what_they_show(self):
         ran = 0
@@ -39,10 +49,22 @@ class DocsTest(unittest.TestCase):
 
     def test_links_lead_somewhere(self):
         for page in PAGES:
-            prose = re.sub(r"```.*?```|`[^`\n]*`", "", page.read_text(), flags=re.S)
-            for target in re.findall(r"\]\((?!\w+:)([^)#]+)", prose):
-                with self.subTest(page=page.name, target=target):
-                    self.assertTrue((page.parent / target).exists())
+            prose = re.sub(r"`[^`\n]*`", "", prose_of(page))
+            for path, anchor in re.findall(r"\]\((?!\w+:)([^)#]*)#?([^)]*)\)", prose):
+                with self.subTest(page=page.name, path=path, anchor=anchor):
+                    target = page.parent / path if path else page
+                    self.assertTrue(target.exists())
+                    if anchor:
+                        self.assertIn(anchor, anchors_of(target))
+
+    def test_every_option_is_described(self):
+        described = {option for page in PAGES for option in re.findall(r"`(--[a-z-]+)", prose_of(page))}
+        for command in ("run", "explain", "describe", "record", "latency"):
+            usage = subprocess.check_output([os.environ["WEIR"], command, "--help"], text=True)
+            options = set(re.findall(r"^  (--[a-z-]+)", usage, re.M))
+            with self.subTest(command=command):
+                self.assertIn("--schema", options)
+                self.assertEqual(options - described, set())
 
 
 if __name__ == "__main__":
