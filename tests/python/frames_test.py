@@ -168,6 +168,12 @@ class ArraysTest(unittest.TestCase):
 
     def test_a_column_may_have_the_name_of_the_stream(self):
         self.assertEqual(values(weir.query("select t from T", {"t": [1]}), "t"), [1])
+        self.assertEqual(values(weir.query("select t from T", {"d": ["a"], "t": ["09:30"]}), "t"), ["09:30"])
+
+    def test_lists_of_times_of_day_and_of_durations(self):
+        columns = {"at": [dt.time(), dt.time(9, 30, 0, 5), None], "took": [dt.timedelta(days=-1), None, dt.timedelta()],
+                   "exact": [pd.Timedelta(-1), dt.timedelta(microseconds=1), None]}
+        self.assertEqual(weir.query(ALL, columns).to_arrow().to_pydict(), columns)
 
     def test_lengths_must_agree(self):
         with self.assertRaisesRegex(weir.OptionError, "'b' has length 1, and the first 2"):
@@ -220,6 +226,11 @@ class TimeTest(unittest.TestCase):
         kept = weir.query(SECONDS, {"ts": [25, 1], "qty": [1, 2]}, time_unit="s", reorder=False,
                           lateness=dt.timedelta(seconds=24))
         self.assertEqual(values(kept, "qty"), [2, 1])
+
+    def test_a_file_is_put_in_order_on_request(self):
+        with tempfile.NamedTemporaryFile("w") as file:
+            print("ts,qty\n25,1\n1,2", file=file, flush=True)
+            self.assertEqual(values(weir.query(SECONDS, file.name, time_unit="s", reorder=True), "qty"), [2, 1])
 
     def test_the_unit_comes_from_the_first_time_however_late(self):
         table = pa.table({"ts": pa.chunked_array([[None], [None], [1_700_000_000]], "int64"), "qty": [1, 2, 4]})

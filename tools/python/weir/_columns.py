@@ -105,6 +105,12 @@ def _lay_out(values: list[Any], present: list[Any]) -> tuple[str, list[Any]] | N
         return "g", [array.array("d", [0.0 if value is None else value for value in values])]
     if are(datetime.date):
         return _lay_out_times(values, present)
+    if are(datetime.time) and not any(value.tzinfo for value in present):
+        times = [value and datetime.datetime.combine(_EPOCH, value) for value in values]
+        return "ttu", _lay_out_times(times, [_EPOCH])[1]
+    if are(datetime.timedelta):
+        return _lay_out_counts("tD{}", [(value or datetime.timedelta()) // _MICROSECOND for value in values],
+                               [getattr(value, "nanoseconds", None) for value in values])
     return None
 
 
@@ -127,8 +133,13 @@ def _lay_out_times(values: list[Any], present: list[Any]) -> tuple[str, list[Any
 
     first_zone = getattr(present[0], "tzinfo", None)
     zone = "" if first_zone is None else getattr(first_zone, "key", "UTC")
-    times = [0 if value is None else microseconds(value) for value in values]
-    if not any(hasattr(value, "nanosecond") for value in present):
-        return f"tsu:{zone}", [array.array("q", times)]
-    exact = [time * 1000 + getattr(value, "nanosecond", 0) for time, value in zip(times, values)]
-    return f"tsn:{zone}", [array.array("q", exact)]
+    return _lay_out_counts("ts{}:" + zone, [0 if value is None else microseconds(value) for value in values],
+                           [getattr(value, "nanosecond", None) for value in values])
+
+
+def _lay_out_counts(form: str, microseconds: list[int], nanoseconds: list[int | None]) -> tuple[str, list[Any]]:
+    """`form` has a place for the unit. Only pandas' values have nanoseconds."""
+    if all(more is None for more in nanoseconds):
+        return form.format("u"), [array.array("q", microseconds)]
+    exact = [1000 * most + (more or 0) for most, more in zip(microseconds, nanoseconds)]
+    return form.format("n"), [array.array("q", exact)]

@@ -19,13 +19,13 @@ def _names_inputs(data: object, text: str) -> bool:
     if not isinstance(data, Mapping) or not data:
         return False
     streams = {name.lower() for name in _native.streams_of(text)}
-    for name, value in data.items():
-        is_list = isinstance(value, (list, tuple)) and str(name).lower() in streams
-        first = value[0] if is_list and value else value
+    names_streams = all(str(name).lower() in streams for name in data)
+    for value in data.values():
+        first = value[0] if names_streams and isinstance(value, (list, tuple)) and value else value
         if is_path(first) or is_table(first):
             return True
-    return len(data) == len(streams) and all(
-        str(name).lower() in streams and hasattr(value, "__arrow_c_stream__") for name, value in data.items())
+    return names_streams and len(data) == len(streams) and all(
+        hasattr(value, "__arrow_c_stream__") for value in data.values())
 
 
 class _Inputs:
@@ -66,14 +66,14 @@ def query(sql: "str | os.PathLike[str]", data: Any, *, lookups: Mapping[str, Any
     and for one input alone `set={"quotes": {"time_unit": "ms"}}`.
 
     If the query uses time, a table in memory is put in order of it first, stably, unless `reorder=False`. Files
-    are read as they are.
+    are read as they are, unless `reorder=True`.
 
     Raises `QueryError`, `OptionError` and `InputError`. Rows that are late, or skipped as bad, give a `DataWarning`.
     """
     text = text_of_query(sql)
     sorts = options.get("reorder") is not False
-    if not sorts:
-        del options["reorder"]
+    if isinstance(options.get("reorder"), bool):
+        options["reorder"] = "all" if sorts else None
     arguments = options_of(options, QUERY_OPTIONS, "query()")
     inputs = _Inputs()
     is_named = _names_inputs(data, text)
