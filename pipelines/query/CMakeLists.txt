@@ -2,7 +2,7 @@ weir_find_library(re2 REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(weir_planner STATIC ${sources})
-target_link_libraries(weir_planner PUBLIC weir_rows PRIVATE weir_input weir_output weir::re2)
+target_link_libraries(weir_planner PUBLIC weir_rows PRIVATE weir_input weir_output fmt::fmt weir::re2)
 
 # Parsing and planning happen once.
 set(hot_sources ${sources})

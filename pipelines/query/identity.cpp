@@ -1,5 +1,7 @@
 #include "query/identity.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 
@@ -28,27 +30,27 @@ std::string columns_read(const QueryInput& input, const InputLayout& layout) {
   for (std::size_t i = 0; i < layout.columns.size(); ++i) {
     if (layout.columns[i] != kNoSlot) read[layout.columns[i]] = &input.columns[i];
   }
-  std::string all;
-  for (const auto& [slot, column] : read) {
-    all += (all.empty() ? "" : ", ") + column->name + " " + name_of(column->type);
-    if (!column->nullable) all += " not null";
-  }
-  return all;
+  std::vector<std::string> all;
+  all.reserve(read.size());
+  for (const auto& [slot, column] : read)
+    all.push_back(column->name + " " + name_of(column->type) + (column->nullable ? "" : " not null"));
+  return fmt::to_string(fmt::join(all, ", "));
 }
 
 std::string clocks_of(const QueryInput& input) {
-  std::string all;
+  std::vector<std::string> all;
   const auto add = [&](std::optional<std::size_t> column, std::optional<Time> unit) {
     if (!column) return;
-    all += (all.empty() ? "" : ", ") + input.columns[*column].name;
+    all.push_back(input.columns[*column].name);
     if (unit && input.columns[*column].type != Type::timestamp)
-      all += " in units of " + std::to_string(*unit) + " ns";
+      all.back() += " in units of " + std::to_string(*unit) + " ns";
   };
   add(input.time_column, input.time_unit);
   for (const NamedInput& named : input.inputs.all) add(named.time_column, named.time_unit);
-  return all.empty() && input.has_clock ? "the system's" : all;
+  return all.empty() && input.has_clock ? "the system's" : fmt::to_string(fmt::join(all, ", "));
 }
 
+/// Checkpoints have this text, in which a first input with no name leaves no comma.
 std::string inputs_of(const QueryInput& input) {
   std::string all;
   for (const NamedInput& named : input.inputs.all)

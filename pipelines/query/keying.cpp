@@ -1,8 +1,11 @@
 // Follows each value from the input through the program, so that a key is known again under any name.
 #include "query/keying.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
+#include <ranges>
 
 #include "query/expression/scalars.hpp"
 #include "query/program/program.hpp"
@@ -164,9 +167,8 @@ class KeyTracer {
   }
 
   [[nodiscard]] std::string listed(const std::vector<ValueNumber>& values) const {
-    std::string list;
-    for (const ValueNumber value : values) list += (list.empty() ? "" : ", ") + names_[value];
-    return list;
+    const auto name = [this](ValueNumber value) { return names_[value]; };
+    return fmt::to_string(fmt::join(values | std::views::transform(name), ", "));
   }
 
   void object(std::string obstacle) {

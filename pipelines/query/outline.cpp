@@ -6,6 +6,7 @@
 #include "io/time/epoch.hpp"
 #include "query/aggregates/functions.hpp"
 #include "query/check/buckets.hpp"
+#include "query/clock_finder.hpp"
 #include "query/compile.hpp"
 #include "query/expression/scalars.hpp"
 #include "query/parse/lineage.hpp"
@@ -19,11 +20,6 @@ namespace {
 
 bool is_number(const Syntax& syntax) {
   return syntax.kind == Syntax::Kind::integer || syntax.kind == Syntax::Kind::real;
-}
-
-bool is_ordering(const Syntax& syntax) {
-  return syntax.kind == Syntax::Kind::operation && (syntax.is("<") || syntax.is("<=") || syntax.is(">") ||
-                                                    syntax.is(">=") || syntax.text.ends_with("between"));
 }
 
 const expr::Scalar* scalar_of(const Syntax& syntax) {
@@ -78,25 +74,17 @@ const Syntax* string_within(const Syntax& syntax) {
   return is_cast ? string_within(syntax.args.front()) : nullptr;
 }
 
-bool sounds_like_time(const std::string& column) {
-  const std::string name = lower_case(column);
-  return name == "ts" || name.ends_with("_ts") || name.ends_with("time") || name.ends_with("timestamp");
-}
-
 bool has_name(const std::vector<std::string>& names, const std::string& wanted) {
   return std::ranges::any_of(names, [&](const std::string& name) { return same_but_for_case(name, wanted); });
 }
 
-/// The item that a key stands for, if it is an alias or a number.
-const Syntax& spelled_out(const Syntax& key, const Statement& select) {
-  for (std::size_t i = 0; i < select.items.size(); ++i) {
-    const SelectItem& item = select.items[i];
-    if (key.kind == Syntax::Kind::name
-            ? item.alias && same_but_for_case(*item.alias, key.text) && time_within(item.value) != nullptr
-            : key.kind == Syntax::Kind::integer && key.text == std::to_string(i + 1))
-      return item.value;
+/// The item that ends before `name` and has it as its alias. Null if there is none.
+const Syntax* earlier_item_named(const Syntax& name, const Statement& select) {
+  for (const SelectItem& item : select.items) {
+    if (item.alias && item.value.place.end <= name.place.begin && same_but_for_case(*item.alias, name.text))
+      return &item.value;
   }
-  return key;
+  return nullptr;
 }
 
 class Outliner {
@@ -110,7 +98,9 @@ class Outliner {
       for (const StreamSyntax* stream : lineage_.inputs_under_star(select))
         outline_.selects_all |= is_chosen(*stream);
     }
-    if (outline_.descriptor || has_name(input_.lookups, input_.name)) outline_.used_as_time.reset();
+    if (!outline_.descriptor && !has_name(input_.lookups, input_.name))
+      outline_.used_as_time = clock_.column();
+    outline_.can_be_late |= clock_.can_be_late();
     if (!outline_.timestamp_hint) {
       outline_.timestamp_hint = taken_as_time_ ? taken_as_time_ : cast_to_time_;
       outline_.hint_is_cast = !taken_as_time_ && cast_to_time_;
@@ -123,9 +113,6 @@ class Outliner {
   }
 
  private:
-  /// How surely a use shows a column to be the time.
-  enum class Evidence : std::uint8_t { none, equated, named_so, compared, shifted, certain };
-
   [[nodiscard]] bool is_chosen(const StreamSyntax& stream) const {
     if (!input_.name.empty()) return same_but_for_case(stream.stream, input_.name);
     return !has_name(input_.streams, stream.stream) && !has_name(input_.lookups, stream.stream);
@@ -159,19 +146,19 @@ class Outliner {
     for (const Syntax& key : select.group_by) {
       const bool is_all = same_but_for_case(key.place.text(), "all");
       if (!is_all || !hides_aliases) add_names(key, select, hides_aliases);
-      if (!is_all) note_bucket(spelled_out(key, select), select);
+      if (!is_all) clock_.note_bucket(spelled_out(key, select), select);
       note_key(spelled_out(key, select), {select});
-      for (std::size_t i = 0; is_all && i < select.items.size(); ++i)
+      for (std::size_t i = 0; is_all && i < select.items.size(); ++i) {
         note_key(select.items[i].value, {select});
-      for (std::size_t i = 0; is_all && i < select.items.size(); ++i)
-        note_bucket(select.items[i].value, select);
+        clock_.note_bucket(select.items[i].value, select);
+      }
     }
     for (const auto* condition : {&select.where, &select.having, &select.qualify}) {
       if (*condition) add_names(**condition, select, hides_aliases);
     }
     Statement::for_each_clause(select, [&](const Syntax& clause) {
       clause.walk([&](const Syntax& part) {
-        if (has_over(part)) note_over(part.over.front(), select);
+        if (has_over(part)) clock_.note_over(part.over.front(), select);
       });
     });
   }
@@ -197,7 +184,7 @@ class Outliner {
     if (scopes_.query_of(stream) != nullptr) {
       if (time_of_day)
         time_of_day->place.fail("a time in two columns can be read only straight from an input");
-      return note_time(time, select, Evidence::certain);
+      return clock_.note_descriptor(time, select);
     }
     if (outline_.descriptor) return;
     outline_.descriptor = column_of(time, scope, false);
@@ -224,27 +211,7 @@ class Outliner {
         for (std::size_t i = 0; part.is("=") && i < part.args.size(); ++i) note_key(part.args[i], {select});
       });
     }
-    if (select.unidirectional || lineage_.is_lookup(join.right)) return;
-    outline_.can_be_late = true;
-    for (const Syntax& name : join.shared)
-      note_time(name, select,
-                join.as_of && &name == &join.shared.back() ? Evidence::certain : Evidence::equated);
-    std::vector<const Syntax*> conjuncts;
-    if (const auto& condition = join.by_comma ? select.where : join.on)
-      split_conjuncts(*condition, conjuncts);
-    for (const Syntax* conjunct : conjuncts) {
-      if (!is_ordering(*conjunct) && !conjunct->is("=")) continue;
-      const bool is_shifted =
-          join.as_of ? is_ordering(*conjunct) : has_part(*conjunct, [](const Syntax& part) {
-            return part.kind == Syntax::Kind::duration || is_bucket_call(part);
-          });
-      const Evidence evidence = is_shifted                ? Evidence::shifted
-                                : conjunct->is("between") ? Evidence::compared
-                                                          : Evidence::equated;
-      conjunct->walk([&](const Syntax& part) {
-        if (part.kind == Syntax::Kind::name) note_time(part, select, evidence);
-      });
-    }
+    clock_.note_join(join, select);
   }
 
   /// The streams whose columns a name can mean: that one, or all of the select's.
@@ -278,10 +245,7 @@ class Outliner {
   void add_names(const Syntax& expression, const Scope& scope, bool in_condition = false,
                  bool hides_aliases = false) {
     const auto is_alias = [&](const Syntax& part) {
-      return hides_aliases && std::ranges::any_of(scope.select.items, [&](const SelectItem& item) {
-               return item.alias && item.value.place.end <= part.place.begin &&
-                      same_but_for_case(*item.alias, part.text);
-             });
+      return hides_aliases && earlier_item_named(part, scope.select) != nullptr;
     };
     expression.walk([&](const Syntax& part) {
       if (!is_alias(part)) note(outline_.columns, part, scope, in_condition);
@@ -330,11 +294,7 @@ class Outliner {
     if (value.kind == Syntax::Kind::cast) return std::nullopt;
     if (const Syntax* inner = time_passed_by(value)) return column_picked_by(*inner, scope);
     if (value.kind != Syntax::Kind::name) return std::nullopt;
-    for (const SelectItem& item : scope.select.items) {
-      if (item.alias && item.value.place.end <= value.place.begin &&
-          same_but_for_case(*item.alias, value.text))
-        return column_picked_by(item.value, scope);
-    }
+    if (const Syntax* item = earlier_item_named(value, scope.select)) return column_picked_by(*item, scope);
     for (const Descent& source : lineage_.sources_of(value.text, scope.select, scope.stream)) {
       if (is_chosen(*source.input)) return source.column;
     }
@@ -382,7 +342,7 @@ class Outliner {
       add_names(arg, scope, window.name.starts_with("expr"));
       if (ordering) note(outline_.amounts, arg, scope, false);
       if (window.name == "groupwin" || window.name.ends_with("unique")) note_key(arg, scope);
-      if (arg.kind == Syntax::Kind::text && lower_case(arg.text).find("start_eager") != std::string::npos) {
+      if (arg.kind == Syntax::Kind::text && lowered(arg.text).find("start_eager") != std::string::npos) {
         const Time period = window.args[0].kind == Syntax::Kind::duration ? window.args[0].span : kSecond;
         outline_.eager_period = std::min(period, outline_.eager_period.value_or(kNever));
       }
@@ -398,49 +358,12 @@ class Outliner {
     });
   }
 
-  void note_time(const Syntax& time, const Statement& select, Evidence evidence) {
-    const Syntax* name = &time;
-    while (const Syntax* inner = time_within(*name)) name = inner;
-    if (name->kind != Syntax::Kind::name) return;
-    for (const Descent& source : lineage_.sources_of(name->text, select, nullptr)) {
-      const Evidence weight = source.is_bucket                  ? Evidence::certain
-                              : sounds_like_time(source.column) ? std::max(evidence, Evidence::named_so)
-                                                                : evidence;
-      // Equal keys look like equal times, so without a telling name those need --time.
-      if (!is_chosen(*source.input) || weight <= std::max(evidence_, Evidence::equated)) continue;
-      evidence_ = weight;
-      outline_.used_as_time = source.column;
-    }
-  }
-
-  /// True if the key is a bucket, as far as its spelling shows.
-  bool note_bucket(const Syntax& key, const Statement& select) {
-    const auto is_of_bucket = [](const Descent& source) { return source.is_bucket; };
-    const bool is_bucket =
-        key.kind == Syntax::Kind::name
-            ? bound_named(key, select) ||
-                  std::ranges::any_of(lineage_.sources_of(key.text, select, nullptr), is_of_bucket)
-            : time_within(key) != nullptr && has_part(key, is_bucket_call);
-    if (!is_bucket || !select.windows.empty()) return false;
-    outline_.can_be_late = true;
-    if (!bound_named(key, select)) note_time(key, select, Evidence::certain);
-    return true;
-  }
-
-  void note_over(const OverSyntax& over, const Statement& select) {
-    const auto is_bucket = [&](const Syntax& key) { return note_bucket(spelled_out(key, select), select); };
-    if (std::ranges::any_of(over.partition_by, is_bucket) || over.order_by.empty()) return;
-    outline_.can_be_late = true;
-    if (!over.order_by.front().descending)
-      note_time(spelled_out(over.order_by.front(), select), select, Evidence::shifted);
-  }
-
   const Query& whole_;
   const InputChoice& input_;
   Scopes scopes_;
   Lineage lineage_;
   std::set<const Query*> visited_;
-  Evidence evidence_ = Evidence::none;
+  ClockFinder clock_{lineage_, [this](const StreamSyntax& stream) { return is_chosen(stream); }};
   std::optional<std::string> taken_as_time_;
   std::optional<std::string> cast_to_time_;
   QueryOutline outline_;

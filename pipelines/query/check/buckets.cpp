@@ -6,6 +6,7 @@
 #include "query/check/checker.hpp"
 #include "query/expression/kernels/times.hpp"
 #include "query/expression/scalars.hpp"
+#include "query/parse/intervals.hpp"
 #include "weir/query/error.hpp"
 
 namespace weir::detail {

@@ -57,8 +57,6 @@ struct Expression {
 struct Value {
   Word word = 0;
   bool null = false;
-
-  [[nodiscard]] bool is_true() const noexcept { return word != 0; }  // A null's word is 0.
 };
 
 /// By RowOf. Every value of an absent row is null.

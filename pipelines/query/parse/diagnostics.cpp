@@ -1,8 +1,12 @@
 #include "query/parse/diagnostics.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
+#include "io/bytes/ascii.hpp"
 #include "io/output/escape.hpp"
 #include "weir/query/error.hpp"
 
@@ -13,11 +17,9 @@ constexpr std::size_t kLongestName = 80;
 constexpr std::size_t kContext = 100;  // Bytes shown on each side of the caret.
 constexpr std::size_t kMostListed = 24;
 
-bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r' || c == '\n'; }
-
 std::string flat(std::string_view text) {
   std::string line(text);
-  std::ranges::replace_if(line, is_blank, ' ');
+  std::ranges::replace_if(line, is_space, ' ');
   return printable(line);
 }
 
@@ -72,12 +74,11 @@ void Excerpt::fail(const std::string& cause) const {
 }
 
 std::string suggest(std::string_view name, const std::vector<std::string>& names, std::string_view plural) {
-  const std::string wanted = lower_case(name.substr(0, kLongestName));
+  const std::string wanted = lowered(name.substr(0, kLongestName));
   const std::string* nearest = nullptr;
   std::size_t least = kLongestName + 1;
   for (const std::string& other : names) {
-    const std::size_t edits =
-        edits_between(wanted, lower_case(std::string_view(other).substr(0, kLongestName)));
+    const std::size_t edits = edits_between(wanted, lowered(std::string_view(other).substr(0, kLongestName)));
     if (edits < least) {
       least = edits;
       nearest = &other;
@@ -86,18 +87,11 @@ std::string suggest(std::string_view name, const std::vector<std::string>& names
   if (nearest == nullptr) return "";
   if (least <= std::max<std::size_t>((wanted.size() + nearest->size()) / 5, 1))
     return "; did you mean " + in_quotes(*nearest) + "?";
-  std::string list;
-  for (std::size_t i = 0; i < std::min(names.size(), kMostListed); ++i)
-    list += (i == 0 ? "" : ", ") + shortened(names[i]);
-  return "; the " + std::string(plural) + " are " + list + (names.size() > kMostListed ? ", ..." : "");
+  const auto shown = names | std::views::take(kMostListed) | std::views::transform(shortened);
+  return fmt::format("; the {} are {}{}", plural, fmt::join(shown, ", "),
+                     names.size() > kMostListed ? ", ..." : "");
 }
 
 std::string in_quotes(std::string_view name) { return "'" + shortened(name) + "'"; }
-
-std::string lower_case(std::string_view text) {
-  std::string lower(text);
-  for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-  return lower;
-}
 
 }  // namespace weir::detail

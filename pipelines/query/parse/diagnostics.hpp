@@ -28,6 +28,5 @@ struct Excerpt {
 std::string suggest(std::string_view name, const std::vector<std::string>& names, std::string_view plural);
 
 std::string in_quotes(std::string_view name);
-std::string lower_case(std::string_view text);
 
 }  // namespace weir::detail

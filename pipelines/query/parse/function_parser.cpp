@@ -1,4 +1,5 @@
 #include "query/parse/function_parser.hpp"
+#include "io/bytes/ascii.hpp"
 
 #include <algorithm>
 
@@ -115,11 +116,11 @@ class FunctionParser {
     tokens_.next();
     std::vector<std::string> names;
     if (signature.kind != Function::Kind::session) {
-      if (lower_case(name.value) == kZoneParameter.name) return kZoneParameter;
+      if (lowered(name.value) == kZoneParameter.name) return kZoneParameter;
       names.emplace_back(kZoneParameter.name);
     }
     for (const Parameter& parameter : signature.parameters) {
-      if (parameter.name == lower_case(name.value)) return parameter;
+      if (parameter.name == lowered(name.value)) return parameter;
       names.emplace_back(parameter.name);
     }
     name.place.fail(std::string(signature.name) + " has no argument " + in_quotes(name.value) +

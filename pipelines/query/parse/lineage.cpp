@@ -39,6 +39,17 @@ std::optional<std::string> after_label(const std::string& name, const std::strin
   return fits ? std::optional(name.substr(label.size() + 1)) : std::nullopt;
 }
 
+const Syntax& spelled_out(const Syntax& key, const Statement& select) {
+  for (std::size_t i = 0; i < select.items.size(); ++i) {
+    const SelectItem& item = select.items[i];
+    if (key.kind == Syntax::Kind::name
+            ? item.alias && same_but_for_case(*item.alias, key.text) && time_within(item.value) != nullptr
+            : key.kind == Syntax::Kind::integer && key.text == std::to_string(i + 1))
+      return item.value;
+  }
+  return key;
+}
+
 bool is_bucket_call(const Syntax& syntax) noexcept {
   return syntax.kind == Syntax::Kind::call && (syntax.text == "time_bucket" || syntax.text == "date_trunc");
 }
@@ -78,7 +89,7 @@ std::vector<Descent> Lineage::sources_of(const std::string& name, const Statemen
 }
 
 std::vector<Descent> Lineage::column_in(const StreamSyntax& stream, const std::string& name) const {
-  const std::string lower = lower_case(name);
+  const std::string lower = lowered(name);
   const bool is_bound =
       stream.function && (lower == "window_start" || lower == "window_end" || lower == "window_time");
   const std::string& column = is_bound ? stream.function->time_column.text : name;

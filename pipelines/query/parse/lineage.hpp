@@ -53,6 +53,9 @@ std::optional<std::string> after_label(const std::string& name, const std::strin
 /// What is shifted, or put in buckets, by `syntax`. Null if it does neither.
 const Syntax* time_within(const Syntax& syntax) noexcept;
 
+/// The item that a key stands for, if it is an alias or a number.
+const Syntax& spelled_out(const Syntax& key, const Statement& select);
+
 [[nodiscard]] bool is_bucket_call(const Syntax& syntax) noexcept;
 
 }  // namespace weir::detail

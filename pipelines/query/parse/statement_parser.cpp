@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "io/bytes/ascii.hpp"
 #include "query/parse/function_parser.hpp"
 #include "query/parse/unnests.hpp"
 
@@ -70,7 +71,7 @@ class StatementParser {
     do {
       const Token& name = tokens_.expect_name("a name for the stage");
       for (const NamedQuery& earlier : query.with) {
-        if (lower_case(earlier.name) == lower_case(name.value))
+        if (lowered(earlier.name) == lowered(name.value))
           name.place.fail("two stages are named " + in_quotes(name.value));
       }
       tokens_.expect("as");
@@ -276,7 +277,7 @@ class StatementParser {
     if (tokens_.at(":", 1) && (tokens_.take("win") || tokens_.take("std") || tokens_.take("ext")))
       tokens_.next();
     const Token& name = tokens_.expect_name("a window, such as length(100)");
-    DataWindowSyntax window{lower_case(name.value), name.place, {}, {}};
+    DataWindowSyntax window{lowered(name.value), name.place, {}, {}};
     if (tokens_.at(":")) unsupported(name.place, "the " + name.place.brief() + ": views; use aggregates");
     if (tokens_.take("(")) {
       while (!tokens_.take(")")) {
@@ -304,12 +305,12 @@ class StatementParser {
     if (!tokens_.take("window")) return windows;
     do {
       const Token& name = tokens_.expect_name("a name for the window");
-      if (std::ranges::count(windows, lower_case(name.value), &NamedWindows::value_type::first) != 0)
+      if (std::ranges::count(windows, lowered(name.value), &NamedWindows::value_type::first) != 0)
         name.place.fail("two windows are named " + in_quotes(name.value));
       tokens_.expect("as");
       OverSyntax window = expressions_.over();
       add_base(window, windows);
-      windows.emplace_back(lower_case(name.value), std::move(window));
+      windows.emplace_back(lowered(name.value), std::move(window));
     } while (tokens_.take(","));
     return windows;
   }
@@ -317,7 +318,7 @@ class StatementParser {
   void add_base(OverSyntax& window, const NamedWindows& windows) {
     const std::optional<std::string> name = std::exchange(window.base, std::nullopt);
     if (!name) return;
-    const auto found = std::ranges::find(windows, lower_case(*name), &NamedWindows::value_type::first);
+    const auto found = std::ranges::find(windows, lowered(*name), &NamedWindows::value_type::first);
     if (found == windows.end()) window.place.fail("no WINDOW clause names " + in_quotes(*name));
     const OverSyntax& base = found->second;
     if (!window.partition_by.empty() || (!window.order_by.empty() && !base.order_by.empty()) ||

@@ -102,6 +102,11 @@ void Syntax::walk(const Visit& visit) const {
   for_each_child(*this, [&](const Syntax& child) { child.walk(visit); });
 }
 
+[[nodiscard]] inline bool is_ordering(const Syntax& syntax) noexcept {
+  return syntax.kind == Syntax::Kind::operation && (syntax.is("<") || syntax.is("<=") || syntax.is(">") ||
+                                                    syntax.is(">=") || syntax.text.ends_with("between"));
+}
+
 /// The terms that AND joins.
 inline void split_conjuncts(const Syntax& condition, std::vector<const Syntax*>& conjuncts) {
   if (!condition.is("and")) return conjuncts.push_back(&condition);
@@ -229,13 +234,5 @@ struct Query {
 
 /// Throws QueryError. The result refers to `text`.
 Query parse_query(std::string_view text);
-
-/// The duration or the months that text such as '1 minute' spells. Throws QueryError.
-Syntax interval_in_text(const Syntax& text);
-/// Likewise, where months will not do.
-Time span_in_text(const Syntax& text);
-
-inline constexpr const char* kMonthsVary =
-    "months and years have no fixed length, so only buckets, TUMBLE, HOP and CUMULATE take them; use days";
 
 }  // namespace weir::detail

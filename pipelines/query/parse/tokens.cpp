@@ -94,7 +94,7 @@ class Lexer {
 
   Token word() {
     while (starts_word(peek()) || is_digit(peek())) ++at_;
-    return {Token::Kind::word, std::string(place().text()), lower_case(place().text()), place()};
+    return {Token::Kind::word, std::string(place().text()), lowered(place().text()), place()};
   }
 
   Token number() {

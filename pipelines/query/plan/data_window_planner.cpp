@@ -161,8 +161,7 @@ class DataWindowPlanner {
     if (!partition_.empty() && group_.empty() && select.has_aggregates()) {
       planning_.draft.compiled.hints.push_back(
           "#groupwin keeps a window for each key, but the aggregates cover all of those windows; for each "
-          "key's "
-          "own, add group by " +
+          "key's own, add group by " +
           listed(partition_));
     }
     if (select.shows_more_than_keys() || (group_.empty() && !select.has_aggregates())) {

@@ -1,6 +1,9 @@
 #include "query/plan/draft.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <ranges>
 
 #include "io/bytes/ascii.hpp"
 #include "query/expression/scalars.hpp"
@@ -184,10 +187,10 @@ void Draft::finish(const Relation& result) {
   place_stages(program, compiled.input, input.time_column.has_value() || !input.has_clock);
   compiled.input.width = program.buses[0].width;
   program.input = compiled.input;
-  for (const Stage& stage : program.stages) {
-    compiled.window_name += (compiled.window_name.empty() ? "" : ", ") + stage.window_name;
+  compiled.window_name =
+      fmt::to_string(fmt::join(program.stages | std::views::transform(&Stage::window_name), ", "));
+  for (const Stage& stage : program.stages)
     compiled.splits_by_key |= stage.takes_workers && !stage.route.is_global();
-  }
   write_explanation();
 }
 

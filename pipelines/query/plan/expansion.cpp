@@ -30,7 +30,7 @@ class Expander {
       const bool is_bare_name = item.value.kind == Kind::name;
       expand(item.value);
       if (is_bare_name && !item.alias) item.alias = name;
-      if (item.alias && item.value.kind != Kind::star) aliases_.emplace(lower_case(*item.alias), &item.value);
+      if (item.alias && item.value.kind != Kind::star) aliases_.emplace(lowered(*item.alias), &item.value);
     }
     expand_keys();
     for (auto* condition : {&statement_.where, &statement_.having, &statement_.qualify}) {
@@ -102,7 +102,7 @@ class Expander {
     if (node.kind == Kind::name && is_column(node)) {
       if (in_full_ && !bound_named(node, statement_)) node.column = from_.find(node);
     } else if (node.kind == Kind::name) {
-      if (const auto alias = aliases_.find(lower_case(node.text)); alias != aliases_.end())
+      if (const auto alias = aliases_.find(lowered(node.text)); alias != aliases_.end())
         put_in(*alias->second, node);
     } else {
       for_each_child(node, [&](Syntax& child) {

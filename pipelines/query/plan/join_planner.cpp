@@ -127,8 +127,7 @@ class JoinPlanner final : private Names {
     if (!bounds_) {
       refuse_without_times(
           "this join would keep both streams whole, since it has no bound on time; add b.ts BETWEEN a.ts - "
-          "INTERVAL '1' "
-          "SECOND AND a.ts, write ASOF JOIN for the latest row, or give a table with --lookup");
+          "INTERVAL '1' SECOND AND a.ts, write ASOF JOIN for the latest row, or give a table with --lookup");
     }
     plan_.gives_all_pairs = true;
     kind_ = "interval";

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "io/bytes/ascii.hpp"
 #include "io/time/epoch.hpp"
 #include "query/plan/aggregate_planner.hpp"
 
@@ -16,13 +17,13 @@ constexpr std::string_view kOldestEvent = "oldest_event.";
 constexpr std::string_view kNewestEvent = "newest_event.";
 
 Slot held_slot(const std::string& name) {
-  const auto* found = std::ranges::find(kHeldNames, lower_case(name));
+  const auto* found = std::ranges::find(kHeldNames, lowered(name));
   return found == std::end(kHeldNames) ? kNoSlot
                                        : static_cast<Slot>(found - kHeldNames) + ConditionPlan::kCurrentCount;
 }
 
 RowOf row_named(const std::string& name) {
-  const std::string lower = lower_case(name);
+  const std::string lower = lowered(name);
   return lower.starts_with(kOldestEvent)   ? RowOf::oldest
          : lower.starts_with(kNewestEvent) ? RowOf::newest
                                            : RowOf::event;
@@ -108,7 +109,7 @@ class Arguments {
     if (at >= size()) return flags;
     if (!is_text(at) || at + 1 != size())
       args_[at].place.fail("the flags come last, in one string, such as \"FORCE_UPDATE, START_EAGER\"");
-    const std::string words = lower_case(args_[at].text);
+    const std::string words = lowered(args_[at].text);
     for (std::size_t end = 0, begin = 0; (begin = words.find_first_not_of(", ", end)) != std::string::npos;) {
       end = words.find_first_of(", ", begin);
       const std::string word = words.substr(begin, end - begin);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "query/check/function_names.hpp"
+#include "query/parse/intervals.hpp"
 #include "query/parse/tokens.hpp"
 #include "query/plan/expansion.hpp"
 #include "query/plan/planners.hpp"
@@ -122,8 +123,7 @@ FrameBounds OverCalls::bounds_of(const OverSyntax& over, PartitionPlan& partitio
   if (plan_.order == OverPlan::Order::arrival && !over.by_rows) {
     over.place.fail(
         "with no ORDER BY this frame would be the whole stream; add ORDER BY the time column for the total "
-        "so far, "
-        "or a frame such as ROWS 9 PRECEDING, or a bucket in PARTITION BY");
+        "so far, or a frame such as ROWS 9 PRECEDING, or a bucket in PARTITION BY");
   }
   const FrameBounds bounds{over.by_rows, distance_of(over.from, over, partition),
                            distance_of(over.to, over, partition)};

@@ -1,6 +1,9 @@
 #include "query/plan/planning.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <ranges>
 
 #include "query/expression/scalars.hpp"
 
@@ -246,10 +249,9 @@ void add_item(std::vector<Selected>& items, Selected item) {
 }
 
 std::string listed(const std::vector<Expression>& expressions, std::string_view none) {
-  std::string list;
-  for (const Expression& expression : expressions)
-    list += (list.empty() ? "" : ", ") + expression.place.brief();
-  return expressions.empty() ? std::string(none) : list;
+  if (expressions.empty()) return std::string(none);
+  const auto brief = [](const Expression& expression) { return expression.place.brief(); };
+  return fmt::to_string(fmt::join(expressions | std::views::transform(brief), ", "));
 }
 
 bool contains(const std::vector<Expression>& expressions, const Expression& wanted) {

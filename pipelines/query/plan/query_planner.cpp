@@ -151,7 +151,7 @@ class QueryPlanner {
       const std::string name = "\0order"s + std::to_string(select.items.size());
       const auto is_qualified_term = [&](const SelectItem& item) {
         return !item.alias && item.value.kind == Syntax::Kind::name && term.kind == Syntax::Kind::name &&
-               lower_case(item.value.text).ends_with("." + lower_case(term.text));
+               lowered(item.value.text).ends_with("." + lowered(term.text));
       };
       const bool is_short_name =
           !select.joins.empty() && std::ranges::count_if(select.items, is_qualified_term) == 1;
@@ -213,8 +213,7 @@ class QueryPlanner {
     if (!stream.windows.empty() && !may_have_window) {
       stream.windows.front().place.fail(
           "a join takes a data window only as in `from A as a unidirectional, B#unique(k) as b where a.k = "
-          "b.k`; "
-          "otherwise bound it by time, with ASOF JOIN or with b.ts BETWEEN a.ts - d AND a.ts + e");
+          "b.k`; otherwise bound it by time, with ASOF JOIN or with b.ts BETWEEN a.ts - d AND a.ts + e");
     }
     Relation rows = rows_of(stream);
     if (stream.filters.empty() && !stream.function) return rows;
@@ -274,8 +273,7 @@ class QueryPlanner {
     if (in_full_ && select.windows.empty() && !select.emit && std::ranges::any_of(select.group_by, is_time)) {
       draft_.compiled.hints.emplace_back(
           "GROUP BY has the time itself, which makes a running total that keeps every group; for a row that "
-          "comes "
-          "once, group by a bucket of it, under a name that no column has");
+          "comes once, group by a bucket of it, under a name that no column has");
     }
     if (in_full_ && !has_state(select)) return plan_map(draft_, select, from, sql, name);
     Planning planning(draft_, select, from, sql, name);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "io/bytes/ascii.hpp"
 #include "query/expression/scalars.hpp"
 
 namespace weir::detail {
@@ -19,8 +20,8 @@ const Expression* find_read(const Expression& value, const auto& wanted) {
 
 std::optional<Bound> bound_named(const Syntax& syntax, const Statement& statement) {
   if (!statement.function || syntax.kind != Syntax::Kind::name || syntax.column) return std::nullopt;
-  std::string name = lower_case(syntax.text);
-  const std::string prefix = lower_case(statement.label()) + ".";
+  std::string name = lowered(syntax.text);
+  const std::string prefix = lowered(statement.label()) + ".";
   if (name.starts_with(prefix)) name.erase(0, prefix.size());
   const auto* found = std::ranges::find(kBoundNames, name);
   return found == std::end(kBoundNames) ? std::nullopt

@@ -1,4 +1,6 @@
 // Plans `FROM TABLE(TUMBLE(...))` and its kin, and GROUP BY a bucket.
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "query/check/buckets.hpp"
@@ -263,12 +265,13 @@ class TimeWindowPlanner {
 
   [[nodiscard]] std::string window_text() const {
     if (bucket_ != nullptr) return "one for each " + bucket_->place.brief();
-    std::string arguments;
+    std::vector<std::string> arguments;
     for (const auto* given : {&function_->step, &function_->size, &function_->offset,
                               &function_->updates_only, &function_->zone}) {
-      if (*given) arguments += (arguments.empty() ? "" : ", ") + (*given)->place.brief();
+      if (*given) arguments.push_back((*given)->place.brief());
     }
-    return stage_.window_name + "(" + arguments + ") on " + function_->time_column.place.brief();
+    return fmt::format("{}({}) on {}", stage_.window_name, fmt::join(arguments, ", "),
+                       function_->time_column.place.brief());
   }
 
   void explain(const std::vector<Expression>& keys) const {

@@ -1,7 +1,7 @@
 #include "state/read_partitions.hpp"
 
+#include "io/bytes/ascii.hpp"
 #include "io/source/message_stream.hpp"
-#include "query/parse/diagnostics.hpp"
 
 namespace weir::cli {
 
@@ -30,7 +30,7 @@ void ReadPartitions::load(Loader& saved) {
 
 void ReadPartitions::prepare(const std::string& input, StoredInput& partition) {
   const std::string topic = partition.name.substr(partition.name.rfind('/') + 1);
-  const Key key{lower_case(input), topic, partition.messages->partition()};
+  const Key key{lowered(input), topic, partition.messages->partition()};
   partition.bookmark = bookmarks_.try_emplace(key, partition.bookmark).first->second;
 }
 

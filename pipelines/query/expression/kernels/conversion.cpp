@@ -3,6 +3,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "io/bytes/ascii.hpp"
 #include "io/bytes/numeral.hpp"
 #include "io/output/numbers.hpp"
 #include "io/time/time_parser.hpp"
@@ -49,7 +50,7 @@ std::optional<Word> from_text(std::string_view text, Type to, TextBuffer& made) 
   if (to.is_decimal()) return decimal_word(units_in(text, to.scale), to, made);
   if (to == Type::boolean) {
     if (text.size() > 5) return std::nullopt;
-    const std::string word = lower_case(text);
+    const std::string word = lowered(text);
     if (word == "true" || word == "1") return 1;
     return word == "false" || word == "0" ? std::optional<Word>(0) : std::nullopt;
   }

@@ -3,6 +3,7 @@
 #include <array>
 #include <chrono>
 
+#include "io/bytes/ascii.hpp"
 #include "io/time/zones.hpp"
 #include "query/expression/kernels/conversion.hpp"
 #include "weir/base/assert.hpp"
@@ -89,7 +90,7 @@ std::int64_t iso_year_of(Time time) {
 }
 
 std::optional<TimePart> TimePart::from(String name) {
-  const std::string wanted = lower_case(name.view());
+  const std::string wanted = lowered(name.view());
   std::vector<std::string> names{"epoch"};
   for (const auto& [known, of] : kTimeParts) {
     if (wanted == known || wanted == std::string(known) + "s") return TimePart{of};
