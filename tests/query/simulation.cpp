@@ -3,11 +3,11 @@
 // Each seed picks a query of several stages, a stream, the calls that feed it, a fault, where it stops and a
 // schedule. It runs on fibers with rings of 2, and must give what it gives inline, one event at a time.
 #include <array>
-#include <iostream>
 #include <map>
 
 #include "core/simulation/failing_memory.hpp"
 #include "core/simulation/fibers.hpp"
+#include "core/simulation/seeds.hpp"
 #include "query/run/graph/graph_feed.hpp"
 #include "query/run/row_pusher.hpp"
 #include "query/run/stage_job.hpp"
@@ -57,14 +57,7 @@ constexpr std::array kFaultNames{"no fault", "sink", "overflow", "allocation"};
 constexpr unsigned kMostEvents = 40;
 constexpr std::size_t kMostLines = 4096;
 
-struct Violation {
-  const char* promise;
-};
 struct Injected {};
-
-void require(bool holds, const char* promise) {
-  if (!holds) throw Violation{promise};
-}
 
 const CompiledQuery& compiled(std::size_t query, Time lateness) {
   static std::map<std::pair<std::size_t, Time>, CompiledQuery> known;
@@ -281,32 +274,11 @@ class Trial {
   std::uint64_t accepted_ = 0;
 };
 
-int simulate(std::uint64_t first, std::uint64_t count) {
-  std::array<std::uint64_t, kFaultNames.size()> outcomes{};
-  for (std::uint64_t seed = first; seed < first + count; ++seed) {
-    try {
-      static_cast<void>(Trial(seed).query());  // Which is kept.
-      const std::int64_t allocations = live_allocations();
-      ++outcomes[static_cast<std::size_t>(Trial(seed).run())];
-      require(live_allocations() == allocations, "an engine frees all that it took");
-    } catch (const Violation& violation) {
-      stop_failing_allocation();
-      std::cerr << "seed " << seed << " (" << Trial(seed).describe() << ") breaks: " << violation.promise
-                << '\n';
-      return EXIT_FAILURE;
-    }
-  }
-  for (std::size_t i = 0; i < outcomes.size(); ++i)
-    std::cout << kFaultNames[i] << ": " << outcomes[i] << '\n';
-  if (count < 1000 || std::ranges::count(outcomes, 0) == 0) return EXIT_SUCCESS;
-  std::cerr << "one kind of fault never came to pass\n";
-  return EXIT_FAILURE;
-}
-
 }  // namespace
 }  // namespace weir::test
 
 int main(int argc, char** argv) {
-  const std::uint64_t first = argc > 1 ? std::stoull(argv[1]) : 0;
-  return weir::test::simulate(first, argc > 2 ? std::stoull(argv[2]) : argc > 1 ? 1 : 10'000);
+  using namespace weir::test;
+  return simulate<Trial>({argv + 1, argv + argc}, 10'000, kFaultNames,
+                         [](const Trial& trial) { static_cast<void>(trial.query()); });
 }

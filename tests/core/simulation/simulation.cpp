@@ -5,12 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cstdlib>
-#include <iostream>
 #include <string>
 
 #include "core/simulation/failing_memory.hpp"
 #include "core/simulation/fibers.hpp"
+#include "core/simulation/seeds.hpp"
 #include "core/simulation/subjects.hpp"
 
 namespace weir::test {
@@ -23,14 +22,6 @@ constexpr std::size_t kMostLines = 1024;
 
 enum class Fault : std::uint8_t { none, sink, getter, filter, allocation };
 constexpr std::array kFaultNames{"no fault", "sink", "getter", "filter", "allocation"};
-
-struct Violation {
-  const char* promise;
-};
-
-void require(bool holds, const char* promise) {
-  if (!holds) throw Violation{promise};
-}
 
 /// A call that took effect, for the inline engine to repeat.
 struct Call {
@@ -231,31 +222,10 @@ class Trial {
   bool failed_ = false;
 };
 
-int simulate(std::uint64_t first, std::uint64_t count) {
-  std::array<std::uint64_t, kFaultNames.size()> outcomes{};
-  const std::int64_t allocations = live_allocations();
-  for (std::uint64_t seed = first; seed < first + count; ++seed) {
-    try {
-      ++outcomes[static_cast<std::size_t>(Trial(seed).run())];
-      require(live_allocations() == allocations, "an engine frees all that it took");
-    } catch (const Violation& violation) {
-      stop_failing_allocation();
-      std::cerr << "seed " << seed << " (" << Trial(seed).describe() << ") breaks: " << violation.promise
-                << '\n';
-      return EXIT_FAILURE;
-    }
-  }
-  for (std::size_t i = 0; i < outcomes.size(); ++i)
-    std::cout << kFaultNames[i] << ": " << outcomes[i] << '\n';
-  if (count < 1000 || std::ranges::count(outcomes, 0) == 0) return EXIT_SUCCESS;
-  std::cerr << "one kind of fault never came to pass\n";
-  return EXIT_FAILURE;
-}
-
 }  // namespace
 }  // namespace weir::test
 
 int main(int argc, char** argv) {
-  const std::uint64_t first = argc > 1 ? std::stoull(argv[1]) : 0;
-  return weir::test::simulate(first, argc > 2 ? std::stoull(argv[2]) : argc > 1 ? 1 : 30'000);
+  using namespace weir::test;
+  return simulate<Trial>({argv + 1, argv + argc}, 30'000, kFaultNames);
 }
