@@ -241,7 +241,7 @@ void Stream::save(const std::string& path) {
 }
 void Stream::start_save(const std::string& path) { impl_->start_save(path); }
 void Stream::finish_save() { impl_->writer.finish(); }
-Report Stream::report() const { return impl_->rows.engine().report(); }
+Report Stream::report() const { return impl_->rows.report(); }
 std::uint64_t Stream::skipped() const noexcept { return impl_->rows.bad_rows().count(); }
 
 }  // namespace weir

@@ -84,4 +84,9 @@ void RowStream::save(Saver& saver) {
   late_.save(saver);
 }
 
+void RowStream::keep_report() {
+  drain();
+  kept_report_ = engine_.report();
+}
+
 }  // namespace weir::detail

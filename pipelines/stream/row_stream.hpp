@@ -38,7 +38,13 @@ class RowStream {
   /// As `drain`, then puts the engine's state and the account of the rows, but nothing of the source.
   void save(Saver& saver);
 
-  /// For what needs no account: a snapshot, the stop and the report.
+  /// Before abandoning an engine whose windows are saved, and so are not to count as discarded. It gives the
+  /// rows that are due, and `report` stays as it is then.
+  void keep_report();
+  [[nodiscard]] bool has_kept_report() const noexcept { return kept_report_.has_value(); }
+  [[nodiscard]] Report report() const { return kept_report_ ? *kept_report_ : engine_.report(); }
+
+  /// For what needs no account, such as a snapshot or the stop.
   [[nodiscard]] RowEngine& engine() noexcept { return engine_; }
   /// The rows that the engine took before those that `offered` is being shown.
   [[nodiscard]] std::uint64_t pushed() const noexcept { return pushed_; }
@@ -56,6 +62,7 @@ class RowStream {
   LateRows late_;
   std::optional<FilterProbe> probe_;
   std::uint64_t pushed_ = 0;
+  std::optional<Report> kept_report_;
   RowEngine engine_;  // Last, since it may call `late_` until it has stopped.
 };
 

@@ -4,6 +4,7 @@ What a query should give is what it gives on a file of the same events.
 """
 import collections
 import json
+import os
 import pathlib
 import random
 import re
@@ -23,6 +24,19 @@ MOVING = "select sym, n, sum(px) as total from T#groupwin(sym)#length(7) group b
 BARS = """SELECT sym, window_start, COUNT(*) AS trades, SUM(px) AS total
           FROM TABLE(TUMBLE(TABLE T, DESCRIPTOR(ts), INTERVAL '1' SECOND)) GROUP BY sym, window_start, window_end"""
 GLOBAL = "select n, sum(qty) as total from T#length(5)"
+
+# Preloaded, it names each file that is synced.
+SHOW_SYNCS = r"""
+#include <stdio.h>
+#include <stdlib.h>
+
+int fsync(int descriptor) {
+  char link[64], path[4096];
+  snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
+  if (realpath(link, path)) fprintf(stderr, "synced %s\n", path);
+  return 0;
+}
+"""
 
 
 def setUpModule():
@@ -355,6 +369,22 @@ class Group(KafkaTest):
         self.assertEqual((self.read("out"), self.read("stats")), (whole + "half a li", stats))
         self.weir("run", MOVING, *options)
         self.assertEqual(self.read("out"), whole)
+
+    def test_stats_may_not_be_a_link_to_new_rows(self):
+        broker.write(self.input, trades(10))
+        (self.folder / "stats").symlink_to("out")
+        self.refused("run", MOVING, self.source, "--group", self.name, "--output", "out", "--stats", "stats",
+                     *TO_THE_END, saying=["same file"])
+
+    def test_checkpoint_syncs_each_file_and_its_directory(self):
+        broker.write(self.input, trades(10))
+        self.file("syncs.c", SHOW_SYNCS)
+        subprocess.run(["cc", "-shared", "-fPIC", "-o", "syncs.so", "syncs.c"], cwd=self.folder, check=True)
+        folder = self.folder.resolve()
+        with (folder / "out").open("w") as out:
+            done = self.weir("run", MOVING, self.source, "--group", self.name, "--rejects", "rejects", *TO_THE_END,
+                             stdout=out, env={**os.environ, "LD_PRELOAD": str(folder / "syncs.so")})
+        self.assert_has(done.err, *(f"synced {path}\n" for path in (folder / "out", folder / "rejects", folder)))
 
     def test_what_would_break_the_promise_is_refused(self):
         broker.write(self.input, trades(100))

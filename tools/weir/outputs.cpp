@@ -11,7 +11,6 @@
 
 #include "io/bytes/errors.hpp"
 #include "io/kafka/address.hpp"
-#include "paths.hpp"
 #include "signals.hpp"
 
 namespace weir::cli {
@@ -51,8 +50,9 @@ std::unique_ptr<OutputFile> standard_output() {
   return std::make_unique<OutputFile>(STDOUT_FILENO, std::string(kStandardOutput));
 }
 
-Outputs::Outputs(const Arguments& arguments, std::string_view capture) {
-  for (const std::string_view option : kOptionsThatWrite) {
+Outputs::Outputs(const Arguments& arguments, std::string_view capture,
+                 std::span<const std::string_view> options) {
+  for (const std::string_view option : options) {
     const auto path = arguments.find(option);
     if (!path || is_topic(*path)) continue;
     Claim& claim = claims_[option];

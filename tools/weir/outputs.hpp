@@ -5,10 +5,12 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <span>
 #include <string_view>
 
 #include "arguments.hpp"
 #include "io/output/output_file.hpp"
+#include "paths.hpp"
 
 namespace weir::cli {
 
@@ -18,8 +20,10 @@ std::unique_ptr<OutputFile> standard_output();
 /// content, and ends the command before its work and not after.
 class Outputs {
  public:
-  /// `capture` is as for `refuse_overwrites`. Throws WriteError and OptionError.
-  explicit Outputs(const Arguments& arguments, std::string_view capture = {});
+  /// `capture` is as for `refuse_overwrites`. It opens only the files of `options`, and any others must exist
+  /// by now. Throws WriteError and OptionError.
+  explicit Outputs(const Arguments& arguments, std::string_view capture = {},
+                   std::span<const std::string_view> options = kOptionsThatWrite);
   Outputs(const Outputs&) = delete;
   Outputs& operator=(const Outputs&) = delete;
 

@@ -10,7 +10,7 @@
 
 #include "input/plan.hpp"
 #include "io/bytes/errors.hpp"
-#include "kafka/topics.hpp"
+#include "topics.hpp"
 
 namespace weir::cli {
 namespace {

@@ -1,8 +1,8 @@
 #include "words.hpp"
 
 #include <algorithm>
-#include <cctype>
 
+#include "io/bytes/ascii.hpp"
 #include "io/bytes/errors.hpp"
 
 namespace weir::cli {
@@ -12,8 +12,7 @@ constexpr std::string_view kEndOfOptions = "--";
 
 /// So "-", "-5" and a query that opens with "-- a comment" are not options.
 bool has_letter_after(std::string_view dashes, std::string_view word) {
-  return word.starts_with(dashes) && word.size() > dashes.size() &&
-         std::isalpha(static_cast<unsigned char>(word[dashes.size()])) != 0;
+  return word.starts_with(dashes) && word.size() > dashes.size() && is_letter(word[dashes.size()]);
 }
 
 bool can_be_value(std::string_view word) {
@@ -35,10 +34,10 @@ const OptionSpec* find_option(const Command& command, std::string_view spelling)
                     (spec.value.empty() ? " alone" : " " + std::string(spec.value)));
 }
 
-bool is_on(const OptionSpec& flag, std::string value) {
+bool is_on(const OptionSpec& flag, std::string_view given) {
   constexpr std::string_view kOn[] = {"true", "t", "yes", "y", "on", "enable", "1", "+"};
   constexpr std::string_view kOff[] = {"false", "f", "no", "n", "off", "disable", "0", "-"};
-  for (char& c : value) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
+  const std::string value = lowered(given);
   const bool on = std::ranges::count(kOn, value) > 0;
   if (!on && std::ranges::count(kOff, value) == 0)
     refuse_value(flag, value.empty() ? "empty" : "neither true nor false");

@@ -1,4 +1,5 @@
-#include "kafka/topics.hpp"
+#include "io/bytes/errors.hpp"
+#include "topics.hpp"
 
 namespace weir::cli {
 namespace {
@@ -6,8 +7,7 @@ namespace {
 [[noreturn]] void refuse_kafka() {
   throw OptionError(
       "this weir was built without Kafka; install librdkafka (on Debian, apt-get install librdkafka-dev), "
-      "and "
-      "then run CMake and build it again");
+      "and then run CMake and build it again");
 }
 
 }  // namespace

@@ -1,4 +1,6 @@
 // --group: one thread takes turns among the partitions that Kafka gives this process.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <future>
 #include <map>
@@ -10,15 +12,18 @@
 #include "io/kafka/topics.hpp"
 #include "kafka/connection.hpp"
 #include "kafka/partition_run.hpp"
-#include "kafka/topics.hpp"
 #include "outputs.hpp"
 #include "signals.hpp"
 #include "state/state.hpp"
+#include "topics.hpp"
 
 namespace weir::cli {
 namespace {
 
 using std::chrono::steady_clock;
+
+/// GroupFiles has the other outputs.
+constexpr std::string_view kStatsOption[] = {"stats"};
 
 TopicAddress input_topic(const Arguments& arguments) {
   const std::vector<NamedPath> named = named_paths(arguments);
@@ -29,42 +34,12 @@ TopicAddress input_topic(const Arguments& arguments) {
 void explain_sharing(const Arguments& arguments, InputNeeds needs) {
   const std::string topic = input_topic(arguments).name();
   needs.only_partition = StoredInput{topic, [] { return std::make_unique<TextInMemory>(""); }};
-  std::string key;
-  for (const std::string& part : require_key(bind_query(arguments, needs.query_text, needs)).input_key)
-    key += (key.empty() ? "" : ", ") + part;
+  const std::vector<std::string> key = require_key(bind_query(arguments, needs.query_text, needs)).input_key;
   if (key.empty()) return;
   console::note(
-      topic + " must be partitioned by " + key +
-      ": each partition has its own engine, so events that share a key and not a partition give wrong rows");
-}
-
-Arguments only_stats(const Arguments& arguments) {
-  Arguments only;
-  if (const auto path = arguments.find("stats")) only.options["stats"] = *path;
-  return only;
-}
-
-void add_to(Summary& sum, const Summary& part) {
-  const auto add_counts = [](auto& to, const auto& from) {
-    to.accepted += from.accepted;
-    to.filtered += from.filtered;
-    to.late += from.late;
-    to.discarded += from.discarded;
-    to.rows += from.rows;
-  };
-  Report& report = sum.report;
-  add_counts(report, part.report);
-  report.partial_rows += part.report.partial_rows;
-  report.grown += part.report.grown;
-  report.workers.insert(report.workers.end(), part.report.workers.begin(), part.report.workers.end());
-  report.stages.resize(std::max(report.stages.size(), part.report.stages.size()));
-  for (std::size_t i = 0; i < part.report.stages.size(); ++i) {
-    report.stages[i].name = part.report.stages[i].name;
-    add_counts(report.stages[i], part.report.stages[i]);
-  }
-  sum.skipped += part.skipped;
-  sum.rows_written += part.rows_written;
-  sum.window_name = part.window_name;
+      fmt::format("{} must be partitioned by {}: each partition has its own engine, so events that share a "
+                  "key and not a partition give wrong rows",
+                  topic, fmt::join(key, ", ")));
 }
 
 class Member {
@@ -77,7 +52,7 @@ class Member {
         context_(kafka_context(arguments)),
         reader_(std::make_shared<TopicReader>(context_, input_topic(arguments))),
         files_(arguments),
-        stats_(only_stats(arguments)) {}
+        stats_(arguments, {}, kStatsOption) {}
 
   int run() {
     failures_.attempt([this] {
@@ -248,13 +223,12 @@ class Member {
   }
 
   void count(PartitionRun& run) {
-    if (const std::optional<Summary> own = run.summary()) add_to(summary_, *own);
+    if (const std::optional<Summary> own = run.summary()) summary_.add(*own);
   }
 
   void summarize() {
     summary_.destination = output_ ? output_->name() : files_.name();
-    summary_.signal = caught_signal();
-    if (!failures_.messages().empty()) summary_.error = failures_.messages().front();
+    summary_.end_with(failures_);
     if (console::is_terminal() && !failures_.reader_left()) show_stages(summary_);
     const std::unique_ptr<OutputFile> stats = has_begun_ || !failures_.any() ? stats_.take("stats") : nullptr;
     if (!stats) return;
@@ -279,8 +253,8 @@ class Member {
   std::optional<TopicAddress> ledgers_;
   int ledger_partitions_ = 1;
 
-  std::optional<Membership>
-      membership_;  // It outlives the runs, so their locks are free when the group is told.
+  // It outlives the runs, so their locks are free when the group is told.
+  std::optional<Membership> membership_;
   std::map<int, Wanted> wanted_;
   std::map<int, std::unique_ptr<PartitionRun>> runs_;
   Summary summary_;

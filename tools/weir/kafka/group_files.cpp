@@ -7,8 +7,10 @@
 #include <cerrno>
 
 #include "io/bytes/file_mark.hpp"
-#include "kafka/topics.hpp"
 #include "outputs.hpp"
+#include "paths.hpp"
+#include "state/sync.hpp"
+#include "topics.hpp"
 
 namespace weir::cli {
 namespace {
@@ -34,7 +36,8 @@ std::uint64_t length_of_whole_lines(const RegularFile& file) {
 
 GroupFiles::GroupFiles(const Arguments& arguments)
     : rows_(open(writes_to_topic(arguments) ? "-" : arguments.find("output").value_or("-"))),
-      rejects_(open(arguments.find("rejects"))) {}
+      rejects_(open(arguments.find("rejects"))),
+      uses_standard_output_(prints_result(arguments) || arguments.find("rejects") == "-") {}
 
 std::unique_ptr<OutputFile> GroupFiles::open(const std::optional<std::string>& path) {
   constexpr mode_t kReadWriteForAll = 0666;
@@ -66,20 +69,14 @@ void GroupFiles::drop_half_lines() {
 }
 
 std::unique_ptr<RowWriter> GroupFiles::make_writer(const BoundQuery& bound) {
-  const Settings& settings = bound.input.settings;
-  const OutputStyle style{.format = settings.format.value_or(OutputFormat::csv),
-                          .time = bound.input.time_style(),
-                          .meta = settings.meta,
-                          .escape_formulas = settings.escape_formulas,
-                          .header = !columns_ && rows_->sent() == 0};
+  const OutputStyle style = bound.output_style(OutputFormat::csv, !columns_ && rows_->sent() == 0);
   std::vector<std::string> names(bound.query.output.size());
   std::ranges::transform(bound.query.output, names.begin(), &OutputColumn::name);
   if (!columns_) columns_ = names;
   if (names != *columns_ && (style.format == OutputFormat::csv || style.format == OutputFormat::table)) {
     throw InputError(
         "the first messages of two partitions have different keys, so select * gives them different columns; "
-        "name "
-        "the columns, or give --format jsonl");
+        "name the columns, or give --format jsonl");
   }
   return make_row_writer(*rows_, bound.query.output, style);
 }
@@ -93,9 +90,9 @@ void GroupFiles::flush() {
 void GroupFiles::sync() {
   flush();
   for (const Opened& file : opened_) {
-    if (!file.regular_path.empty() && ::fdatasync(file.descriptor.get()) != 0)
-      fail_to("write", file.regular_path);
+    if (!file.regular_path.empty()) sync_file(file.descriptor.get(), file.regular_path);
   }
+  if (uses_standard_output_) sync_standard_output();
 }
 
 }  // namespace weir::cli

@@ -40,6 +40,7 @@ class GroupFiles {
   std::vector<Opened> opened_;
   std::unique_ptr<OutputFile> rows_;
   Rejects rejects_;
+  bool uses_standard_output_;
   std::optional<std::vector<std::string>> columns_;  // Those of the first writer.
 };
 

@@ -5,8 +5,8 @@
 #include "console.hpp"
 #include "failure.hpp"
 #include "io/source/message_stream.hpp"
-#include "kafka/topics.hpp"
 #include "state/inputs.hpp"
+#include "topics.hpp"
 
 namespace weir::cli {
 
@@ -67,7 +67,7 @@ void PartitionRun::resume(Loader& body) {
   bind();
   require_same(options, terms_of_options(bound_->input));
   start(&progress);
-  require_same(results, terms_of_results(*bound_));
+  require_same(results, terms_of_results(bound_->input, bound_->query));
   Loader source = progress.record();
   bound_->input.source->load(source);
   progress.finish();
@@ -90,7 +90,7 @@ void PartitionRun::start(Loader* progress) {
   const Keying keying = require_key(*bound_);
   StreamSinks sinks{.results = {}, .time_style = input.time_style()};
   sinks.results.row = [this](const OutputRow& row) {
-    if (rows_++ % StopLimit::kRowsAtOnce == 0) stop_limit_.spend(stream_->engine());
+    stop_limit_.before_row(rows_++, stream_->engine());
     writer_->write(row);
   };
   sinks.results.unseen_rows = [this] { stop_limit_.spend(stream_->engine()); };
@@ -171,7 +171,7 @@ void PartitionRun::stop(Ending ending, bool is_last) {
   if (stops) {
     engine.stop(ending == Ending::emitted ? Incomplete::emit : Incomplete::discard);
   } else {
-    report_ = engine.report();
+    stream_->keep_report();
     engine.abandon();
   }
   if (file_writer_) file_writer_->finish();
@@ -198,7 +198,7 @@ void PartitionRun::collect_checkpoint() {
   bound_->input.source->save(source, 0);  // Which brings the bookmarks up to date.
   Saver& saver = checkpoints_.begin();
   save_terms(saver, terms_of_options(bound_->input));
-  save_terms(saver, terms_of_results(*bound_));
+  save_terms(saver, terms_of_results(bound_->input, bound_->query));
   save_readings(saver, bound_->input);
   lookups_.save(saver, false);
   position_.save(saver);
@@ -237,7 +237,7 @@ std::optional<Summary> PartitionRun::summary() {
   files_.rejects().warn(stream_->bad_rows(), /*is_job=*/true);
   if (stream_->late_rows().count() > 0) warn_of(stream_->late_rows());
   Summary summary;
-  summary.report = report_ ? *report_ : stream_->engine().report();
+  summary.report = stream_->report();
   summary.skipped = stream_->bad_rows().count();
   summary.rows_written = has_topic_output_ ? claim_.topic->rows_sent() : summary.report.rows;
   summary.window_name = bound_->query.window_name;

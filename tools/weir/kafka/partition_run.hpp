@@ -8,6 +8,7 @@
 #include "io/kafka/topic_writer.hpp"
 #include "kafka/group_files.hpp"
 #include "query/keying.hpp"
+#include "run/bound_query.hpp"
 #include "run/stop_limit.hpp"
 #include "run/summary.hpp"
 #include "state/schedule.hpp"
@@ -84,7 +85,6 @@ class PartitionRun {
   std::uint64_t rows_ = 0;
   StopLimit stop_limit_;
   std::optional<RowStream> stream_;
-  std::optional<Report> report_;  // From before the engine was abandoned, if its windows were saved.
   bool has_ended_ = false;
   bool has_unsaved_ = false;
   bool was_late_told_ = false;

@@ -1,14 +1,14 @@
-#include "kafka/topics.hpp"
-
 #include <algorithm>
 
 #include "console.hpp"
+#include "input/input.hpp"
 #include "io/bytes/file_stream.hpp"
 #include "io/kafka/topic_writer.hpp"
 #include "io/kafka/topics.hpp"
 #include "kafka/connection.hpp"
 #include "paths.hpp"
 #include "signals.hpp"
+#include "topics.hpp"
 
 namespace weir::cli {
 namespace {

@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <initializer_list>
+#include <ranges>
 #include <string_view>
 
 #include "console.hpp"
@@ -136,11 +137,9 @@ std::string as_table(const Findings& findings) {
 
 std::string as_json(const Findings& findings) {
   const Experiment& experiment = findings.experiment;
-  std::string rates;
-  for (const Measurement& each : findings.rates) rates += (rates.empty() ? "{" : ",{") + json_of(each) + "}";
-  std::string warnings;
-  for (const std::string& each : findings.warnings)
-    warnings += (warnings.empty() ? "" : ",") + json_string(each);
+  const auto rates = findings.rates |
+                     std::views::transform([](const Measurement& each) { return "{" + json_of(each) + "}"; });
+  const auto warnings = findings.warnings | std::views::transform(json_string);
   const auto takeoff = findings.takeoff();
   return fmt::format(
       R"({{{},"query":{},"input":{},"rounds":{},"warmup":{},"sink":"{}","wait":"{}",)"
@@ -150,8 +149,8 @@ std::string as_json(const Findings& findings) {
       json_of(findings.rates.front()), json_string(findings.query), json_string(experiment.tape.origin),
       experiment.rounds, experiment.warmup, experiment.route == Route::to_worker ? "worker" : "feeder",
       experiment.engine.wait == Wait::spin ? "spin" : "sleep", json_string(cpu_model()),
-      experiment.placement.feeder, cpu_list(experiment.placement.workers), experiment.watch.name(), warnings,
-      takeoff ? fmt::format("{}", *takeoff) : "null", rates);
+      experiment.placement.feeder, cpu_list(experiment.placement.workers), experiment.watch.name(),
+      fmt::join(warnings, ","), takeoff ? fmt::format("{}", *takeoff) : "null", fmt::join(rates, ","));
 }
 
 std::string as_hgrm(const Histogram& latencies) {

@@ -190,10 +190,6 @@ std::vector<std::string> host_warnings(const Placement& placement) {
   return warnings;
 }
 
-std::string cpu_list(const std::vector<int>& cpus) {
-  std::string list;
-  for (const int cpu : cpus) list += (list.empty() ? "" : ",") + std::to_string(cpu);
-  return list;
-}
+std::string cpu_list(const std::vector<int>& cpus) { return fmt::to_string(fmt::join(cpus, ",")); }
 
 }  // namespace weir::cli

@@ -1,5 +1,8 @@
 #include "latency/tape.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <utility>
@@ -101,9 +104,9 @@ std::optional<Column> fill(Tape& tape, const BoundQuery& bound, std::size_t even
 }
 
 Tape read_files(const Arguments& arguments, const std::string& query, std::size_t events) {
-  std::string origin;
-  for (const std::string& file : input_paths(arguments))
-    origin += (origin.empty() ? "" : ", ") + (file == "-" ? "standard input" : file);
+  std::vector<std::string> files = input_paths(arguments);
+  std::ranges::replace(files, "-", "standard input");
+  const std::string origin = fmt::to_string(fmt::join(files, ", "));
   Arguments unpaced = arguments;
   const bool replays = unpaced.options.erase("speed") > 0;
   for (InputNeeds needs = needs_of(query);;) {

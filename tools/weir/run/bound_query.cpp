@@ -74,6 +74,14 @@ void show_hints(const BoundQuery& bound) {
 
 }  // namespace
 
+OutputStyle BoundQuery::output_style(OutputFormat usual, bool has_header) const {
+  return {.format = input.settings.format.value_or(usual),
+          .time = input.time_style(),
+          .meta = input.settings.meta,
+          .escape_formulas = input.settings.escape_formulas,
+          .header = has_header};
+}
+
 std::string load_query(const std::string& argument) {
   std::error_code error;
   const bool is_file = std::filesystem::is_regular_file(argument, error);

@@ -10,6 +10,9 @@
 namespace weir::cli {
 
 struct BoundQuery : Binding {
+  /// Of its rows. `usual` is the format if the command line has none.
+  [[nodiscard]] OutputStyle output_style(OutputFormat usual, bool has_header) const;
+
   Input input;
   std::optional<Time> until{};
 };

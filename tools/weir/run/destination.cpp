@@ -34,13 +34,8 @@ void Destination::begin(const BoundQuery& bound) {
 }
 
 void Destination::choose_style(const BoundQuery& bound, bool has_header) {
-  const Settings& settings = bound.input.settings;
-  style_ = {.format = settings.format.value_or(is_terminal_ ? OutputFormat::table : OutputFormat::csv),
-            .time = bound.input.time_style(),
-            .meta = settings.meta,
-            .escape_formulas = settings.escape_formulas,
-            .header = has_header};
-  is_arrow_ = settings.has_arrow_output();
+  style_ = bound.output_style(is_terminal_ ? OutputFormat::table : OutputFormat::csv, has_header);
+  is_arrow_ = bound.input.settings.has_arrow_output();
 }
 
 void Destination::start_file(const BoundQuery& bound) {
@@ -52,10 +47,9 @@ void Destination::start_file(const BoundQuery& bound) {
 }
 
 void Destination::start_writer(const BoundQuery& bound) {
-  if (outbox_)
+  if (outbox_) {
     outbox_->begin(bound.query.output, keying_of(bound.query, bound.input.source->info().columns).output_key,
                    style_);
-  if (outbox_) {
     writer_ = outbox_;
   } else if (collector_ != nullptr) {
     writer_ = collector_->begin(bound);

@@ -7,9 +7,9 @@
 #include "command.hpp"
 #include "console.hpp"
 #include "input/reading.hpp"
-#include "kafka/topics.hpp"
 #include "run/summary.hpp"
 #include "signals.hpp"
+#include "topics.hpp"
 
 namespace weir::cli {
 namespace {
@@ -17,27 +17,7 @@ namespace {
 /// LIMIT got its last row while the input was being waited for.
 struct Satisfied {};
 
-std::unique_ptr<OutputFile> rows_file(Outputs& outputs) {
-  auto file = outputs.take("output");
-  return file ? std::move(file) : standard_output();
-}
-
 }  // namespace
-
-RunFiles::RunFiles(Outputs& outputs, const BoundQuery& bound, const std::shared_ptr<Outbox>& outbox,
-                   Collector* collector)
-    : rows(outbox ? std::make_unique<OutputFile>(-1, *bound.input.arguments.find("output"))
-                  : rows_file(outputs),
-           outbox, collector),
-      rejects(outputs.take("rejects")),
-      held(outputs.take("held")),
-      stats(outputs.take("stats")),
-      first_columns(bound.input.qualified_columns()) {}
-
-void RunFiles::save(Saver& saver) {
-  saver.put_record([&] { rows.save(saver); });
-  saver.put_record([&] { rejects.save(saver); });
-}
 
 Run::Run(BoundQuery bound, std::optional<RunFiles>& files, State* state, SavedRun* saved,
          Collector* collector)
@@ -55,7 +35,7 @@ Run::~Run() {
 StreamSinks Run::sinks() {
   StreamSinks sinks{.results = {}, .time_style = bound_.input.time_style()};
   sinks.results.row = [this](const OutputRow& row) {
-    if (files_.rows.rows() % StopLimit::kRowsAtOnce == 0) stop_limit_.spend(engine_);
+    stop_limit_.before_row(files_.rows.rows(), engine_);
     files_.rows.write(row);
   };
   sinks.results.unseen_rows = [this] { stop_limit_.spend(engine_); };
@@ -69,7 +49,7 @@ StreamSinks Run::sinks() {
 }
 
 RowStream Run::start_stream(SavedRun* saved) {
-  if (saved != nullptr) state_->check_options(bound_);
+  if (saved != nullptr) state_->check_options(bound_.input);
   try {
     return {*bound_.input.source, bound_, bound_.input.settings.engine, sinks(),
             is_resumed_ ? &*saved->progress : nullptr};
@@ -95,7 +75,7 @@ RunFiles& Run::open(std::optional<RunFiles>& files, SavedRun* saved) {
     if (const auto path = arguments.find("record")) start_capture(std::make_unique<OutputFile>(*path));
     return *files;
   }
-  if (saved != nullptr) state_->check_results(bound_);
+  if (saved != nullptr) state_->check_results(bound_.input, bound_.query);
   Loader saved_capture = is_resumed_ ? load_progress(*saved->progress) : Loader("");
   Outputs outputs(arguments, "record");
   std::shared_ptr<Outbox> outbox;
@@ -310,12 +290,7 @@ int Run::finish() {
 
 /// With no mode, it gives no rows but those that are due.
 void Run::stop(std::optional<Incomplete> mode, bool ended_early) {
-  if (!mode && bound_.input.settings.saves_on_stop) {
-    attempt([&] {
-      engine_.drain();
-      report_ = engine_.report();
-    });
-  }
+  if (!mode && bound_.input.settings.saves_on_stop) attempt([&] { stream_.keep_report(); });
   attempt([&] {
     mode ? void(engine_.stop(*mode)) : engine_.abandon();
     if (ended_early) return;
@@ -336,14 +311,12 @@ void Run::tell_of_late_rows() {
 }
 
 void Run::summarize() {
-  const std::vector<std::string>& errors = failures_.messages();
-  const Summary summary{.report = report_ ? *report_ : engine_.report(),
-                        .skipped = stream_.bad_rows().count(),
-                        .rows_written = files_.rows.rows_written(),
-                        .window_name = bound_.query.window_name,
-                        .destination = files_.rows.name(),
-                        .error = errors.empty() ? std::nullopt : std::optional{errors.front()},
-                        .signal = caught_signal()};
+  Summary summary{.report = stream_.report(),
+                  .skipped = stream_.bad_rows().count(),
+                  .rows_written = files_.rows.rows_written(),
+                  .window_name = bound_.query.window_name,
+                  .destination = files_.rows.name()};
+  summary.end_with(failures_);
   if (collector_ != nullptr) collector_->end(summary, failures_.cause());
   if (!failures_.reader_left()) {
     bound_.input.show_notes();
@@ -352,7 +325,7 @@ void Run::summarize() {
     if (state_ != nullptr) state_->inputs().show_notes();
     if (console::is_terminal()) {
       show_stages(summary);
-      if (report_ && !failures_.any())
+      if (stream_.has_kept_report() && !failures_.any())
         console::note("unfinished windows are saved for the next run; --on-stop emit gives their rows");
     } else if (summary.report.discarded > 0) {
       console::note("discarded " + counted(summary.report.discarded, "event") +

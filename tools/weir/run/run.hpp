@@ -4,36 +4,17 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "failure.hpp"
 #include "input/recorder.hpp"
-#include "input/rejects.hpp"
-#include "outputs.hpp"
 #include "run/bound_query.hpp"
-#include "run/destination.hpp"
 #include "run/order_watch.hpp"
+#include "run/run_files.hpp"
 #include "run/stop_limit.hpp"
 #include "state/state.hpp"
 #include "stream/row_stream.hpp"
 
 namespace weir::cli {
-
-/// What outlives a run that has to start again.
-struct RunFiles {
-  /// `outbox` is null unless --output is a topic.
-  RunFiles(Outputs& outputs, const BoundQuery& bound, const std::shared_ptr<Outbox>& outbox,
-           Collector* collector);
-
-  void save(Saver& saver);
-
-  Destination rows;
-  Rejects rejects;
-  std::unique_ptr<OutputFile> held;
-  std::unique_ptr<OutputFile> stats;
-  std::vector<Column> first_columns;  ///< The input's, as the first run took them.
-  std::string misfit;                 ///< Where the last run found a type too narrow.
-};
 
 /// Why a run has to start again.
 struct Misfit {
@@ -106,7 +87,6 @@ class Run {
   std::size_t unread_ = 0;  // The rows of the last batch that came after that one.
   std::optional<Time> unrecorded_clock_;
   std::optional<Time> until_reached_;
-  std::optional<Report> report_;  // From before the engine was abandoned, if its windows were saved.
   bool can_start_again_ = bound_.input.source->info().can_reopen;
   StopLimit stop_limit_;
   OrderWatch order_{bound_};

@@ -1,6 +1,6 @@
 // What a run puts into a checkpoint, and when.
-#include "kafka/topics.hpp"
 #include "run/run.hpp"
+#include "topics.hpp"
 
 namespace weir::cli {
 namespace {
@@ -41,8 +41,8 @@ Loader Run::load_progress(Loader& saved) {
 
 void Run::collect_checkpoint() {
   state_->collect(
-      bound_, [this](Saver& saver) { save_progress(saver); }, [this](Saver& saver) { files_.save(saver); },
-      has_input_ended_);
+      bound_.input, bound_.query, [this](Saver& saver) { save_progress(saver); },
+      [this](Saver& saver) { files_.save(saver); }, has_input_ended_);
 }
 
 void Run::checkpoint_if_due() {
@@ -64,7 +64,8 @@ void Run::write_last_checkpoint(std::optional<Incomplete> mode, bool has_stop_fa
 }
 
 void Run::prepare_to_start_again() {
-  if (state_ != nullptr) state_->start_again(bound_, [this](Saver& saver) { files_.save(saver); });
+  if (state_ != nullptr)
+    state_->start_again(bound_.input, bound_.query, [this](Saver& saver) { files_.save(saver); });
 }
 
 /// After a failure the last checkpoint stands, so that a file can be mended and read again. A pipe cannot.

@@ -5,9 +5,9 @@
 #include "input/follow.hpp"
 #include "io/arrow/part.hpp"
 #include "io/bytes/ascii.hpp"
-#include "kafka/topics.hpp"
 #include "paths.hpp"
 #include "run/run.hpp"
+#include "topics.hpp"
 
 namespace weir::cli {
 namespace {

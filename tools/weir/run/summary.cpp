@@ -9,6 +9,7 @@
 
 #include "console.hpp"
 #include "io/output/escape.hpp"
+#include "signals.hpp"
 #include "table.hpp"
 
 namespace weir::cli {
@@ -72,6 +73,33 @@ void add_element(std::string& array, const std::string& members) {
 }
 
 }  // namespace
+
+void Summary::add(const Summary& part) {
+  const auto add_counts = [](auto& to, const auto& from) {
+    to.accepted += from.accepted;
+    to.filtered += from.filtered;
+    to.late += from.late;
+    to.discarded += from.discarded;
+    to.rows += from.rows;
+  };
+  add_counts(report, part.report);
+  report.partial_rows += part.report.partial_rows;
+  report.grown += part.report.grown;
+  report.workers.insert(report.workers.end(), part.report.workers.begin(), part.report.workers.end());
+  report.stages.resize(std::max(report.stages.size(), part.report.stages.size()));
+  for (std::size_t i = 0; i < part.report.stages.size(); ++i) {
+    report.stages[i].name = part.report.stages[i].name;
+    add_counts(report.stages[i], part.report.stages[i]);
+  }
+  skipped += part.skipped;
+  rows_written += part.rows_written;
+  window_name = part.window_name;
+}
+
+void Summary::end_with(const Failures& failures) {
+  if (!failures.messages().empty()) error = failures.messages().front();
+  signal = caught_signal();
+}
 
 std::string stats_of(const Summary& summary) {
   const Report& report = summary.report;

@@ -1,5 +1,8 @@
 #include "state/inputs.hpp"
 
+#include <algorithm>
+
+#include "io/time/epoch.hpp"
 #include "state/saved_types.hpp"
 
 namespace weir::cli {
@@ -39,7 +42,7 @@ void load_readings(Loader& saved, InputNeeds& needs) {
     EarlierReading& reading = needs.earlier[std::string(saved.text())];
     reading.columns = load_columns(saved);
     if (const auto unit = saved.get<Time>(); unit != 0) {
-      Loader::require(unit == 1 || unit == 1'000 || unit == 1'000'000 || unit == 1'000'000'000);
+      Loader::require(std::ranges::count(kTimeUnits, unit, &TimeUnit::nanoseconds) > 0);
       reading.time_unit = unit;
     }
     reading.guessed = load_names(saved);

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <iterator>
 
+#include "weir/base/units.hpp"
+
 namespace weir::cli {
 namespace {
 
@@ -10,7 +12,6 @@ namespace {
 constexpr TypeKind kSavedKinds[] = {TypeKind::integer,     TypeKind::real,      TypeKind::text,
                                     TypeKind::boolean,     TypeKind::timestamp, TypeKind::decimal,
                                     TypeKind::wide_decimal};
-constexpr std::uint8_t kMostScale = 38;
 
 }  // namespace
 
@@ -21,7 +22,7 @@ void save_type(Saver& saver, Type type) {
 Type load_type(Loader& saved) {
   const auto kind = saved.get<std::size_t>();
   const auto scale = saved.get<std::uint8_t>();
-  Loader::require(kind < std::size(kSavedKinds) && scale <= kMostScale);
+  Loader::require(kind < std::size(kSavedKinds) && scale <= kWideDigits);
   return {kSavedKinds[kind], scale};
 }
 

@@ -5,10 +5,10 @@
 #include <random>
 #include <utility>
 
-#include "kafka/topics.hpp"
 #include "paths.hpp"
 #include "state/inputs.hpp"
 #include "state/saved_types.hpp"
+#include "topics.hpp"
 
 namespace weir::cli {
 namespace {
@@ -142,17 +142,15 @@ std::shared_ptr<Outbox> State::open_outbox(const Input& input, SavedRun* saved) 
   return outbox_;
 }
 
-void State::check_options(const BoundQuery& bound) const {
-  require_same(options_, terms_of_options(bound.input));
-}
+void State::check_options(const Input& input) const { require_same(options_, terms_of_options(input)); }
 
-void State::check_results(const BoundQuery& bound) {
+void State::check_results(const Input& input, const CompiledQuery& query) {
   if (results_.empty()) return outputs_.start_afresh(given_);
-  require_same(results_, terms_of_results(bound));
+  require_same(results_, terms_of_results(input, query));
   const std::optional<RegularFile> checkpoint = RegularFile::open(path_);
   outputs_.check(given_, checkpoint && last_ending_ != Ending::ran_on ? std::optional(checkpoint->modified())
                                                                       : std::nullopt);
-  if (bound.input.settings.has_arrow_output() && outputs_.adds_to_file("output")) {
+  if (input.settings.has_arrow_output() && outputs_.adds_to_file("output")) {
     throw CheckpointError(
         "--output " + given_.find("output").value_or("") +
         " has the rows so far, and its format cannot be added to; name a new file for this run");
@@ -182,7 +180,8 @@ void State::await_checkpoint() {
   if (outbox_) outbox_->release();
 }
 
-void State::collect(const BoundQuery& bound, const Put& progress, const Put& written, bool has_input_ended) {
+void State::collect(const Input& input, const CompiledQuery& query, const Put& progress, const Put& written,
+                    bool has_input_ended) {
   Saver& saver = writer_.begin();
   bool has_progress = false;
   saver.put_record([&] {
@@ -191,16 +190,16 @@ void State::collect(const BoundQuery& bound, const Put& progress, const Put& wri
     has_progress = saver.size() > start;
   });
   saver.put_record([&] { written(saver); });
-  if (has_progress) is_repeatable_ &= bound.input.source->info().can_reopen;
+  if (has_progress) is_repeatable_ &= input.source->info().can_reopen;
   saver.put_record([&] {
-    save_terms(saver, terms_of_options(bound.input));
+    save_terms(saver, terms_of_options(input));
     saver.put(is_repeatable_, needs_.scan_whole);
     save_columns(saver, needs_.widened);
     inputs_.save(saver, has_input_ended);
     outputs_.save(saver);
     if (!has_progress) return;
-    save_terms(saver, terms_of_results(bound));
-    save_readings(saver, bound.input);
+    save_terms(saver, terms_of_results(input, query));
+    save_readings(saver, input);
   });
   body_ = &saver;
 }
@@ -217,13 +216,13 @@ void State::write(Ending ending) {
   if (outbox_) outbox_->finish();
 }
 
-void State::start_again(const BoundQuery& bound, const Put& written) {
+void State::start_again(const Input& input, const CompiledQuery& query, const Put& written) {
   inputs_.unfinish();
   needs_.earlier.clear();
   last_ending_ = Ending::ran_on;
   if (has_checkpoint_) {
     collect(
-        bound, [](Saver&) {}, written, false);
+        input, query, [](Saver&) {}, written, false);
     write(Ending::ran_on);
     writer_.finish();
   }

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
+#include "input/input.hpp"
 #include "io/output/outbox.hpp"
-#include "run/bound_query.hpp"
 #include "state/lock.hpp"
 #include "state/read_files.hpp"
 #include "state/read_partitions.hpp"
@@ -44,8 +44,8 @@ class State {
 
   // A run that starts from a checkpoint calls the first before its engine starts and the second after it.
   // They change nothing.
-  void check_options(const BoundQuery& bound) const;
-  void check_results(const BoundQuery& bound);
+  void check_options(const Input& input) const;
+  void check_results(const Input& input, const CompiledQuery& query);
 
   /// For --output, which is a topic. Its rows are saved from now on, and sent once they have been.
   std::shared_ptr<Outbox> open_outbox(const Input& input, SavedRun* saved);
@@ -61,7 +61,8 @@ class State {
   [[nodiscard]] bool is_due();
   /// Begins a checkpoint. `progress` may put nothing. Each puts the part of SavedRun that has its name.
   using Put = std::function<void(Saver&)>;
-  void collect(const BoundQuery& bound, const Put& progress, const Put& written, bool has_input_ended);
+  void collect(const Input& input, const CompiledQuery& query, const Put& progress, const Put& written,
+               bool has_input_ended);
   /// After `collect`. It waits unless the run goes on.
   void write(Ending ending);
 
@@ -69,7 +70,7 @@ class State {
   /// checked.
   [[nodiscard]] bool can_start_again() const { return is_repeatable_ && inputs_.are_all_there(); }
   /// Before any output is emptied for that.
-  void start_again(const BoundQuery& bound, const Put& written);
+  void start_again(const Input& input, const CompiledQuery& query, const Put& written);
 
  private:
   void remove_directory() const;

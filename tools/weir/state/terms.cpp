@@ -1,5 +1,7 @@
 #include "state/terms.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "io/kafka/address.hpp"
@@ -7,8 +9,6 @@
 
 namespace weir::cli {
 namespace {
-
-void add_to_list(std::string& list, const std::string& item) { list += (list.empty() ? "" : ", ") + item; }
 
 std::string unit_text(std::optional<Time> unit) { return unit ? std::string(name_of_time_unit(*unit)) : ""; }
 
@@ -30,19 +30,19 @@ Terms terms_of_options(const Input& input) {
     terms.front().second = "jsonl";
     terms.emplace(terms.begin(), "topic of --output", output.substr(output.rfind('/') + 1));
   }
-  std::string inputs;
-  for (const InputPart& part : input.parts) {
-    add_to_list(inputs, part.name.empty() ? "FILE" : (part.is_lookup ? "--lookup " : "--input ") + part.name);
-  }
-  terms.emplace_back("list of inputs", inputs);
+  std::vector<std::string> inputs;
+  inputs.reserve(input.parts.size());
+  for (const InputPart& part : input.parts)
+    inputs.push_back(part.name.empty() ? "FILE" : (part.is_lookup ? "--lookup " : "--input ") + part.name);
+  terms.emplace_back("list of inputs", fmt::to_string(fmt::join(inputs, ", ")));
   for (const InputPart& part : input.parts)
     terms.emplace_back("use of --time system" + of_input(part), given(part.settings.system_time));
   return terms;
 }
 
-Terms terms_of_results(const BoundQuery& bound) {
+Terms terms_of_results(const Input& input, const CompiledQuery& query) {
   Terms terms;
-  for (const InputPart& part : bound.input.parts) {
+  for (const InputPart& part : input.parts) {
     const SourceInfo& info = part.source->info();
     if (!info.time_column) continue;
     const Column& clock = info.columns[*info.time_column];
@@ -50,10 +50,10 @@ Terms terms_of_results(const BoundQuery& bound) {
                        clock.name + (info.time_of_day ? "," + *info.time_of_day : ""));
     if (clock.type.is_number()) terms.emplace_back("time unit" + of_input(part), unit_text(info.time_unit));
   }
-  std::string columns;
-  for (const OutputColumn& column : bound.query.output)
-    add_to_list(columns, column.name + " " + name_of(column.type));
-  terms.emplace_back("list of output columns", columns);
+  std::vector<std::string> columns;
+  columns.reserve(query.output.size());
+  for (const OutputColumn& column : query.output) columns.push_back(column.name + " " + name_of(column.type));
+  terms.emplace_back("list of output columns", fmt::to_string(fmt::join(columns, ", ")));
   return terms;
 }
 

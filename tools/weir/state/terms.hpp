@@ -5,7 +5,8 @@
 #include <utility>
 #include <vector>
 
-#include "run/bound_query.hpp"
+#include "input/input.hpp"
+#include "query/compile.hpp"
 #include "weir/base/codec.hpp"
 
 namespace weir::cli {
@@ -16,7 +17,7 @@ using Terms = std::vector<std::pair<std::string, std::string>>;
 /// Those that the command line decides.
 Terms terms_of_options(const Input& input);
 /// Those that the query and the data decide.
-Terms terms_of_results(const BoundQuery& bound);
+Terms terms_of_results(const Input& input, const CompiledQuery& query);
 
 void save_terms(Saver& saver, const Terms& terms);
 Terms load_terms(Loader& saved);

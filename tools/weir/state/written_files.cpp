@@ -1,26 +1,15 @@
 #include "state/written_files.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <filesystem>
 
 #include "console.hpp"
 #include "paths.hpp"
+#include "state/sync.hpp"
 
 namespace weir::cli {
 namespace {
 
 std::string shown(const std::string& name) { return name == "-" ? std::string(kStandardOutput) : name; }
-
-void sync_file(int descriptor, const std::string& name) {
-  // Pipes, terminals and some file systems have no such thing.
-  if (::fsync(descriptor) == 0 || errno == EINVAL || errno == EROFS || errno == EBADF) return;
-  const int error = errno;
-  throw WriteError(error, name, "cannot write " + name);
-}
 
 }  // namespace
 
@@ -103,13 +92,9 @@ bool WrittenFiles::all_go_on() const { return std::ranges::all_of(outputs_, &Wri
 
 void WrittenFiles::sync() const {
   for (const Written& output : outputs_) {
-    if (!output.file) continue;
-    const std::string& name = output.file->path();
-    sync_file(output.file->descriptor(), name);
-    const std::string directory = std::filesystem::path(resolved_path(name)).parent_path();
-    sync_file(OwnedDescriptor(::open(directory.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)).get(), name);
+    if (output.file) sync_file(output.file->descriptor(), output.file->path());
   }
-  if (!is_file("output")) sync_file(STDOUT_FILENO, std::string(kStandardOutput));
+  if (!is_file("output")) sync_standard_output();
 }
 
 }  // namespace weir::cli
