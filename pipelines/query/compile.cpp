@@ -1,11 +1,8 @@
 #include "query/compile.hpp"
 
-#include <algorithm>
-
-#include "io/bytes/ascii.hpp"
 #include "io/time/time_parser.hpp"
+#include "query/hints.hpp"
 #include "query/identity.hpp"
-#include "query/parse/tokens.hpp"
 #include "query/plan/planners.hpp"
 
 namespace weir::detail {
@@ -30,19 +27,6 @@ Dialect dialect_of(const Statement& statement, const QueryInput& input) {
   return dialect;
 }
 
-/// Elsewhere in SQL, double quotes hold a name.
-void hint_at_quoted_columns(std::string_view text, const std::vector<Column>& columns,
-                            std::vector<std::string>& hints) {
-  for (Tokens tokens(text); tokens.peek().kind != Token::Kind::end;) {
-    const Token& token = tokens.next();
-    const auto is_spelled = [&](const Column& column) { return same_but_for_case(column.name, token.value); };
-    if (!token.place.text().starts_with('"') || std::ranges::none_of(columns, is_spelled)) continue;
-    std::string hint = token.place.brief() + " is a string; for the column use backticks, as in `" +
-                       token.value + "`, and to mean the string, single quotes";
-    if (std::ranges::count(hints, hint) == 0) hints.push_back(std::move(hint));
-  }
-}
-
 }  // namespace
 
 CompiledQuery compile_query(std::string_view text, const QueryInput& input) {
@@ -51,9 +35,11 @@ CompiledQuery compile_query(std::string_view text, const QueryInput& input) {
   const Query query = parse_query(program->query);
 
   CompiledQuery compiled;
-  Draft draft(input, dialect_of(query.selects.front(), input), *program, compiled);
+  Dialect dialect = dialect_of(query.selects.front(), input);
+  dialect.on_utc_use = hinting_at_utc(program->query, input.time_zone, compiled.hints);
+  Draft draft(input, dialect, *program, compiled);
   plan_query(draft, query);
-  hint_at_quoted_columns(program->query, input.columns, compiled.hints);
+  hint_at_columns_as_literals(program->query, input.columns, compiled.hints);
   program->identity = identity_of(program->query, input, compiled.input);
   compiled.program = program;
   return compiled;

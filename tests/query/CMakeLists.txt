@@ -3,7 +3,8 @@ if(WEIR_SANITIZE)
 endif()
 
 # The query language, through the command.
-foreach(topic aggregates arrays bags calendar costs decimals errors esper_faults floats planning recipes scalars stages)
+foreach(topic aggregates arrays bags calendar costs decimals errors esper_faults floats
+              hints planning recipes scalars stages)
   add_test(NAME query_${topic}
     COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/${topic}_test.py ${${topic}_classes})
   set_tests_properties(query_${topic} PROPERTIES

@@ -208,7 +208,10 @@ Expression ExpressionChecker::apply(const Scalar& scalar, std::vector<Expression
         arg = as_number(std::move(arg), user);
         require(arg, Type::integer, user + " needs a whole number");
         break;
-      case Takes::time: arg = as_timestamp(std::move(arg)); break;
+      case Takes::time:
+        arg = as_timestamp(std::move(arg));
+        note_utc_clock(scalar, arg, place);
+        break;
       case Takes::text: require(arg, Type::text, user + " needs strings"); break;
       case Takes::boolean: require(arg, Type::boolean, user + " needs true or false"); break;
     }

@@ -1,6 +1,7 @@
 // Gives an expression its types, inserting the conversions that they call for.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 
@@ -27,6 +28,9 @@ class Names {
   ~Names() = default;
 };
 
+enum class UtcUse : std::uint8_t { reads_text, shows_clock };
+using OnUtcUse = std::function<void(const Excerpt& place, UtcUse use)>;
+
 struct Dialect {
   /// With a window function, a bucket, OVER or a SQL join, BETWEEN and CASE treat null as SQL does, and not
   /// as Esper does.
@@ -36,6 +40,7 @@ struct Dialect {
   bool fractional_times = false;  ///< which is a double if this is set.
   /// Reads the times in the query's text, if those that name no zone are not in UTC.
   std::shared_ptr<const TimeParser> local_times{};
+  OnUtcUse on_utc_use{};  ///< Optional: is told of each expression that goes by UTC all the same.
 };
 
 /// One with OVER is not.
@@ -89,6 +94,8 @@ class ExpressionChecker {
   [[nodiscard]] std::optional<Expression> on_wall_clock(const Syntax& syntax, Names& names) const;
   /// A string that is a constant becomes the time that it spells in that zone, if it spells one.
   void read_as_local_time(Expression& value) const;
+  /// For an argument that `scalar` takes as a time.
+  void note_utc_clock(const expr::Scalar& scalar, const Expression& time, const Excerpt& place) const;
   [[nodiscard]] Expression shift(const Syntax& syntax, const expr::Scalar& scalar, Names& names) const;
   [[nodiscard]] Expression range(const Syntax& syntax, std::vector<Expression> args) const;
   [[nodiscard]] Expression choice(const Syntax& syntax, std::vector<Expression> args) const;

@@ -74,6 +74,9 @@ Expression ExpressionChecker::cast(const Syntax& syntax, Names& names) const {
   if (value.type != type && (!type.is_decimal() || value.type != Type::decimal(type.scale))) {
     value.place = syntax.place;
     if (type == Type::timestamp) read_as_local_time(value);
+    if (type == Type::timestamp && value.type == Type::text && value.code != Code::constant &&
+        dialect_.on_utc_use)
+      dialect_.on_utc_use(syntax.place, UtcUse::reads_text);
     const bool needs_unit =
         value.type == Type::timestamp || (type == Type::timestamp && value.type != Type::text);
     value = syntax.tries && !needs_unit

@@ -4,6 +4,7 @@
 #include "io/bytes/ascii.hpp"
 #include "io/time/time_parser.hpp"
 #include "query/check/checker.hpp"
+#include "query/expression/scalars.hpp"
 
 namespace weir::detail {
 namespace {
@@ -43,6 +44,15 @@ void ExpressionChecker::read_as_local_time(Expression& value) const {
     value.type = Type::timestamp;
     value.detail = word_of(*time);
   }
+}
+
+void ExpressionChecker::note_utc_clock(const expr::Scalar& scalar, const Expression& time,
+                                       const Excerpt& place) const {
+  constexpr std::string_view kAlikeInAnyZone[] = {"epoch_ns", "second"};
+  const bool is_from_text = time.args.size() == 1 && time.args[0].type == Type::text;
+  if (dialect_.on_utc_use && time.code != Code::constant && !is_from_text &&
+      std::ranges::count(kAlikeInAnyZone, scalar.name) == 0)
+    dialect_.on_utc_use(place, UtcUse::shows_clock);
 }
 
 }  // namespace weir::detail

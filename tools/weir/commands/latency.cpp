@@ -197,7 +197,7 @@ Command latency_command() {
            kNamedInputOptions},
           kLatencyFooter,
           latency,
-          "CSV, JSON Lines or a capture; - is standard input; generated trades if none"};
+          "any input of 'weir run'; - is standard input; generated trades if none"};
 }
 
 }  // namespace weir::cli
