@@ -1,7 +1,6 @@
 #include "io/csv/csv_dialect.hpp"
 
 #include <algorithm>
-#include <array>
 #include <map>
 #include <optional>
 #include <set>
@@ -9,83 +8,36 @@
 
 #include "io/bytes/ascii.hpp"
 #include "io/bytes/encoding.hpp"
-#include "io/csv/csv_syntax.hpp"
-#include "io/infer/survey.hpp"
+#include "io/csv/csv_sample.hpp"
 #include "io/time/civil.hpp"
 
 namespace weir::detail {
 namespace {
 
 constexpr std::size_t kFirstLook = std::size_t{64} << 10U;
-constexpr std::size_t kSampleLines = 200;
-constexpr std::size_t kMostLines = 10'000;  // With comments.
-
-// Of two that fit equally well the earlier wins, since commas also occur in numbers and prose.
-constexpr std::array kDelimiters{'\t', ';', '|', ','};
-
-/// A record that is not blank.
-struct Line {
-  Extent extent;
-  std::vector<std::string> cells;
-  bool is_comment = false;
-  bool has_values = false;  // Numbers or times, which names seldom are.
-  bool has_bare_values = false;
-  bool has_bare_cells = false;
-  bool quotes_words = false;  // Needlessly, like the next.
-  bool quotes_values = false;
-  std::size_t filled = 0;       // Cells that are not empty.
-  std::size_t reach = 0;        // Cells up to the last of those.
-  std::size_t known_names = 0;  // How many of the names in the query and the options it has.
-
-  [[nodiscard]] bool has_width(std::size_t width) const { return reach <= width && width <= cells.size(); }
-};
-
-/// The start of the text as one delimiter splits it.
-struct Split {
-  char delimiter = ',';
-  std::vector<Line> lines;
-  std::size_t width = 1;    // The commonest.
-  std::string bare_text{};  // All that is outside quotes, less this delimiter.
-};
-
-/// Whether its quotes hold nothing that needs them, in any dialect.
-bool is_quoted_idly(Cell cell) {
-  const std::string_view text = cell.raw();
-  return cell.quoting == Quoting::csv && !text.empty() && !is_space(text.front()) && !is_space(text.back()) &&
-         text.find_first_of(",;|\t\r\n") == std::string_view::npos &&
-         (is_letter(text.front()) || looks_like_value(text));
-}
-
-std::string_view uncommented(std::string_view cell) {
-  return cell.starts_with('#') && cell.size() > 1 ? trimmed(cell.substr(1)) : cell;
-}
 
 std::string counted(std::size_t count, const std::string& noun) {
   return std::to_string(count) + " " + noun + (count == 1 ? "" : "s");
 }
 
 class Detector {
+  using Line = CsvSample::Line;
+  using Split = CsvSample::Split;
+
  public:
-  /// `text` is all that there will be if `is_all`.
   Detector(std::string_view text, bool is_all, const std::string& name, const SourceOptions& options)
-      : padded_(text), is_all_(is_all), name_(name), options_(options) {
-    if (is_all) padded_ += '\n';
-    size_ = padded_.size();
-    padded_.append(kPadding, ' ');
-    for (const std::string_view wanted : wanted_names(options)) known_.insert(lowered(wanted));
-    for (const std::string& column : options.columns) known_.insert(lowered(column));
-  }
+      : sample_(text, is_all, options), name_(name), options_(options) {}
 
   /// Absent if no row has come yet.
   std::optional<CsvDialect> detect() {
-    Split split = choose_split();
+    Split split = sample_.choose_split();
     std::optional<Split> rest = split_as_earlier(split);
     if (rest) split = std::move(*rest);
     dialect_.delimiter = split.delimiter;
     const std::size_t first_row = rest                       ? use_earlier_names(split)
                                   : options_.columns.empty() ? read_header(split)
                                                              : use_given_names(split);
-    if (first_row == split.lines.size() && !is_all_) return std::nullopt;
+    if (first_row == split.lines.size() && !sample_.is_all()) return std::nullopt;
     if (dialect_.names.size() > kMaxColumns) {
       throw InputError(name_ + " has more than the limit of " + counted(kMaxColumns, "column"));
     }
@@ -97,129 +49,6 @@ class Detector {
   }
 
  private:
-  [[nodiscard]] Line make_line(const CsvRecord& record) const {
-    Line line{.extent = record.extent, .cells = {}};
-    std::string scratch;
-    std::set<std::string> known;
-    for (std::size_t i = 0; i < record.count; ++i) {
-      const std::string& cell = line.cells.emplace_back(trimmed(decode_cell(record.cells[i], scratch)));
-      if (cell.empty()) continue;
-      ++line.filled;
-      line.reach = i + 1;
-      const bool is_value = looks_like_value(cell);
-      line.has_values |= is_value;
-      line.has_bare_cells |= record.cells[i].quoting == Quoting::none;
-      if (is_quoted_idly(record.cells[i])) {
-        (is_value ? line.quotes_values : line.quotes_words) = true;
-      } else {
-        line.has_bare_values |= is_value;
-      }
-      if (known_.contains(lowered(cell)) || known_.contains(lowered(uncommented(cell))))
-        known.insert(lowered(uncommented(cell)));
-    }
-    line.known_names = known.size();
-    line.is_comment = padded_[record.extent.begin] == '#';
-    return line;
-  }
-
-  /// Where nothing else is quoted without need, the quotes in `sym,"2023"` say that 2023 is a name.
-  [[nodiscard]] bool starts_with_quoted_names(const std::vector<Line>& lines) const {
-    if (lines.empty() || lines.front().has_bare_values || lines.front().quotes_words) return false;
-    if (lines.size() == 1)
-      return lines.front().has_bare_cells || !is_all_ || known_.empty() || lines.front().known_names > 0;
-    return std::none_of(lines.begin() + 1, lines.end(), [](const Line& line) { return line.quotes_values; });
-  }
-
-  [[nodiscard]] Split split_by(char delimiter) const {
-    std::string_view text(padded_.data(), size_);
-    if (!is_all_) text = text.substr(0, CsvCutter(delimiter).cut(text));
-    Split split{delimiter, {}};
-    std::size_t uncommented_lines = 0;
-    CsvSplitter splitter(delimiter);
-    splitter.start(text);
-    while (!splitter.done() && uncommented_lines < kSampleLines && split.lines.size() < kMostLines) {
-      const CsvRecord record = splitter.take_record();
-      if (!record.is_blank_from(0) && !split.lines.emplace_back(make_line(record)).is_comment)
-        ++uncommented_lines;
-      for (const Cell& cell : std::span(record.cells, record.count)) {
-        if (cell.quoting == Quoting::none) split.bare_text += cell.raw();
-      }
-    }
-    if (starts_with_quoted_names(split.lines)) split.lines.front().has_values = false;
-
-    std::map<std::size_t, std::size_t> lines_by_width;
-    for (const Line& line : split.lines) {
-      if (line.cells.size() > 1 && !line.is_comment) ++lines_by_width[line.cells.size()];
-    }
-    std::size_t most = 0;
-    for (const auto& [width, count] : lines_by_width) {
-      if (count >= most) std::tie(split.width, most) = std::pair(width, count);
-    }
-    return split;
-  }
-
-  /// Higher is better, and all zeros means that this delimiter makes no table of the text.
-  [[nodiscard]] std::array<std::size_t, 3> score(const Split& split) const {
-    std::size_t known_names = 0;
-    std::size_t above = 0;
-    std::size_t regular = 0;
-    std::size_t irregular = 0;
-    bool fits_given_names = false;
-    for (const Line& line : split.lines) {
-      if (line.cells.size() > 1) known_names = std::max(known_names, line.known_names);
-      if (line.is_comment) continue;
-      if (line.cells.size() == split.width && split.width > 1) {
-        ++regular;
-        fits_given_names = fits_given_names || line.has_width(options_.columns.size());
-      } else {
-        ++(regular == 0 ? above : irregular);
-      }
-    }
-    const bool is_table = regular > 0 && regular >= irregular && (regular > 1 || above == 0);
-    if (!is_table && known_names == 0 && !fits_given_names) return {};
-    return {fits_given_names ? 1U : 0U, known_names, regular};
-  }
-
-  /// One column of 1,5 and 2,25 under a name is not two columns under a title.
-  [[nodiscard]] bool is_one_column_of_values(const Split& split) const {
-    if (options_.columns.size() > 1 || split.lines.empty()) return false;
-    const auto is_one_value = [](const Line& line) {
-      return line.cells.size() == 1 && (line.has_values || spells_null(line.cells.front()));
-    };
-    const Line& first = split.lines.front();
-    const bool may_lead =
-        first.cells.size() == 1 &&
-        (options_.columns.size() == 1 || first.cells.front().find_first_of(",;|") == std::string::npos);
-    return may_lead && std::all_of(split.lines.begin() + 1, split.lines.end(), is_one_value) &&
-           std::ranges::any_of(split.lines, [](const Line& line) {
-             return line.cells.front().find(',') != std::string::npos;
-           });
-  }
-
-  [[nodiscard]] Split choose_split() const {
-    if (options_.delimiter) return split_by(*options_.delimiter);
-    const Split by_commas = split_by(',');
-    Split best;
-    std::array<std::size_t, 3> best_score{};
-    for (const char delimiter : kDelimiters) {
-      // What comes only inside the quotes of comma-separated text is text.
-      const bool may_delimit = delimiter == ',' || by_commas.bare_text.find(delimiter) != std::string::npos;
-      if (delimiter != '\t' && !may_delimit) continue;
-      Split split = delimiter == ',' ? by_commas : split_by(delimiter);
-      if (delimiter == '\t' && is_one_column_of_values(split)) return split;
-      if (!may_delimit) continue;
-      const auto merit = score(split);
-      if (merit > best_score) {
-        best = std::move(split);
-        best_score = merit;
-      } else if (delimiter == ',' && best.lines.empty()) {
-        best = std::move(split);
-        best.width = 1;
-      }
-    }
-    return best;
-  }
-
   /// Prefers a line with the names that are asked for, then one as wide as the rows, then the first.
   [[nodiscard]] static std::optional<std::size_t> find_header(const Split& split) {
     std::optional<std::size_t> header;
@@ -255,7 +84,7 @@ class Detector {
       const Line& line = best.lines[*header];
       if (line.known_names > 0 || std::ranges::any_of(line.cells, is_earlier_name)) return std::nullopt;
     }
-    Split split = split_by(options_.delimiter.value_or(heading.delimiter));
+    Split split = sample_.split_by(options_.delimiter.value_or(heading.delimiter));
     const std::size_t first = first_of_table(split, heading.names.size());
     if (first == split.lines.size() || !split.lines[first].has_width(heading.names.size()))
       return std::nullopt;
@@ -279,7 +108,7 @@ class Detector {
     std::map<std::string, std::size_t> uses;
     for (std::size_t i = 0; i < width; ++i) {
       std::string name = header.cells[i];
-      if (i == 0 && header.is_comment && !known_.contains(lowered(name)))
+      if (i == 0 && header.is_comment && !sample_.known().contains(lowered(name)))
         name = std::string(uncommented(name));
       if (name.empty()) name = "c" + std::to_string(i + 1);
       for (std::size_t use = 0; (use = ++uses[name]) > 1;) name += "_" + std::to_string(use);
@@ -293,7 +122,7 @@ class Detector {
     const std::vector<Line>& lines = split.lines;
     const auto fits = [&](const Line& line) { return line.has_width(dialect_.names.size()); };
     const std::size_t first = first_of_table(split, dialect_.names.size());
-    if (first == lines.size() && !is_all_) return first;
+    if (first == lines.size() && !sample_.is_all()) return first;
     if (std::ranges::none_of(lines, fits) && !std::ranges::all_of(lines, &Line::is_comment)) {
       throw OptionError("--columns has " + counted(dialect_.names.size(), "name") + ", but " + name_ +
                         " has " + counted(split.width, "column"));
@@ -319,8 +148,8 @@ class Detector {
       const std::string advice =
           name_ + " has no header; name its " + counted(split.width, "column") + " with --columns";
       const bool uses_none =
-          std::ranges::none_of(known_, [&](const auto& name) { return names.contains(name); });
-      if (!known_.empty() && uses_none) throw OptionError(advice);
+          std::ranges::none_of(sample_.known(), [&](const auto& name) { return names.contains(name); });
+      if (!sample_.known().empty() && uses_none) throw OptionError(advice);
       dialect_.notes.push_back(advice + ", or call them c1, c2...");
     }
     return start_rows(split, first, false);
@@ -346,7 +175,7 @@ class Detector {
       return first;
     }
     const Extent extent = split.lines[first].extent;
-    dialect_.header = padded_.substr(extent.begin, extent.end - extent.begin);
+    dialect_.header = sample_.text().substr(extent.begin, extent.end - extent.begin);
     dialect_.data_offset = extent.end + 1;
     return first + 1;
   }
@@ -424,7 +253,7 @@ class Detector {
     std::string list;
     for (const std::string& name : names) list += (list.empty() ? "" : ",") + escaped(name);
     dialect_.doubtful_until =
-        options_.skipped.top + 1 + std::count(padded_.data(), &padded_[last.extent.end], '\n');
+        options_.skipped.top + 1 + std::ranges::count(sample_.text().substr(0, last.extent.end), '\n');
     const std::string line = std::to_string(dialect_.doubtful_until);
     dialect_.header_advice = "if the header goes on to line " + line + ", give --skip-lines " + line;
     if (options_.columns.empty()) dialect_.header_advice += " --columns '" + list + "'";
@@ -441,12 +270,9 @@ class Detector {
     if (dialect_.header.empty()) dialect_.traits.emplace_back("no header");
   }
 
-  std::string padded_;
-  std::size_t size_ = 0;
-  bool is_all_;
+  CsvSample sample_;
   const std::string& name_;
   const SourceOptions& options_;
-  std::set<std::string> known_;  // In lower case.
   CsvDialect dialect_;
 };
 

@@ -3,100 +3,16 @@
 #include <algorithm>
 #include <array>
 #include <chrono>
-#include <span>
 #include <tuple>
 
 #include "io/bytes/ascii.hpp"
+#include "io/time/time_cursor.hpp"
 
 namespace weir::detail {
 namespace {
 
-constexpr std::array<std::string_view, 12> kMonths{"january",   "february", "march",    "april",
-                                                   "may",       "june",     "july",     "august",
-                                                   "september", "october",  "november", "december"};
-constexpr std::array<std::string_view, 7> kWeekdays{"monday", "tuesday",  "wednesday", "thursday",
-                                                    "friday", "saturday", "sunday"};
-
-/// Each `take` consumes what it names and returns true, or returns false.
-class Cursor {
- public:
-  explicit Cursor(std::string_view text) noexcept : rest_(text) {}
-
-  [[nodiscard]] bool done() const noexcept { return rest_.empty(); }
-  [[nodiscard]] std::string_view rest() const noexcept { return rest_; }
-  [[nodiscard]] char peek(std::size_t ahead = 0) const noexcept {
-    return ahead < rest_.size() ? rest_[ahead] : '\0';
-  }
-
-  bool take(char c) noexcept {
-    if (done() || rest_.front() != c) return false;
-    rest_.remove_prefix(1);
-    return true;
-  }
-
-  bool take_word(std::string_view word) noexcept {
-    if (!same_but_for_case(rest_.substr(0, word.size()), word)) return false;
-    rest_.remove_prefix(word.size());
-    return true;
-  }
-
-  void skip_spaces() noexcept {
-    while (is_space(peek())) rest_.remove_prefix(1);
-  }
-
-  bool take_number(std::size_t fewest, std::size_t most, int& value) noexcept {
-    std::size_t size = 0;
-    int number = 0;
-    for (; size < most && is_digit(peek(size)); ++size) number = number * 10 + (rest_[size] - '0');
-    if (size < fewest) return false;
-    rest_.remove_prefix(size);
-    value = number;
-    return true;
-  }
-
-  /// A name in full or its first three letters; `number` counts from 1.
-  bool take_name(std::span<const std::string_view> names, int& number) noexcept {
-    for (std::size_t i = 0; i < names.size(); ++i) {
-      if (take_word(names[i]) || take_word(names[i].substr(0, 3))) {
-        number = static_cast<int>(i) + 1;
-        return true;
-      }
-    }
-    return false;
-  }
-
-  bool take_fraction(Time& nanoseconds) noexcept {
-    constexpr std::array kScale{0, 100'000'000, 10'000'000, 1'000'000, 100'000, 10'000, 1'000, 100, 10, 1};
-    const std::size_t before = rest_.size();
-    int digits = 0;
-    if (!take_number(1, 9, digits)) return false;
-    nanoseconds = Time{digits} * kScale[before - rest_.size()];
-    if (peek() >= '5' && peek() <= '9') ++nanoseconds;
-    while (is_digit(peek())) rest_.remove_prefix(1);
-    return true;
-  }
-
-  bool take_offset(std::optional<int>& offset) noexcept {
-    const bool named = take('Z') || take('z') || take_word("utc") || take_word("gmt");
-    const bool west = take('-') || (!done() && peek() != '+' && take_word("\u2212"));
-    if (!west && !take('+')) {
-      if (named) offset = 0;
-      return named;
-    }
-    int hours = 0;
-    int minutes = 0;
-    if (!take_number(1, 2, hours)) return false;
-    if ((take(':') || is_digit(peek())) && !take_number(2, 2, minutes)) return false;
-    offset = (west ? -60 : 60) * (hours * 60 + minutes);
-    return hours < 24 && minutes < 60;
-  }
-
- private:
-  std::string_view rest_;
-};
-
 /// 25 Mar 2024, 25/Mar/2024 or March 25, 2024, perhaps after a weekday: the name leaves no doubt.
-bool take_date_with_name(Cursor& text, CivilTime& time) noexcept {
+bool take_date_with_name(TimeCursor& text, CivilTime& time) noexcept {
   const auto take_gap = [&] {
     const bool has_mark = text.take(',') || text.take('-') || text.take('/');
     return text.take(' ') || has_mark;
@@ -109,7 +25,7 @@ bool take_date_with_name(Cursor& text, CivilTime& time) noexcept {
   return has_day_and_month && take_gap() && text.take_number(4, 4, time.year);
 }
 
-bool take_date(Cursor& text, CivilTime& time) noexcept {
+bool take_date(TimeCursor& text, CivilTime& time) noexcept {
   if (!text.take_number(4, 4, time.year)) return take_date_with_name(text, time);
   const char mark = text.peek();
   if (mark == '-' || mark == '/' || mark == '.') {
@@ -121,7 +37,7 @@ bool take_date(Cursor& text, CivilTime& time) noexcept {
 }
 
 /// Of a part of the time that lasts so many seconds, if there is one.
-bool take_fraction_of(int seconds, Cursor& text, CivilTime& time) noexcept {
+bool take_fraction_of(int seconds, TimeCursor& text, CivilTime& time) noexcept {
   if (!text.take('.') && !text.take(',')) return true;
   const bool has_digits = text.take_fraction(time.fraction);
   time.fraction *= seconds;
@@ -129,7 +45,7 @@ bool take_fraction_of(int seconds, Cursor& text, CivilTime& time) noexcept {
 }
 
 /// After ISO 8601's T it may lack colons, and end with the hour or with a fraction of any part.
-bool take_time_of_day(Cursor& text, CivilTime& time, bool after_t) noexcept {
+bool take_time_of_day(TimeCursor& text, CivilTime& time, bool after_t) noexcept {
   if (!text.take_number(1, 2, time.hour)) return false;
   if (text.take(':')) {
     if (!text.take_number(2, 2, time.minute)) return false;
@@ -166,21 +82,8 @@ bool read_zone_name(std::string_view text, CivilTime& time) noexcept {
 }
 
 /// kdb+'s timespan, such as 0D09:30:00.
-bool take_days(Cursor& text, CivilTime& time) noexcept {
+bool take_days(TimeCursor& text, CivilTime& time) noexcept {
   return text.take_number(1, 3, time.days) && text.take('D');
-}
-
-bool take_meridiem(Cursor& text, std::optional<bool>& afternoon) noexcept {
-  if (text.take_word("am")) afternoon = false;
-  if (!afternoon && text.take_word("pm")) afternoon = true;
-  return afternoon.has_value();
-}
-
-bool apply_meridiem(std::optional<bool> afternoon, CivilTime& time) noexcept {
-  if (!afternoon) return true;
-  if (time.hour < 1 || time.hour > 12) return false;
-  time.hour = time.hour % 12 + (*afternoon ? 12 : 0);
-  return true;
 }
 
 /// The spelling of nearly all times, up to the second. Its parts have fixed places.
@@ -208,7 +111,7 @@ bool read_common_form(std::string_view text, CivilTime& time) noexcept {
 }
 
 /// All that follows the digits of the time of day.
-bool read_after_time(Cursor text, CivilTime& time) noexcept {
+bool read_after_time(TimeCursor text, CivilTime& time) noexcept {
   time.has_time = true;
   text.skip_spaces();
   if (text.done()) return true;
@@ -223,12 +126,12 @@ bool read_after_time(Cursor text, CivilTime& time) noexcept {
   return read_zone_name(rest, time);
 }
 
-bool read_time(Cursor text, CivilTime& time, bool after_t) noexcept {
+bool read_time(TimeCursor text, CivilTime& time, bool after_t) noexcept {
   return take_time_of_day(text, time, after_t) && read_after_time(text, time);
 }
 
 /// Days from the first of January to a day of ISO 8601's weeks, of which the first has 4 January.
-std::optional<int> take_week_day(Cursor& text, int year_number) noexcept {
+std::optional<int> take_week_day(TimeCursor& text, int year_number) noexcept {
   using namespace std::chrono;
   int week = 0;
   int day = 1;
@@ -240,95 +143,20 @@ std::optional<int> take_week_day(Cursor& text, int year_number) noexcept {
   return static_cast<int>((monday - fourth).count()) + 3 + day - 1;
 }
 
-class FormatReader {
- public:
-  explicit FormatReader(std::string_view text) noexcept : text_(text) {}
-
-  std::optional<CivilTime> read(std::string_view format) noexcept {
-    if (!take_all(format) || !text_.done()) return std::nullopt;
-    if (!apply_meridiem(afternoon_, time_) || !apply_day_of_year()) return std::nullopt;
-    return time_;
-  }
-
- private:
-  bool take_all(std::string_view format) noexcept {
-    for (std::size_t i = 0; i < format.size(); ++i) {
-      if (is_space(format[i])) {
-        text_.skip_spaces();
-      } else if (format.substr(i).starts_with(".%f") && text_.peek() != '.') {
-        i += 2;  // Many programs leave out a fraction of zero.
-      } else if (!(format[i] == '%' ? take_code(format[++i]) : text_.take(format[i]))) {
-        return false;
-      }
-    }
-    return true;
-  }
-
-  bool take_code(char code) noexcept {
-    int weekday = 0;
-    switch (code) {
-      case 'Y': return take_year(4);
-      case 'y': return take_year(2);
-      case 'm': return text_.take_number(1, 2, time_.month);
-      case 'b':
-      case 'B': return text_.take_name(kMonths, time_.month);
-      case 'e': text_.skip_spaces(); [[fallthrough]];
-      case 'd': return text_.take_number(1, 2, time_.day);
-      case 'j': return text_.take_number(1, 3, day_of_year_.emplace());
-      case 'a':
-      case 'A': return text_.take_name(kWeekdays, weekday);
-      case 'H':
-      case 'I': time_.has_time = true; return text_.take_number(1, 2, time_.hour);
-      case 'p': return take_meridiem(text_, afternoon_);
-      case 'M': return text_.take_number(1, 2, time_.minute);
-      case 'S': return text_.take_number(1, 2, time_.second);
-      case 'f': return text_.take_fraction(time_.fraction);
-      case 'z':
-      case 'Z': return text_.take_offset(time_.offset);
-      case 'F': return take_all("%Y-%m-%d");
-      case 'D': return take_all("%m/%d/%y");
-      case 'T': return take_all("%H:%M:%S");
-      case 'R': return take_all("%H:%M");
-      default: return text_.take(code);
-    }
-  }
-
-  bool take_year(std::size_t digits) noexcept {
-    time_.has_date = true;
-    if (!text_.take_number(digits, digits, time_.year)) return false;
-    if (digits == 2) time_.year += time_.year < 69 ? 2000 : 1900;  // As POSIX has it.
-    return true;
-  }
-
-  bool apply_day_of_year() noexcept {
-    if (!day_of_year_) return true;
-    using namespace std::chrono;
-    const year_month_day date{sys_days{year{time_.year} / January / 1} + days{*day_of_year_ - 1}};
-    time_.month = static_cast<int>(static_cast<unsigned>(date.month()));
-    time_.day = static_cast<int>(static_cast<unsigned>(date.day()));
-    return date.year() == year{time_.year};
-  }
-
-  Cursor text_;
-  CivilTime time_;
-  std::optional<bool> afternoon_;
-  std::optional<int> day_of_year_;
-};
-
 }  // namespace
 
 std::optional<CivilTime> parse_usual_time(std::string_view text) noexcept {
-  Cursor cursor(text);
+  TimeCursor cursor(text);
   CivilTime time;
   if (read_common_form(text, time)) {
-    cursor = Cursor(text.substr(kCommonForm.size()));
+    cursor = TimeCursor(text.substr(kCommonForm.size()));
     if (!take_fraction_of(1, cursor, time) || !read_after_time(cursor, time)) return std::nullopt;
     return time;
   }
   bool after_t = false;
   if (cursor.peek(1) != ':' && cursor.peek(2) != ':') {
     if (!take_date(cursor, time)) {
-      cursor = Cursor(text);
+      cursor = TimeCursor(text);
       time = {};
       const bool is_time_alone = (cursor.peek(3) == ':' && cursor.take('T')) || take_days(cursor, time);
       return is_time_alone && read_time(cursor, time, false) ? std::optional(time) : std::nullopt;
@@ -345,7 +173,7 @@ std::optional<CivilTime> parse_usual_time(std::string_view text) noexcept {
 }
 
 std::optional<CivilTime> parse_rare_time(std::string_view text) noexcept {
-  Cursor cursor(text);
+  TimeCursor cursor(text);
   CivilTime time;
   time.has_date = true;
   if (!cursor.take_number(4, 4, time.year)) return std::nullopt;
@@ -364,22 +192,8 @@ std::optional<CivilTime> parse_rare_time(std::string_view text) noexcept {
   return std::nullopt;
 }
 
-std::optional<CivilTime> parse_formatted_time(std::string_view text, std::string_view format) noexcept {
-  return FormatReader(text).read(format);
-}
-
-std::optional<std::string_view> unknown_time_code(std::string_view format) noexcept {
-  constexpr std::string_view kCodes = "YymbBedjaAHIpMSfzZFDTR%";
-  for (std::size_t i = format.find('%'); i != std::string_view::npos; i = format.find('%', i + 2)) {
-    if (i + 1 == format.size() || kCodes.find(format[i + 1]) == std::string_view::npos) {
-      return format.substr(i, 2);
-    }
-  }
-  return std::nullopt;
-}
-
 std::optional<int> parse_offset(std::string_view text) noexcept {
-  Cursor cursor(text);
+  TimeCursor cursor(text);
   std::optional<int> offset;
   return cursor.take_offset(offset) && cursor.done() ? offset : std::nullopt;
 }
