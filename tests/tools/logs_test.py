@@ -53,6 +53,10 @@ class Fix(LogTest):
                                  [("ACME", "0.1", 5), ("BOLT", "0.3", 7)])
                 self.assert_rejected()
 
+    def test_prices_are_decimals_in_a_capture_too(self):
+        self.weir("record", self.file("log", "".join(map(fix, self.FILLS))), "--output=log.weir")
+        self.assertEqual(self.weir("run", "select sum(`31`) as s from T emit final", "log.weir").out, "s\n0.3\n")
+
     def test_digits_are_text_or_a_number_as_the_query_needs(self):
         for value in ("1", "'1'"):
             self.assertEqual(self.rows(f"select `55` from T(`54` = {value})", fix("54=1 55=A") + fix("54=2 55=B")),
@@ -145,6 +149,20 @@ class Json(LogTest):
                              [(1700000000, 1), (1700000001, 2)])
             self.assert_rejected("no JSON object", "the JSON ends")
 
+    def test_arrays_after_a_time(self):
+        text = '1700000000.5: [7,{"a":1}]\n1700000001.5: {"c1":8,"b":[2]}\n1700000002.5: [9,[1]\n'
+        self.assertEqual(self.rows("select _prefix, c1 from T", text), [("1700000000.5", 7), ("1700000001.5", 8)])
+        self.assert_rejected("after the prefix")
+        self.assertEqual(self.rows(ALL, "took [5]\ntook [6]\n"), [("took [6]",)])
+
+    def test_text_above_an_array(self):
+        for name, array in (("n", '[{"n": 1},\n{"n": 2}]'), ("c1", "[[1],\n[2]]")):
+            query = f"select {name} from T"
+            self.assertEqual(self.rows(query, "// Monday, all day\n\n" + array), [(1,), (2,)])
+            self.assert_rejected()
+            self.refused("run", query, self.file("log", "HTTP/2 200\n\n" + array), saying=["--skip-lines 2"])
+            self.assertEqual(self.weir("run", query, "log", "--skip-lines=2").out.split(), [name, "1", "2"])
+
     def test_rows_that_are_arrays(self):
         rows = [[1, "a]", {"k": 5}, [7, 8]], [2, None]]
         for text in (json.dumps(rows), json.dumps(rows, indent=1), "".join(json.dumps(row) + "\n" for row in rows),
@@ -174,6 +192,9 @@ class Pattern(LogTest):
         self.assertEqual(self.rows(ALL, self.LOG, pattern), [("GET", "café", 5), ("PUT", "b", None)])
         self.assert_rejected("does not match --pattern")
         self.refused("run", "select verbs from T", "log", pattern, saying=["'verb'"])
+
+    def test_a_line_may_hold_any_byte(self):
+        self.assertEqual(self.rows(ALL, "took 5\0\n", r"--pattern=(?P<ms>\d+)"), [(5,)])
 
     def test_bad_patterns(self):
         log = self.file("log", self.LOG)

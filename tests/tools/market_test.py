@@ -48,6 +48,10 @@ class Dbn(MarketTest):
             row, = self.objects(ALL, gzip.compress(content))
             self.assertEqual(list(row.items()), [*self.TRADE.items(), ("symbol", "ESU4")])
 
+    def test_a_time_of_day_and_a_null_that_can_match_nothing_are_pointed_out(self):
+        self.objects("select size from T where ts_recv < '16:00'", self.trades(1), "--null=1")
+        self.assert_has(self.said, "ts_recv::time", "--null is for text")
+
     def test_books(self):
         for schema, rtype, depth in (("mbp-1", 1, 1), ("tbbo", 1, 1), ("mbp-10", 10, 10), ("bbo-1s", 0xC3, 1)):
             levels = [(n * ONE, NO_PRICE, n + 1, n + 2, n + 3, n + 4) for n in range(depth)]

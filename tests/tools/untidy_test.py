@@ -32,12 +32,22 @@ class TwoColumns(Untidy):
     def test_they_are_joined_in_any_spelling(self):
         for cells, options in (("2024.01.02,09:30", ()), ("20240102,093000", ()), ("20240102,93000", ()),
                                ("2024-01-02,04:30:00", ("--time-zone", "America/New_York")),
+                               ("2024-01-02 00:00:00,1970-01-01T09:30:00Z", ()),
                                ("02/01/2024,09:30", ("--time-format", "%d/%m/%Y %H:%M"))):
             with self.subTest(cells=cells):
                 text = f"day,time\n{cells}\n"
                 self.assertEqual(self.rows("select day from T", text, "--time", "day,time", *options),
                                  ["2024-01-02T09:30:00Z"])
                 self.assertEqual(self.rows(tumble(60, "day, time"), text, *options), ["2024-01-02T09:30:00Z,1"])
+
+    def test_a_time_that_is_a_number_has_lost_its_first_zeros(self):
+        for date in "20240113", "01/13/2024":
+            text = f"d,t\n{date},130\n{date},5\n{date},1530\n"
+            option = self.advised("--time-format '.*?'", self.says(ALL, text, "--time", "d,t", status=1))
+            self.assertEqual(self.rows("select d from T", text, "--time", "d,t", *option),
+                             [f"2024-01-13T{time}:00Z" for time in ("01:30", "00:05", "15:30")])
+        options = "--time", "d,t", "--time-format", "%Y%m%d %H%M%S"
+        self.assertEqual(self.rows("select d from T", "d,t\n20240113,1530\n", *options), ["2024-01-13T00:15:30Z"])
 
     def test_a_capture_with_no_clock_can_join_them_but_not_one_with_half(self):
         self.file("in.json", '{"d": "2024-01-02", "t": "09:30:05"}\n')
@@ -69,7 +79,8 @@ class TwoColumns(Untidy):
 
 class Values(Untidy):
     def test_codes_stay_as_they_are_unless_they_are_amounts(self):
-        for codes in (["250.1", "007.10", "401.9"], ["1e5", "12e4567"], ["1700000000000000001", "NaN"]):
+        for codes in (["250.1", "007.10", "401.9"], ["1e5", "12e4567"], ["594918104", "92343E102"],
+                      ["1700000000000000001", "NaN"]):
             self.assertEqual(self.rows(ALL, column("c", codes)), codes)
         self.assertEqual(self.rows("select max(c) from T", column("c", ["09.50", "10.25"])), ["9.5", "10.25"])
         self.assertEqual(self.rows("select a from T(a < b)", "a,b\n09.50,100.5\n20.5,100.5\n"), ["9.5", "20.5"])
@@ -90,6 +101,24 @@ class Values(Untidy):
         amount = re.search(r"cast\(.*\)", self.says("select px from T order by px", prices))[0]
         self.assertEqual(self.rows(f"select {amount} as x from T order by x", prices), ["99.5", "1099.5"])
         self.assertEqual(self.says(ALL, prices), "")
+
+    def test_the_advice_on_amounts_keeps_to_their_marks_and_units(self):
+        query = "select max(`a/b`) from T"
+        for values, wanted in ((['"1.099,50 €"', '"-9,50 €"'], ["1099.5", "-9.5"]),
+                               (["9.5ms", "20ms"], ["9.5", "20.0"])):
+            amount = re.search(r"cast\(.*\)", self.says(query, column("a/b", values)))[0]
+            self.assertEqual(self.rows(f"select {amount} from T", column("a/b", values)), wanted)
+        self.assert_has(self.says(f"select {amount} from T", column("a/b", ["9ms", "1.2s"]), status=1), "'1.2s'")
+        self.assert_has(self.says("select sum(px) from T", "px\n$5\n", status=2), "regexp_replace")
+
+    def test_times_that_would_be_ordered_as_text_are_pointed_out(self):
+        query = "select max(t) from T emit final"
+        for values, latest in ((["12/31/2023", "01/02/2024"], "2024-01-02T00:00:00Z"),
+                               (["9:30:00", "10:00:00"], "1970-01-01T10:00:00Z"),
+                               (["2024-01-02 09:30", "NaT"], "2024-01-02T09:30:00Z")):
+            message = self.says(query, column("t", values)).replace(" with --", " --")
+            self.assertEqual(self.rows(query, column("t", values), *self.advised("--[sn].*'", message)), [latest])
+        self.assertEqual(self.says("select max(d), max(t) from T", "d,t\n2024-01-02,09:30\n"), "")
 
     def test_a_dash_is_null_among_numbers_only(self):
         self.assertEqual(self.rows(ALL, "n,s\n-,-\n5,x\n"), [",-", "5,x"])
@@ -125,11 +154,17 @@ class Units(Untidy):
     def test_a_suggested_format_reads_the_value(self):
         for value, status in (("2024032514", 0), ("202403251400", 2), ("25.03.24 14:00:00,000", 1),
                               ("3/25/2024 2:00 PM", 1), ("Mon Mar 25 14:00:00 2024", 1), ("25-Mar-24 15:00 +01:00", 1),
-                              ("2024-03-26+10:00", 1)):
+                              ("2024-03-26+10:00", 1), ("Mon Mar 25 15:00:00 +0100 2024", 1),
+                              ("Mon Mar 25 14:00:00 UTC 2024", 1)):
             with self.subTest(value=value):
                 text = f'ts,n\n"{value}",1\n'
                 option = self.advised("--time-format '.*?'", self.says(ALL, text, "--time", "ts", status=status))
                 self.assertEqual(self.rows(ALL, text, "--time", "ts", *option), ["2024-03-25T14:00:00Z,1"])
+
+    def test_digits_may_be_a_time_of_day(self):
+        text = "ts\n093000000000001\n"
+        option = self.advised("--time-format '.*?'", self.says(ALL, text, "--time", "ts", status=2))
+        self.assertEqual(self.rows(ALL, text, "--time", "ts", *option), ["1970-01-01T09:30:00.000000001Z"])
 
 
 class Times(Untidy):
@@ -147,6 +182,8 @@ class Times(Untidy):
         text = "a,b\n1700000000.000000100,1700000000.000000350\n"
         self.assertEqual(self.rows("select b - a from T", text), ["0.00000025"])
         self.assertEqual(self.rows("select b - lag(a, 0) over (order by a) from T", text), ["2.5e-07"])
+        option = self.advised("--schema '.*'", self.says("select b - a from T", text, "--schema", "a double"))
+        self.assertEqual(self.rows("select b - a from T", text, *option), ["0.00000025"])
 
     def test_only_a_time_that_was_shown_twice_is_warned_of(self):
         for time, is_repeated in (("00:59:59", False), ("01:00:00", True), ("01:59:59", True), ("02:00:00", False)):
@@ -159,7 +196,7 @@ class Times(Untidy):
         self.assert_has(self.says(query, "ts\n2024-01-02 09:00:00\n"), "ts::time")
 
     def test_only_a_row_that_is_filtered_needs_no_time(self):
-        self.file("in.csv", "kind,ts\nping,\ntrade,5\nping,\nother,\n")
+        self.file("in.csv", "kind,ts\nping,\ntrade,5\nping,-\nother,\n")
         self.refused("run", tumble(10).replace("GROUP", "WHERE kind <> 'ping' GROUP"), "in.csv", *SECONDS, status=1,
                      saying=["line 5", "the time is missing"])
         self.file("q.csv", "ts,bid\n1,9\n")
@@ -182,6 +219,10 @@ class Edges(Untidy):
                 message = self.says("select sum(n) from T", text, status=status)
                 options = self.advised("--skip-lines .*'", message)
                 self.assertEqual(self.rows("select sum(n) from T", text, *options)[-1], "7")
+
+    def test_rows_that_a_long_header_spoils_are_no_trailer(self):
+        message = self.says("select n from T", "#fields\tts\tn\n#types\ttime\tcount\n1.5\t7\n2.5\t8\n", status=1)
+        self.assertRegex(message, "error: .*--skip-lines 2")
 
     def test_and_so_does_that_on_a_trailer(self):
         text = column("a,b", ["1,2"] * 40_000 + ["rows: 40000", "", "end", ""])

@@ -22,11 +22,13 @@ constexpr OptionSpec kInput[] = {
     {"input-format", "FORMAT",
      "csv, jsonl, fix, logfmt, dbn, itch, pcap, parquet, arrow or capture; detected from the content if left "
      "out"},
-    {"schema", "'ts long, px double'", "long, double, string, bool or timestamp; the rest are inferred"},
+    {"schema", "'ts long, px double'",
+     "long, double, decimal(p,s), string, bool or timestamp; the rest are inferred"},
     {"columns", "a,b,c", "names for a file with no header"},
     {"delimiter", "CHAR|tab", "what separates cells; detected if left out"},
     {"decimal-mark", ".|,", "detected if left out"},
-    {"null", "TEXT", "one more spelling of null, in any column; it may be repeated", false, true},
+    {"null", "TEXT", "one more spelling of null, in any column of text input; it may be repeated", false,
+     true},
     {"skip-lines", "N", "lines to pass over at the top of each file"},
     {"skip-footer", "N", "lines to pass over at the end of each file, besides blank ones"},
     {"pattern", "REGEX", "for any other text: each (?P<name>...) in a line is a column"},
@@ -49,7 +51,7 @@ constexpr OptionSpec kNamedInputs[] = {
 };
 
 constexpr OptionSpec kWindow[] = {
-    {"lateness", "5s", "how long window functions wait for stragglers (0s)"},
+    {"lateness", "5s", "how long windows, OVER and joins wait for stragglers (0s)"},
     {"until", "TIME", "move the clock there after the last event"},
     {"on-stop", "emit|discard|save",
      "what becomes of unfinished windows at the end (emit; save with --state or --group)"},
@@ -287,8 +289,7 @@ Settings::Settings(const Arguments& arguments)
   if (has_checkpoints && reorders) {
     throw OptionError(
         "--reorder cannot go with --state or --group, since a checkpoint does not hold the rows that wait; "
-        "use "
-        "--lateness, or sort files first with weir record --reorder");
+        "use --lateness, or sort files first with weir record --reorder");
   }
   if (const auto text = arguments.find("speed")) speed = parse_speed(*text);
   if (const auto text = arguments.find("id"); text != "") id = text;  // An empty one overrides a capture's.

@@ -9,6 +9,7 @@
 #include "io/capture/typed_capture.hpp"
 #include "io/source/content.hpp"
 #include "io/source/element_source.hpp"
+#include "io/source/keyed_input.hpp"
 #include "io/source/stored_input.hpp"
 #include "io/typed/typed_source.hpp"
 
@@ -183,6 +184,7 @@ class SpelledCaptures {
     std::vector<SurveyedInput> inputs;
     for (Capture* capture : captures_) {
       inputs.push_back({capture->name(), capture->survey(options_)});
+      add_types_of_format(InputFormat::capture, inputs.back().survey, options_);
       info_.interrupted |=
           !capture->is_live() && !inputs.back().survey.is_complete() && is_interrupted(options_.interrupt_fd);
     }

@@ -247,7 +247,8 @@ class Detector {
   void advise_on_header(const Line& last, const Line& row) {
     std::vector<std::string> names = dialect_.names;
     // Zeek's header begins with a cell that names no column, and pandas names its index on a line of its own.
-    if (last.is_comment && names.size() == row.cells.size() + 1) names.erase(names.begin());
+    const bool is_shifted = last.is_comment && names.size() == row.cells.size() + 1;
+    if (is_shifted) names.erase(names.begin());
     if (last.reach == 1 && last.cells.size() > 1 && !last.is_comment && !names.empty())
       names.front() = last.cells.front();
     std::string list;
@@ -255,6 +256,7 @@ class Detector {
     dialect_.doubtful_until =
         options_.skipped.top + 1 + std::ranges::count(sample_.text().substr(0, last.extent.end), '\n');
     const std::string line = std::to_string(dialect_.doubtful_until);
+    if (is_shifted) ++dialect_.doubtful_until;  // The first row is too short for such a header.
     dialect_.header_advice = "if the header goes on to line " + line + ", give --skip-lines " + line;
     if (options_.columns.empty()) dialect_.header_advice += " --columns '" + list + "'";
     dialect_.notes.push_back(name_ + " has words under its header where the rows have values; " +

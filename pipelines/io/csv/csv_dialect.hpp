@@ -21,7 +21,7 @@ struct CsvDialect {
   /// It quotes cells that need no quotes, so two quotes alone are a null and not the empty text.
   bool quotes_nulls = false;
   bool is_mostly_numbers = false;  ///< Most columns hold numbers or times.
-  /// If the first rows look like more of the header: the line of the last of them, and what to do.
+  /// If the first rows look like more of the header: the last line that this may make bad, and what to do.
   std::uint64_t doubtful_until = 0;
   std::string header_advice;
   std::vector<std::string> traits;

@@ -161,4 +161,15 @@ const std::uint32_t* CsvSplitter::take_quoted(const std::uint32_t* mark, Cell& c
   return mark;
 }
 
+std::vector<std::string> cells_of_line(std::string_view line, char delimiter) {
+  const std::string padded = std::string(line) + '\n' + std::string(kPadding, ' ');
+  CsvSplitter splitter(delimiter);
+  splitter.start({padded.data(), line.size() + 1});
+  const CsvRecord record = splitter.take_record();
+  std::vector<std::string> cells(record.count);
+  std::string scratch;
+  for (std::size_t i = 0; i < record.count; ++i) cells[i] = trimmed(decode_cell(record.cells[i], scratch));
+  return cells;
+}
+
 }  // namespace weir::detail

@@ -6,6 +6,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -84,5 +85,8 @@ class CsvSplitter {
   const std::uint32_t* mark_ = nullptr;
   std::uint64_t line_feeds_ = 0;
 };
+
+/// Of one record that lacks its line end: decoded, and without spaces around them.
+std::vector<std::string> cells_of_line(std::string_view line, char delimiter);
 
 }  // namespace weir::detail

@@ -16,10 +16,6 @@ std::size_t zeros_of(Time unit) { return std::to_string(unit).size() - 1; }
 
 bool is_called_time(std::string_view name) { return lowered(name).find("time") != std::string::npos; }
 
-bool is_word(std::string_view name) {
-  return std::ranges::all_of(name, [](char c) { return is_letter(c) || is_digit(c) || c == '_'; });
-}
-
 /// A format that names a day, but no year.
 bool lacks_year(std::string_view format) {
   const auto has_any = [format](std::initializer_list<std::string_view> codes) {
@@ -130,11 +126,11 @@ std::string InputTable::advice_on_two_columns() const {
   const auto date = holds_dates(seen, time_.format) ? info_.time_column : find_dates();
   const auto time = holds_times_of_day(seen) ? info_.time_column : find_time_of_day();
   if (!date || !time || (date != info_.time_column && time != info_.time_column)) return "";
-  const std::string first = escaped(info_.columns[*date].name);
-  const std::string second = escaped(info_.columns[*time].name);
-  const bool are_plain = is_word(first) && is_word(second);
-  const std::string option = are_plain ? first + "," + second : "'" + first + "," + second + "'";
-  const std::string descriptor = are_plain ? first + ", " + second : "`" + first + "`, `" + second + "`";
+  const std::string& first = info_.columns[*date].name;
+  const std::string& second = info_.columns[*time].name;
+  const std::string descriptor = name_in_query(first) + ", " + name_in_query(second);
+  std::string option = escaped(first + "," + second);
+  if (descriptor.find('`') != std::string::npos) option = "'" + option + "'";
   return cite(first) + " holds dates and " + cite(second) +
          " times of day, but the clock is just one of them; " + "join them with --time " + option +
          " or DESCRIPTOR(" + descriptor + ")";
@@ -208,7 +204,7 @@ void InputTable::convert_coarser_units(std::span<const SurveyedInput> inputs, bo
       const std::string note = "some files have " + cite(info_.columns[column].name) + " in " +
                                std::string(name_of_time_unit(own_unit)) + ", which is converted to " +
                                unit_name;
-      if (std::ranges::count(info_.notes, note) == 0) info_.notes.push_back(note);
+      info_.note_once(note);
     } else if (!is_inherited) {
       throw InputError(inputs[i].name + ": times such as " + cite(own->first_value) + " are not in " +
                        unit_name + ", as those of the other inputs are; give --time-unit if they share one");
@@ -231,11 +227,18 @@ void InputTable::keep_differences_exact(const SourceOptions& options) {
     for (const std::optional<std::size_t> side : sides) {
       if (!unit || unit == 1 || !side || info_.columns[*side].type != Type::real) continue;
       ColumnFacts& column = columns_[*side];
+      const Type exact = Type::decimal(static_cast<int>(zeros_of(*unit)));
+      if (const std::string& name = info_.columns[*side].name;
+          column.is_given && column.evidence.time_unit()) {
+        const std::string note = cite(name) + " is declared a double, which has too few digits for exact " +
+                                 "differences of times; for those, give " + schema_option(name, exact);
+        info_.note_once(note);
+      }
       if (column.is_given || column.is_inherited || column.evidence[Evidence::non_finite] > 0 ||
           find_column(options.widened, info_.columns[*side].name))
         continue;
       column.is_exact_time = true;
-      column.prefer(info_.columns[*side].type = Type::decimal(static_cast<int>(zeros_of(*unit))));
+      column.prefer(info_.columns[*side].type = exact);
     }
   }
 }

@@ -30,4 +30,12 @@ bool holds_dates(const Evidence& evidence, const std::string& format);
 
 bool holds_times_of_day(const Evidence& evidence);
 
+// In cautions.cpp.
+
+/// With backquotes, unless it is a word.
+std::string name_in_query(const std::string& name);
+
+/// For a column of dates with times that the query compares with a time of day.
+std::string caution_on_time_of_day(const std::string& column, const std::string& zone);
+
 }  // namespace weir::detail

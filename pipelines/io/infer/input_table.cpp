@@ -254,7 +254,7 @@ void InputTable::settle(const Source::Suits& suits) {
   for (std::size_t changes = 0; changes <= doubtful.size() && !suited; ++changes) {
     suited = try_types(doubtful, changes, suits, tries_left);
   }
-  if (!suited) return;
+  if (!suited) return add_cautions();  // One of them may say why.
 
   for (std::size_t i = 0; i < columns_.size(); ++i) {
     ColumnFacts& column = columns_[i];

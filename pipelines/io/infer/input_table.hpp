@@ -103,6 +103,7 @@ class InputTable {
 
   // In cautions.cpp.
   void add_cautions();
+  [[nodiscard]] std::string caution_on_text(std::size_t column) const;
   void caution_on_comparison(const std::string& name, const std::string& literal);
 
   SourceInfo info_;

@@ -5,6 +5,8 @@
 #include "io/bytes/ascii.hpp"
 #include "io/infer/keyed_syntax.hpp"
 #include "io/table/json_items.hpp"
+#include "io/time/civil.hpp"
+#include "io/time/epoch.hpp"
 
 namespace weir::detail {
 namespace {
@@ -86,10 +88,6 @@ class NestingCutter final : public RecordCutter {
   std::size_t resume_ = 0;
 };
 
-bool is_bound_to_lines(JsonFraming framing) {
-  return framing != JsonFraming::objects && framing != JsonFraming::arrays;
-}
-
 /// Or could, with more text. The end of an empty array counts.
 bool starts_json_value(std::string_view text) {
   return text.empty() || text.find_first_of("0123456789-\"[]{") == 0 || text.starts_with("null") ||
@@ -110,14 +108,20 @@ bool is_array_row(std::string_view line) {
 
 }  // namespace
 
-JsonFraming detect_json_framing(std::string_view opening) {
-  opening = trimmed(opening);
-  while (is_log_comment(opening) && opening.find('\n') != std::string_view::npos) {
-    opening = trimmed(opening.substr(opening.find('\n')));
-    if (!is_log_comment(opening))  // Only lines can have comments between them.
-      return detect_json_framing(opening) == JsonFraming::array_lines ? JsonFraming::array_lines
-                                                                      : JsonFraming::lines;
+std::size_t size_of_top_comments(std::string_view opening) {
+  std::size_t size = 0;
+  for (std::size_t begin = 0, end = 0; (end = opening.find('\n', begin)) != std::string_view::npos;
+       begin = end + 1) {
+    const std::string_view line = trimmed(opening.substr(begin, end - begin));
+    if (line.empty()) continue;
+    if (!is_log_comment(line)) break;
+    size = end + 1;
   }
+  return size;
+}
+
+JsonFraming detect_json_framing(std::string_view opening) {
+  opening = trimmed(opening.substr(size_of_top_comments(opening)));
   const std::size_t end = opening.find('\n');
   const std::string_view first_line = trimmed(opening.substr(0, end));
   if (first_line.starts_with('[')) {
@@ -135,12 +139,22 @@ JsonFraming detect_json_framing(std::string_view opening) {
   return first_line == "{" || continues ? JsonFraming::objects : JsonFraming::lines;
 }
 
+std::size_t start_of_array_row(std::string_view line) {
+  const std::size_t gap = trimmed(line).ends_with(']') ? line.find(" [") : std::string_view::npos;
+  if (gap == std::string_view::npos) return gap;
+  std::string_view prefix = trimmed(line.substr(0, gap));
+  if (prefix.ends_with(':')) prefix.remove_suffix(1);
+  const bool is_time = parse_usual_time(prefix) || evident_unit(prefix);
+  // In `12:00:00 [main] {"a": 1} [x]`, the brackets hold no JSON.
+  return is_time && starts_json_value(line.substr(gap + 2)) ? gap + 1 : std::string_view::npos;
+}
+
 std::string_view name_of(JsonFraming framing) {
   switch (framing) {
     case JsonFraming::lines: return "one object a line";
     case JsonFraming::objects: return "an array or a run of objects";
     case JsonFraming::messages: return "one object a message";
-    case JsonFraming::prefixed: return "a prefix and one object a line";
+    case JsonFraming::prefixed: return "a prefix and one row a line";
     case JsonFraming::array_lines: return "one array a line";
     case JsonFraming::arrays: break;
   }

@@ -36,32 +36,18 @@ class ObjectSyntax final : public FramedSyntax {
   [[nodiscard]] JsonWalker* shaper() override { return &walker_; }
 };
 
-class PrefixedSyntax final : public FramedSyntax {
- public:
-  using FramedSyntax::FramedSyntax;
-
-  bool walk(std::string_view record) override {
-    // The first brace that could open the object must do so, or a torn line would pass as one of its parts.
-    for (std::size_t at = 0; (at = record.find('{', at)) != std::string_view::npos; ++at) {
-      const std::string_view inside = trimmed(record.substr(at + 1));
-      if (!inside.starts_with('"') && inside != "}") continue;
-      if (!walker_.walk(record.substr(at))) return refuse("after the prefix, " + walker_.objection());
-      members_.clear();
-      add_prefix(record.substr(0, at));
-      add_all(walker_.members(), JsonMember::kTop);
-      return true;
-    }
-    return refuse("the line has no JSON object");
-  }
-};
-
-class ArraySyntax final : public FramedSyntax {
+class ArraySyntax : public FramedSyntax {
  public:
   ArraySyntax(JsonFraming framing, const std::vector<std::string>& names)
       : FramedSyntax(framing), names_(names.begin(), names.end()) {}
 
   bool walk(std::string_view record) override {
     members_.clear();
+    return add_elements(record);
+  }
+
+ protected:
+  bool add_elements(std::string_view record) {
     record = trimmed(record);
     if (record.ends_with(',')) record.remove_suffix(1);  // As in lines copied from an array.
     if (!walker_.enter(record, '[')) return refuse(walker_.objection());
@@ -84,10 +70,33 @@ class ArraySyntax final : public FramedSyntax {
   JsonWalker inner_;
 };
 
+class PrefixedSyntax final : public ArraySyntax {
+ public:
+  using ArraySyntax::ArraySyntax;
+
+  bool walk(std::string_view record) override {
+    // The first bracket that could open the row must do so, or a torn line would pass as one of its parts.
+    const std::size_t array = start_of_array_row(record);
+    for (std::size_t at = 0; (at = record.find('{', at)) < array; ++at) {
+      const std::string_view inside = trimmed(record.substr(at + 1));
+      if (!inside.starts_with('"') && inside != "}") continue;
+      if (!walker_.walk(record.substr(at))) return refuse("after the prefix, " + walker_.objection());
+      members_.clear();
+      add_prefix(record.substr(0, at));
+      add_all(walker_.members(), JsonMember::kTop);
+      return true;
+    }
+    if (array == std::string_view::npos) return refuse("the line has no JSON object");
+    members_.clear();
+    add_prefix(record.substr(0, array));
+    return add_elements(record.substr(array)) || refuse("after the prefix, " + objection());
+  }
+};
+
 }  // namespace
 
 std::unique_ptr<KeyedSyntax> make_json_syntax(JsonFraming framing, const std::vector<std::string>& names) {
-  if (framing == JsonFraming::prefixed) return std::make_unique<PrefixedSyntax>(framing);
+  if (framing == JsonFraming::prefixed) return std::make_unique<PrefixedSyntax>(framing, names);
   if (has_array_rows(framing)) return std::make_unique<ArraySyntax>(framing, names);
   return std::make_unique<ObjectSyntax>(framing);
 }

@@ -52,7 +52,8 @@ std::optional<InputFormat> format_of_line(std::string_view line) {
   if (looks_like_logfmt(line)) return InputFormat::logfmt;
   // Either may be quoted within the other.
   const std::size_t fix = line.find("8=FIX");
-  if (!line.starts_with('{') && line.find("{\"") < fix && make_json_syntax(JsonFraming::prefixed)->walk(line))
+  const std::size_t json = std::min(line.find("{\""), start_of_array_row(line));
+  if (!line.starts_with('{') && json < fix && make_json_syntax(JsonFraming::prefixed)->walk(line))
     return InputFormat::jsonl;
   return looks_like_fix(line) ? std::optional(InputFormat::fix) : std::nullopt;
 }
@@ -65,7 +66,7 @@ bool is_prose(std::string_view line) {
 }  // namespace
 
 std::optional<InputFormat> detect_log(std::string_view opening, const SourceOptions& options) {
-  if (opening.find_first_of("={") == std::string_view::npos) return std::nullopt;
+  if (opening.find_first_of("={[") == std::string_view::npos) return std::nullopt;
   std::string room;
   const std::vector<std::string_view> lines = first_lines(padded_copy(opening, room));
   std::vector<std::optional<InputFormat>> formats;

@@ -134,7 +134,8 @@ std::string_view opening_of(Lookahead& bytes) {
 }
 
 bool is_json(std::string_view text) {
-  if (starts_object(after_comments(text)) || starts_array(text) || has_array_rows(detect_json_framing(text)))
+  if (starts_object(after_comments(text)) || starts_array(after_comments(text)) ||
+      has_array_rows(detect_json_framing(text)))
     return true;
   // A log may also start with a banner or a line that rotation tore.
   std::size_t others = 0;
@@ -197,9 +198,6 @@ Content open_content(std::unique_ptr<ByteStream> stored, const std::string& name
 
   const std::string_view opening = opening_of(*content.bytes);
   if (opening.empty()) content.bytes->throw_damage();
-  if (!format && opening.substr(0, opening.find_first_of("\r\n")).find('\0') != std::string_view::npos) {
-    throw InputError(name + " holds binary data, in no format that weir reads");
-  }
   const bool only_returns =
       opening.find('\n') == std::string_view::npos && trimmed(opening).find('\r') != std::string_view::npos;
   if (only_returns) wrap(content, decode_returns(std::move(content.bytes)), "lines end in CR");

@@ -4,7 +4,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "io/infer/text_format.hpp"
 #include "io/source/stored_input.hpp"
@@ -15,6 +14,7 @@ struct KeyedInput {
   InputFormat kind = InputFormat::jsonl;
   std::string trait;  ///< May be empty.
   std::unique_ptr<TextFormat> format;
+  std::size_t data_offset = 0;  ///< Where the records start.
 };
 
 /// Absent for delimited text. `kind` is what `open_content` made of `bytes`. Throws OptionError.
@@ -25,7 +25,12 @@ std::optional<KeyedInput> find_keyed_format(const StoredInput& stored, Lookahead
 std::optional<std::string> advice_on_free_text(const std::string& name, std::string_view opening,
                                                const SourceOptions& options);
 
-/// The types that the format `kind` itself gives to columns that were seen or are named.
-std::vector<Column> types_by_format(InputFormat kind, const Survey& survey, const SourceOptions& options);
+/// Likewise for a table that lacks the query's columns, where JSON begins a few lines down.
+std::optional<std::string> advice_on_text_above_json(const std::string& name, std::string_view opening,
+                                                     const SourceOptions& options);
+
+/// Puts first in `options.widened` the types that the format itself gives to columns that were seen or are
+/// named.
+void add_types_of_format(InputFormat kind, const Survey& survey, SourceOptions& options);
 
 }  // namespace weir::detail

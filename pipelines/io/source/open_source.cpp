@@ -120,10 +120,8 @@ class SourceBuilder {
   std::vector<std::unique_ptr<Source>> text_sources() {
     info_.can_reopen = !info_.live;
     SourceOptions options = options_;
-    for (std::size_t i = 0; i < texts_.size(); ++i) {
-      const std::vector<Column> types = types_by_format(texts_[i].kind(), surveys_[i].survey, options_);
-      options.widened.insert(options.widened.begin(), types.begin(), types.end());
-    }
+    for (std::size_t i = 0; i < texts_.size(); ++i)
+      add_types_of_format(texts_[i].kind(), surveys_[i].survey, options);
     const auto table = std::make_shared<InputTable>(info_, surveys_, options);
     // Inputs that are merged are all open at once, and each would have threads of its own.
     const bool are_many = table->info().has_clock && texts_.size() > kMostParsedAhead;

@@ -9,27 +9,13 @@
 #include "io/bytes/followed_log.hpp"
 #include "io/bytes/limits.hpp"
 #include "io/csv/csv_format.hpp"
+#include "io/csv/csv_syntax.hpp"
 #include "io/infer/pipe_sampling.hpp"
 #include "io/source/chunk_reader.hpp"
 #include "io/source/keyed_input.hpp"
 #include "io/source/message_stream.hpp"
 
 namespace weir::detail {
-namespace {
-
-std::vector<std::string_view> bare_fields(std::string_view line, char delimiter) {
-  std::vector<std::string_view> fields;
-  for (std::size_t begin = 0, end = 0; begin <= line.size(); begin = end + 1) {
-    end = std::min(line.find(delimiter, begin), line.size());
-    std::string_view field = trimmed(line.substr(begin, end - begin));
-    if (field.size() >= 2 && field.front() == '"' && field.back() == '"')
-      field = field.substr(1, field.size() - 2);
-    fields.push_back(field);
-  }
-  return fields;
-}
-
-}  // namespace
 
 TextInput::TextInput(StoredInput stored, Content content, const SourceOptions& options, SourceInfo& info)
     : stored_(std::move(stored)),
@@ -38,6 +24,10 @@ TextInput::TextInput(StoredInput stored, Content content, const SourceOptions& o
       skipped_(options.skipped),
       stored_bytes_(bytes_->progress().total),
       is_later_part_(stored_.has_opening() || stored_.messages) {
+  const std::string_view opening = trimmed(bytes_->seen());
+  if (!options.format && !options.pattern && !stored_.messages &&
+      opening.substr(0, opening.find_first_of("\r\n")).find('\0') != std::string_view::npos)
+    throw InputError(name() + " holds binary data, in no format that weir reads");
   std::vector<std::string>& traits = content.traits;
   is_compressed_ = std::ranges::any_of(
       traits, [](const std::string& trait) { return trait == "gzip" || trait == "zstd" || trait == "zip"; });
@@ -45,6 +35,7 @@ TextInput::TextInput(StoredInput stored, Content content, const SourceOptions& o
     kind_ = keyed->kind;
     if (!keyed->trait.empty()) traits.push_back(keyed->trait);
     format_ = std::move(keyed->format);
+    heading_ = bytes_->seen().substr(0, keyed->data_offset);
   } else {
     CsvDialect dialect = find_dialect(options);
     traits.insert(traits.end(), dialect.traits.begin(), dialect.traits.end());
@@ -66,7 +57,9 @@ TextInput::TextInput(StoredInput stored, Content content, const SourceOptions& o
 
 /// Any text can be taken for a table, so where it looks like none, say what would read it.
 CsvDialect TextInput::find_dialect(const SourceOptions& options) {
-  const std::optional<std::string> advice = advice_on_free_text(name(), bytes_->seen(), options);
+  const std::optional<std::string> note = advice_on_free_text(name(), bytes_->seen(), options);
+  std::optional<std::string> advice = advice_on_text_above_json(name(), bytes_->seen(), options);
+  if (!advice) advice = note;
   CsvDialect dialect;
   try {
     dialect = detect_csv_dialect(*bytes_, name(), options);
@@ -74,11 +67,11 @@ CsvDialect TextInput::find_dialect(const SourceOptions& options) {
     if (!advice) throw;
     throw OptionError(error.what() + ("\n  " + *advice));
   }
-  if (!advice) return dialect;
   const std::vector<std::string_view> wanted = wanted_names(options);
-  if (!wanted.empty() && std::ranges::find_first_of(wanted, dialect.names, same_but_for_case) == wanted.end())
+  if (advice && !wanted.empty() &&
+      std::ranges::find_first_of(wanted, dialect.names, same_but_for_case) == wanted.end())
     throw OptionError("there is no column " + cite(wanted.front()) + ": " + *advice);
-  dialect.notes.push_back(*advice);
+  if (note) dialect.notes.push_back(*note);
   return dialect;
 }
 
@@ -173,12 +166,13 @@ std::string_view TextInput::respelled_header() const {
   const std::string_view header = above.substr(above.rfind('\n') + 1);
   const std::string_view whole_line = bytes_->seen().substr(0, bytes_->seen().find('\n') + 1);
   const std::string_view line = whole_line.substr(0, whole_line.find_first_of("\r\n"));
-  const std::vector<std::string_view> names = bare_fields(header, delimiter_);
-  const std::vector<std::string_view> fields = bare_fields(line, delimiter_);
+  const std::vector<std::string> names = cells_of_line(header, delimiter_);
+  const std::vector<std::string> fields = cells_of_line(line, delimiter_);
   if (std::ranges::equal(names, fields, same_but_for_case)) return whole_line;
   const auto is_there = [&](std::string_view name) {
-    return !name.empty() &&
-           std::ranges::any_of(fields, [&](auto field) { return same_but_for_case(name, field); });
+    return !name.empty() && std::ranges::any_of(fields, [&](std::string_view field) {
+      return same_but_for_case(name, field);
+    });
   };
   // One may be a value that happens to be a name.
   const auto known = static_cast<std::size_t>(std::ranges::count_if(names, is_there));

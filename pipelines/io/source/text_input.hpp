@@ -42,7 +42,7 @@ class TextInput {
   [[nodiscard]] bool is_followed() const noexcept { return stored_.log != nullptr; }
   [[nodiscard]] SkippedLines skipped() const noexcept { return skipped_; }
   [[nodiscard]] bool has_heading() const noexcept { return !heading_.empty(); }
-  /// What to do if that line is part of the header. Empty unless it looks so.
+  /// What to do if that line is bad because the header is longer. Empty unless it looks so.
   [[nodiscard]] std::string advice_on_top(std::uint64_t line) const {
     return line <= doubtful_until_ ? header_advice_ : "";
   }

@@ -114,16 +114,16 @@ void TextSource::move_anchor() {
 std::string TextSource::advice_on_edges() const {
   constexpr std::size_t kMostEdgeLines = 20;
   if (input_.messages() != nullptr || chunk_->rejected.size() - next_rejected_ > kMostEdgeLines) return "";
+  if (std::string advice = input_.advice_on_top(origin(0).line); !advice.empty()) return advice;
   if (!has_given_row_) {
-    std::string advice = input_.advice_on_top(origin(0).line);
-    if (!advice.empty() || input_.has_heading() || chunk_->count == 0 || origin(0).line > kMostEdgeLines)
-      return advice;
+    if (input_.has_heading() || chunk_->count == 0 || origin(0).line > kMostEdgeLines) return "";
     const std::string_view above = chunk_->text().substr(0, chunk_->extents.front().begin);
     return "if the rows begin further down, give --skip-lines " +
            std::to_string(chunk_line_ - 1 + std::ranges::count(above, '\n'));
   }
   const bool is_near_end = input_.is_live() ? !input_.is_followed() : progress_.bytes >= progress_.total;
-  if (!is_near_end || rejected_->rows_before < chunk_->count || rejected_->fault.wider) return "";
+  const bool has_remedy = rejected_->fault.cause.find(" give --") != std::string::npos;
+  if (!is_near_end || rejected_->rows_before < chunk_->count || has_remedy) return "";
   std::uint64_t lines = input_.skipped().footer;
   for (std::string_view rest = chunk_->text().substr(rejected_->extent.begin);
        !(rest = trimmed(rest)).empty(); ++lines)

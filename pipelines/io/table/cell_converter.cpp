@@ -89,7 +89,8 @@ std::optional<Fault> CellConverter::store(const ColumnBinding& binding, Cell cel
   }
   const std::string_view value = trimmed(text);
   if (value.empty() ||
-      (!is_digit(value.front()) && (spells_null(value) || (value == "-" && binding.type.is_number())))) {
+      (!is_digit(value.front()) && (spells_null(value) || (value == "-" && binding.type != Type::boolean &&
+                                                           binding.type != Type::text)))) {
     if (!binding.is_only_clock) set_null(row, binding.slot);
     if (!binding.is_clock) return std::nullopt;
     return Fault{

@@ -14,6 +14,16 @@ Cell padded_cell(std::string& text, Quoting quoting) {
   return {text.data(), size, quoting};
 }
 
+/// Programs with one type for times write a date with its midnight, and a time of day with the day 0.
+void drop_idle_halves(std::string& date, std::string_view& time) {
+  constexpr std::size_t kDate = 10;
+  if (date.size() > kDate && date.compare(kDate + 1, 5, "00:00") == 0 &&
+      date.find_first_not_of("0:.Z", kDate + 1) == std::string::npos)
+    date.resize(kDate);
+  if (time.starts_with("1970-01-01T") && time.ends_with('Z'))
+    time = time.substr(kDate + 1, time.size() - kDate - 2);
+}
+
 }  // namespace
 
 Cell CellRewrites::apply(Cell cell, bool is_coarse_time, std::string& scratch) const {
@@ -30,12 +40,15 @@ Cell CellRewrites::apply(Cell cell, bool is_coarse_time, std::string& scratch) c
 Cell CellRewrites::join(Cell date, Cell time_of_day, std::string& scratch) const {
   std::string decoded;
   scratch = trimmed(decode_cell(date, decoded));
-  const std::string_view time = trimmed(decode_cell(time_of_day, decoded));
+  std::string_view time = trimmed(decode_cell(time_of_day, decoded));
   if (spells_null(scratch) || spells_null(time)) return {};
-  // Only after a T may ISO 8601 lack colons. Written as a number, 09:30:00 has lost its first zero.
-  const bool is_compact = !has_time_format && time.find(':') == std::string_view::npos;
-  constexpr std::size_t kShortOfOneDigit = 5;
-  scratch += !is_compact ? " " : time.substr(0, time.find('.')).size() == kShortOfOneDigit ? "T0" : "T";
+  if (!has_time_format) drop_idle_halves(scratch, time);
+  // Only after its date and a T may ISO 8601 lack colons. As a number, 09:30:00 has lost its first zero, and
+  // 930 may be that or 00:09:30.
+  const std::size_t digits = time.substr(0, time.find('.')).size();
+  const bool is_compact = !has_time_format && time.find(':') == std::string_view::npos && digits != 3 &&
+                          is_digits(std::string_view(scratch).substr(0, 4));
+  scratch += !is_compact ? " " : digits == 5 ? "T0" : "T";
   scratch += time;
   return padded_cell(scratch, Quoting::none);
 }

@@ -120,7 +120,11 @@ bool is_beyond_double(const ParsedNumber& number) noexcept {
   constexpr std::int64_t kMostExact = std::int64_t{1} << 53U;
   if (number.kind == NumberKind::integer) return number.integer > kMostExact || number.integer < -kMostExact;
   if (number.kind != NumberKind::real) return number.kind == NumberKind::oversized;
-  return std::isinf(number.real) ||
+  // No program writes a number as 92343E102, with several digits and neither a point nor a sign.
+  const std::size_t mark = number.plain.find_first_not_of("0123456789");
+  const bool is_code = mark > 2 && mark < number.plain.size() && number.plain[mark] != '.' &&
+                       is_digits(number.plain.substr(mark + 1));
+  return is_code || std::isinf(number.real) ||
          (number.real == 0 && number.plain.find_first_of("123456789") < number.plain.find_first_of("eE"));
 }
 

@@ -185,6 +185,10 @@ struct SourceInfo {
   bool interrupted = false;
   /// With `SourceOptions::keeps_spelling`, if all the input is text or was recorded from text.
   std::optional<Spelling> spelling;
+
+  void note_once(const std::string& note) {
+    if (std::ranges::count(notes, note) == 0) notes.push_back(note);
+  }
 };
 
 /// Where a row starts. `file` lives as long as the source; `line` counts from 1.

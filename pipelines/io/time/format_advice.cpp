@@ -23,12 +23,10 @@ class FormatGuess {
 
   std::optional<std::string> make() && {
     while (!rest_.empty()) {
-      const bool may_be_offset = rest_.front() == '+' || (rest_.front() == '-' && is_after_time());
-      if (may_be_offset && parse_offset(rest_)) return format_ + "%z";
+      if (take_offset()) continue;
       if (is_digit(rest_.front())) {
         if (!add_number(take_run(is_digit))) return std::nullopt;
       } else if (is_letter(rest_.front())) {
-        if (is_after_time() && parse_offset(rest_)) return format_ + "%Z";
         if (!add_word(take_run(is_letter))) return std::nullopt;
       } else {
         if (rest_.front() == '%' || rest_.front() == '\'') return std::nullopt;
@@ -48,6 +46,15 @@ class FormatGuess {
     const std::string_view run = rest_.substr(0, std::ranges::find_if_not(rest_, belongs) - rest_.begin());
     rest_.remove_prefix(run.size());
     return run;
+  }
+
+  /// The year may still follow it, as `date` writes it.
+  bool take_offset() {
+    const std::string_view word = rest_.substr(0, has_year() ? std::string_view::npos : rest_.find(' '));
+    if ((!is_after_time() && word.find('+') != 0) || !parse_offset(word)) return false;
+    format_ += is_letter(word.front()) ? "%Z" : "%z";
+    rest_.remove_prefix(word.size());
+    return true;
   }
 
   bool add_code(std::string_view& codes) {
@@ -125,7 +132,10 @@ std::optional<std::string> format_of_digits(std::string_view text) {
 }
 
 std::string advice_on_digits(std::string_view text) {
-  const std::optional<std::string> format = format_of_digits(text);
+  std::optional<std::string> format = format_of_digits(text);
+  // A time of day with a fraction and no marks, as in NYSE's TAQ.
+  const bool has_thirds = text.size() == 9 || text.size() == 12 || text.size() == 15;
+  if (!format && has_thirds && reads_as_time(text, "%H%M%S%f")) format = "%H%M%S%f";
   return "give --time-unit s, ms, us or ns, or " + (format ? time_format_option(*format) : "--time-format");
 }
 

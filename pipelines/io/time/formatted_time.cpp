@@ -24,11 +24,29 @@ class FormatReader {
         text_.skip_spaces();
       } else if (format.substr(i).starts_with(".%f") && text_.peek() != '.') {
         i += 2;  // Many programs leave out a fraction of zero.
+      } else if (const std::size_t codes = take_unpadded(format, i); codes > 0) {
+        i += codes - 1;
       } else if (!(format[i] == '%' ? take_code(format[++i]) : text_.take(format[i]))) {
         return false;
       }
     }
     return true;
+  }
+
+  /// Written as a number, 01:30 is 130, of which %H alone would take 13. Returns how much of `format` it met.
+  std::size_t take_unpadded(std::string_view format, std::size_t at) noexcept {
+    const std::string_view rest = format.substr(at);
+    if (!rest.starts_with("%H%M") || (at >= 2 && format[at - 2] == '%')) return 0;
+    const std::size_t width = rest.starts_with("%H%M%S") ? 6 : 4;
+    const bool is_padded = text_.peek() == '0' && is_digit(text_.peek(1));
+    int number = 0;
+    if (is_padded || rest.substr(width).starts_with('%') || !text_.take_number(1, width, number)) return 0;
+    if (width == 4) number *= 100;
+    time_.has_time = true;
+    time_.hour = number / 10'000;
+    time_.minute = number / 100 % 100;
+    time_.second = number % 100;
+    return width;
   }
 
   bool take_code(char code) noexcept {

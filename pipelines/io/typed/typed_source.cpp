@@ -4,10 +4,14 @@
 #include <cmath>
 #include <utility>
 
+#include "io/bytes/ascii.hpp"
 #include "io/bytes/encoding.hpp"
+#include "io/infer/inference.hpp"
 #include "io/output/escape.hpp"
 #include "io/output/numbers.hpp"
+#include "io/time/civil.hpp"
 #include "io/time/epoch.hpp"
+#include "io/time/format_advice.hpp"
 #include "io/typed/retyper.hpp"
 #include "io/typed/shared_columns.hpp"
 
@@ -38,8 +42,11 @@ class TypedSource final : public Source {
       if (const auto hint = find_column(info_.columns, *options.time_hint))
         info_.time_unit = infer_unit(*hint);
     }
-    if (!is_capture()) return;
-    for (const Column& column : options.schema) declare_of_capture(column);
+    if (is_capture()) {
+      for (const Column& column : options.schema) declare_of_capture(column);
+    } else {
+      add_cautions(options);
+    }
   }
 
   [[nodiscard]] const SourceInfo& info() const override { return info_; }
@@ -125,6 +132,22 @@ class TypedSource final : public Source {
   [[nodiscard]] bool is_capture() const noexcept { return info_.format == InputFormat::capture; }
   [[nodiscard]] Word* row(std::size_t index) const noexcept { return batch_.rows + index * layout_.width; }
 
+  void add_cautions(const SourceOptions& options) {
+    if (!options.nulls.empty())
+      info_.notes.push_back("--null is for text, and leaves " + std::string(name_of(info_.format)) +
+                            " as it is");
+    for (const auto& [name, literal] : options.column_uses.compared) {
+      const auto column = find_column(info_.columns, name);
+      const auto time = parse_usual_time(trimmed(literal));
+      if (!column || info_.columns[*column].type != Type::timestamp || !time || time->has_date) continue;
+      const std::optional<std::string> value = info_.live ? std::nullopt : first_value(given_[*column]);
+      const auto first = value ? parse_usual_time(*value) : std::nullopt;
+      if (info_.format != InputFormat::dbn && (!first || first->year == CivilTime{}.year)) continue;
+      const std::string note = caution_on_time_of_day(name, time_.zone);
+      info_.note_once(note);
+    }
+  }
+
   void declare_of_capture(const Column& declared) {
     const auto index = find_column(info_.columns, declared.name);
     if (!index) return;
@@ -198,7 +221,7 @@ class TypedSource final : public Source {
     const std::optional<std::string> value = first_value(clock);
     if (!value) return 1;
     throw OptionError("the unit of time column " + cite(clock.name) + " is not evident from " + cite(*value) +
-                      "; give --time-unit s, ms, us or ns, or --time-format");
+                      "; " + advice_on_digits(*value));
   }
 
   /// Gives the rows from `first_` their types and times, up to one that cannot have them.

@@ -216,7 +216,9 @@ class Opener {
             require_column(info, options.time_column.value_or(*settings.source.time_column), "--time"));
       } else if (options.time_of_day && info.time_column && !info.time_of_day &&
                  info.columns[*info.time_column].name.find(',') == std::string::npos) {
-        throw OptionError("a time in two columns can be read only from text, and from a capture of text");
+        throw OptionError(
+            "a time in two columns can be read only from text, and from a capture of text; "
+            "weir run 'select * from T' FILE gives that, for a file or a pipe");
       } else if (options.time_column && !info.time_column && !is_alone()) {
         static_cast<void>(require_column(info, *options.time_column, "the query's time"));
       }
