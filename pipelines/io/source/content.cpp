@@ -89,8 +89,7 @@ void undo_encoding(Content& content, const std::string& name) {
       wrap(content, decode_utf16(std::move(content.bytes), name, order), "UTF-16");
     }
   }
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (content.bytes->starts_with(kByteOrderMark)) content.bytes->skip(kByteOrderMark.size());
+  if (content.bytes->starts_with(kUtf8Mark)) content.bytes->skip(kUtf8Mark.size());
 }
 
 std::string_view from_first_word(std::string_view text) {

@@ -18,16 +18,6 @@
 namespace weir::detail {
 namespace {
 
-void check(const SourceOptions& options) {
-  [[maybe_unused]] const TimeParser checks_zone_and_format(options.time);
-  if (const auto mark = options.delimiter; mark && (*mark == '"' || *mark == '\n' || *mark == '\r')) {
-    throw OptionError("--delimiter cannot be a quote or a line end");
-  }
-  if (const auto mark = options.decimal_mark; mark && *mark != '.' && *mark != ',') {
-    throw OptionError("--decimal-mark must be . or ,");
-  }
-}
-
 /// Gives their bookmarks a first line and a sample, unless an earlier run did.
 void start_partitions(std::span<const StoredInput> inputs, const SourceOptions& options) {
   std::vector<MessageStream*> partitions;
@@ -62,7 +52,7 @@ Content content_of(const StoredInput& stored, std::optional<InputFormat> format,
 class SourceBuilder {
  public:
   SourceBuilder(const SourceOptions& options, std::size_t inputs) : options_(options), inputs_(inputs) {
-    check(options);
+    [[maybe_unused]] const TimeParser checks_zone_and_format(options.time);
     info_.heading = options.earlier.heading;
   }
 

@@ -150,8 +150,7 @@ Flow TextInput::find_top_of_part(Anchor& start, Deadline deadline) {
   Flow flow = skip_lines(*bytes_, lines_to_skip_, deadline);
   if (flow == Flow::data && bytes_->seen().empty()) flow = bytes_->look_further(deadline);
   if (flow == Flow::idle || flow == Flow::interrupted) return flow;
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  if (bytes_->seen().starts_with(kByteOrderMark)) bytes_->skip(kByteOrderMark.size());
+  if (bytes_->seen().starts_with(kUtf8Mark)) bytes_->skip(kUtf8Mark.size());
   const std::string_view heading = bytes_->seen().starts_with(heading_) ? heading_ : respelled_header();
   const auto lines = static_cast<std::uint64_t>(std::ranges::count(heading, '\n'));
   bytes_->skip(heading.size());

@@ -74,9 +74,13 @@ std::optional<Fault> store_decimal(const ColumnBinding& binding, std::string_vie
 
 }  // namespace
 
-std::string schema_option(const std::string& name, Type type) {
+std::string schema_entry(const std::string& name, Type type) {
   const bool is_plain = name.find_first_of(", \t") == std::string::npos;
-  return "--schema '" + escaped(is_plain ? name : "`" + name + "`") + " " + name_of(type) + "'";
+  return escaped(is_plain ? name : "`" + name + "`") + " " + name_of(type);
+}
+
+std::string schema_option(const std::string& name, Type type) {
+  return "--schema '" + schema_entry(name, type) + "'";
 }
 
 std::optional<Fault> CellConverter::store(const ColumnBinding& binding, Cell cell, Decimals decimals,

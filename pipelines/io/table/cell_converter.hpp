@@ -71,6 +71,8 @@ inline void add_fault(std::optional<Fault>& first, Fault fault) {
   }
 }
 
+/// "px double".
+std::string schema_entry(const std::string& name, Type type);
 /// "--schema 'px double'".
 std::string schema_option(const std::string& name, Type type);
 

@@ -107,7 +107,7 @@ struct SourceOptions {
   std::vector<Column> widened;
   EarlierReading earlier{};
   std::vector<std::string> columns;    ///< Names for delimited text with no header.
-  std::optional<char> delimiter;       ///< Detected if absent.
+  std::optional<char> delimiter;       ///< No quote or line end; detected if absent.
   std::optional<char> decimal_mark;    ///< '.' or ','; detected if absent.
   std::optional<std::string> pattern;  ///< For each line. Its named groups are the columns.
   std::vector<std::string> nulls;      ///< More spellings of null, in columns of any type.

@@ -133,9 +133,14 @@ class TypedSource final : public Source {
   [[nodiscard]] Word* row(std::size_t index) const noexcept { return batch_.rows + index * layout_.width; }
 
   void add_cautions(const SourceOptions& options) {
-    if (!options.nulls.empty())
-      info_.notes.push_back("--null is for text, and leaves " + std::string(name_of(info_.format)) +
-                            " as it is");
+    for (const auto& [option, is_given] : {std::pair{"--null", !options.nulls.empty()},
+                                           {"--pattern", options.pattern.has_value()},
+                                           {"--skip-lines", options.skipped.top > 0},
+                                           {"--skip-footer", options.skipped.footer > 0}}) {
+      if (is_given)
+        info_.notes.push_back(option + (" is for text, and leaves " + std::string(name_of(info_.format))) +
+                              " as it is");
+    }
     for (const auto& [name, literal] : options.column_uses.compared) {
       const auto column = find_column(info_.columns, name);
       const auto time = parse_usual_time(trimmed(literal));

@@ -6,6 +6,7 @@
 #include "console.hpp"
 #include "io/output/numbers.hpp"
 #include "io/source/named_inputs.hpp"
+#include "io/table/cell_converter.hpp"
 #include "query/parse/diagnostics.hpp"
 #include "stream/disorder.hpp"
 
@@ -60,8 +61,7 @@ std::string Input::mending_schema(const InputLayout& layout, const std::vector<C
       const bool widened = *slot++ != kNoSlot && (!before || first_columns[*before].type != type);
       if (!widened && !find_column(part.settings.source.schema, name)) continue;
       has_changed |= widened;
-      const bool is_plain = name.find_first_of(", \t") == name.npos;
-      schema += (schema.empty() ? "" : ", ") + (is_plain ? name : "`" + name + "`") + " " + name_of(type);
+      schema += (schema.empty() ? "" : ", ") + schema_entry(name, type);
     }
     if (!has_changed && parts.size() > 1) continue;
     options += (options.empty() ? "" : " ") +
