@@ -162,6 +162,7 @@ class Json(LogTest):
             self.assert_rejected()
             self.refused("run", query, self.file("log", "HTTP/2 200\n\n" + array), saying=["--skip-lines 2"])
             self.assertEqual(self.weir("run", query, "log", "--skip-lines=2").out.split(), [name, "1", "2"])
+        self.assert_has(self.weir("run", ALL, self.file("log", 'Monday\n["a",1]\n["b",2]\n')).err, "--skip-lines 1")
 
     def test_rows_that_are_arrays(self):
         rows = [[1, "a]", {"k": 5}, [7, 8]], [2, None]]

@@ -25,7 +25,7 @@ std::optional<KeyedInput> find_keyed_format(const StoredInput& stored, Lookahead
 std::optional<std::string> advice_on_free_text(const std::string& name, std::string_view opening,
                                                const SourceOptions& options);
 
-/// Likewise for a table that lacks the query's columns, where JSON begins a few lines down.
+/// Likewise, where JSON begins a few lines down.
 std::optional<std::string> advice_on_text_above_json(const std::string& name, std::string_view opening,
                                                      const SourceOptions& options);
 

@@ -57,9 +57,9 @@ TextInput::TextInput(StoredInput stored, Content content, const SourceOptions& o
 
 /// Any text can be taken for a table, so where it looks like none, say what would read it.
 CsvDialect TextInput::find_dialect(const SourceOptions& options) {
-  const std::optional<std::string> note = advice_on_free_text(name(), bytes_->seen(), options);
-  std::optional<std::string> advice = advice_on_text_above_json(name(), bytes_->seen(), options);
-  if (!advice) advice = note;
+  const std::optional<std::string> on_text = advice_on_free_text(name(), bytes_->seen(), options);
+  const std::optional<std::string> on_json = advice_on_text_above_json(name(), bytes_->seen(), options);
+  const std::optional<std::string>& advice = on_json ? on_json : on_text;
   CsvDialect dialect;
   try {
     dialect = detect_csv_dialect(*bytes_, name(), options);
@@ -67,11 +67,14 @@ CsvDialect TextInput::find_dialect(const SourceOptions& options) {
     if (!advice) throw;
     throw OptionError(error.what() + ("\n  " + *advice));
   }
+  if (!advice) return dialect;
   const std::vector<std::string_view> wanted = wanted_names(options);
-  if (advice && !wanted.empty() &&
-      std::ranges::find_first_of(wanted, dialect.names, same_but_for_case) == wanted.end())
+  if (!wanted.empty() && std::ranges::find_first_of(wanted, dialect.names, same_but_for_case) == wanted.end())
     throw OptionError("there is no column " + cite(wanted.front()) + ": " + *advice);
-  if (note) dialect.notes.push_back(*note);
+  // Under a real header, JSON is more likely a line of a quoted cell.
+  const bool has_header =
+      dialect.names.size() > 1 && !dialect.header.empty() && !dialect.header.starts_with('[');
+  if (on_text || !has_header) dialect.notes.push_back(*advice);
   return dialect;
 }
 

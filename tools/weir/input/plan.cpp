@@ -6,10 +6,10 @@
 
 #include "io/bytes/ascii.hpp"
 #include "io/capture/split_capture.hpp"
-#include "kafka/topics.hpp"
 #include "query/parse/diagnostics.hpp"
 #include "settings.hpp"
 #include "signals.hpp"
+#include "topics.hpp"
 
 namespace weir::cli {
 namespace {
