@@ -5,8 +5,7 @@ add_library(weir_planner STATIC ${sources})
 target_link_libraries(weir_planner PUBLIC weir_rows PRIVATE weir_input weir_output fmt::fmt weir::re2)
 
 # Parsing and planning happen once.
-set(hot_sources ${sources})
-list(FILTER hot_sources INCLUDE REGEX "/(run/.*|aggregates/.*|expression/.*|row_engine)\\.cpp$")
+file(GLOB_RECURSE hot_sources CONFIGURE_DEPENDS run/*.cpp aggregates/*.cpp expression/*.cpp row_engine.cpp)
 list(FILTER hot_sources EXCLUDE REGEX "/(assembler|compiler|expression|scalars|routine|regexp|text_scalars|circuit_saving)\\.cpp$")
 weir_optimise_only(weir_planner ${hot_sources})
 target_precompile_headers(weir_planner PRIVATE <functional> <map> <variant> <weir/runtime/make_feed.hpp> <weir/query/word.hpp>)
