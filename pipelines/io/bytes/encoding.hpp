@@ -6,6 +6,8 @@
 
 namespace weir::detail {
 
+inline constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";  ///< Its byte-order mark.
+
 [[nodiscard]] bool is_utf8(std::string_view text) noexcept;
 
 /// Surrogates, which UTF-8 cannot hold, become U+FFFD.

@@ -31,7 +31,6 @@ std::string_view uncommented(std::string_view cell) {
 CsvSample::CsvSample(std::string_view text, bool is_all, const SourceOptions& options)
     : padded_(text), is_all_(is_all), options_(options) {
   if (is_all) padded_ += '\n';
-  size_ = padded_.size();
   padded_.append(kPadding, ' ');
   for (const std::string_view wanted : wanted_names(options)) known_.insert(lowered(wanted));
   for (const std::string& column : options.columns) known_.insert(lowered(column));
@@ -71,12 +70,12 @@ bool CsvSample::starts_with_quoted_names(const std::vector<Line>& lines) const {
 }
 
 CsvSample::Split CsvSample::split_by(char delimiter) const {
-  std::string_view text(padded_.data(), size_);
-  if (!is_all_) text = text.substr(0, CsvCutter(delimiter).cut(text));
+  const std::string_view whole_records =
+      is_all_ ? text() : text().substr(0, CsvCutter(delimiter).cut(text()));
   Split split{delimiter, {}};
   std::size_t uncommented_lines = 0;
   CsvSplitter splitter(delimiter);
-  splitter.start(text);
+  splitter.start(whole_records);
   while (!splitter.done() && uncommented_lines < kSampleLines && split.lines.size() < kMostLines) {
     const CsvRecord record = splitter.take_record();
     if (!record.is_blank_from(0) && !split.lines.emplace_back(make_line(record)).is_comment)

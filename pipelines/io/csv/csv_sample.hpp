@@ -48,7 +48,7 @@ class CsvSample {
   /// By --delimiter, if that is given.
   [[nodiscard]] Split choose_split() const;
 
-  [[nodiscard]] std::string_view text() const noexcept { return {padded_.data(), size_}; }
+  [[nodiscard]] std::string_view text() const noexcept { return {padded_.data(), padded_.size() - kPadding}; }
   [[nodiscard]] bool is_all() const noexcept { return is_all_; }
   /// The names in the query and the options, in lower case.
   [[nodiscard]] const std::set<std::string>& known() const noexcept { return known_; }
@@ -60,7 +60,6 @@ class CsvSample {
   [[nodiscard]] bool is_one_column_of_values(const Split& split) const;
 
   std::string padded_;
-  std::size_t size_ = 0;
   bool is_all_;
   const SourceOptions& options_;
   std::set<std::string> known_;

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "io/bytes/encoding.hpp"
 #include "io/csv/csv_dialect.hpp"
 #include "io/output/escape.hpp"
 #include "weir/query/wide_word.hpp"
@@ -148,7 +149,7 @@ class LineWriter final : public RowWriter {
 
 /// Whether the header would pass for a row, a comment, JSON or a byte-order mark, with this name bare.
 bool misleads(std::string_view name, bool is_first) {
-  constexpr std::array<std::string_view, 5> kOpenings{"#", "//", "{", "[", "\xEF\xBB\xBF"};
+  constexpr std::array<std::string_view, 5> kOpenings{"#", "//", "{", "[", kUtf8Mark};
   const auto opens = [name](std::string_view opening) { return name.starts_with(opening); };
   return looks_like_value(name) || (is_first && std::ranges::any_of(kOpenings, opens));
 }

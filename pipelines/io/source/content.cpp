@@ -5,8 +5,10 @@
 
 #include "io/bytes/ascii.hpp"
 #include "io/bytes/decoders.hpp"
+#include "io/bytes/encoding.hpp"
 #include "io/bytes/limits.hpp"
 #include "io/bytes/zip.hpp"
+#include "io/infer/keyed_syntax.hpp"
 #include "io/json/json_framing.hpp"
 
 namespace weir::detail {
@@ -133,16 +135,15 @@ std::string_view opening_of(Lookahead& bytes) {
 }
 
 bool is_json(std::string_view text) {
-  if (starts_object(after_comments(text)) || starts_array(after_comments(text)) ||
-      has_array_rows(detect_json_framing(text)))
-    return true;
+  const std::string_view body = after_comments(text);
+  if (starts_object(body) || starts_array(body) || has_array_rows(detect_json_framing(text))) return true;
   // A log may also start with a banner or a line that rotation tore.
   std::size_t others = 0;
   for (std::size_t end = 0; others < 2 && !text.empty(); text.remove_prefix(std::min(end + 1, text.size()))) {
     end = std::min(text.find('\n'), text.size());
     const std::string_view line = trimmed(text.substr(0, end));
     if (line.starts_with("{\"") && line.ends_with('}')) return true;
-    if (!line.empty() && !line.starts_with('#') && !line.starts_with("//")) ++others;
+    if (!line.empty() && !is_log_comment(line)) ++others;
   }
   return false;
 }

@@ -11,8 +11,6 @@
 
 namespace weir::detail {
 
-inline constexpr std::string_view kUtf8Mark = "\xEF\xBB\xBF";  ///< Its byte-order mark.
-
 struct Content {
   /// Decompressed, and if it is text, with no byte-order mark and not in UTF-16.
   std::unique_ptr<Lookahead> bytes;

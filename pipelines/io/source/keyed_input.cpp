@@ -72,7 +72,8 @@ std::optional<std::string> advice_on_free_text(const std::string& name, std::str
 std::optional<std::string> advice_on_text_above_json(const std::string& name, std::string_view opening,
                                                      const SourceOptions& options) {
   constexpr std::uint64_t kMostLines = 40;
-  for (std::uint64_t lines = 1; lines <= kMostLines && !is_said_to_be_table(options); ++lines) {
+  if (is_said_to_be_table(options)) return std::nullopt;
+  for (std::uint64_t lines = 1; lines <= kMostLines; ++lines) {
     const std::size_t end = opening.find('\n');
     if (end == std::string_view::npos) break;
     opening.remove_prefix(end + 1);

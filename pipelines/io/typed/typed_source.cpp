@@ -148,8 +148,7 @@ class TypedSource final : public Source {
       const std::optional<std::string> value = info_.live ? std::nullopt : first_value(given_[*column]);
       const auto first = value ? parse_usual_time(*value) : std::nullopt;
       if (info_.format != InputFormat::dbn && (!first || first->year == CivilTime{}.year)) continue;
-      const std::string note = caution_on_time_of_day(name, time_.zone);
-      info_.note_once(note);
+      info_.note_once(caution_on_time_of_day(name, time_.zone));
     }
   }
 

@@ -1,7 +1,8 @@
 #include "query/parse/function_parser.hpp"
-#include "io/bytes/ascii.hpp"
 
 #include <algorithm>
+
+#include "io/bytes/ascii.hpp"
 
 namespace weir::detail {
 namespace {

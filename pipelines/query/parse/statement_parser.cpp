@@ -71,7 +71,7 @@ class StatementParser {
     do {
       const Token& name = tokens_.expect_name("a name for the stage");
       for (const NamedQuery& earlier : query.with) {
-        if (lowered(earlier.name) == lowered(name.value))
+        if (same_but_for_case(earlier.name, name.value))
           name.place.fail("two stages are named " + in_quotes(name.value));
       }
       tokens_.expect("as");

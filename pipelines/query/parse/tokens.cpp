@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "io/bytes/ascii.hpp"
+#include "io/bytes/encoding.hpp"
 
 namespace weir::detail {
 namespace {
@@ -44,7 +45,7 @@ class Lexer {
  public:
   explicit Lexer(std::string_view query) : query_(query) {
     if (query.size() > kLongestQuery) Excerpt{query}.fail("the query is longer than 1 MiB");
-    take("\xEF\xBB\xBF");
+    take(kUtf8Mark);
   }
 
   Token next() {

@@ -13,16 +13,11 @@
 namespace weir::cli {
 namespace {
 
-bool same_name(const std::string& left, const std::string& right) {
-  const Column column{left};
-  return find_column({&column, 1}, right).has_value();
-}
-
 /// --time DATE,TIME, unless the query shows that to be the name of one column.
 void split_time_option(SourceOptions& options, const QueryOutline& query) {
   const std::string given = options.time_column.value_or("");
   const std::size_t comma = given.find(',');
-  const auto is_whole = [&](const std::string& name) { return same_name(name, given); };
+  const auto is_whole = [&](const std::string& name) { return same_but_for_case(name, given); };
   if (comma == given.npos || std::ranges::any_of(query.columns, is_whole)) return;
   options.time_column = trimmed(std::string_view(given).substr(0, comma));
   options.time_of_day = trimmed(std::string_view(given).substr(comma + 1));
@@ -33,15 +28,16 @@ void split_time_option(SourceOptions& options, const QueryOutline& query) {
 void choose_clock(SourceOptions& options, const Settings& settings, const QueryOutline& query) {
   split_time_option(options, query);
   if (query.time_of_day) {
-    if (settings.system_time || (options.time_of_day && !same_name(*options.time_of_day, *query.time_of_day)))
+    if (settings.system_time ||
+        (options.time_of_day && !same_but_for_case(*options.time_of_day, *query.time_of_day)))
       throw OptionError("--time and DESCRIPTOR name different clocks; leave out --time");
     options.time_of_day = query.time_of_day;
   }
   const std::optional<std::string>& clock = clock_of(query);
   if (!clock) return;
   if (settings.system_time) {
-    std::erase_if(options.named, [&](const std::string& name) { return same_name(name, *clock); });
-  } else if (query.descriptor && options.time_column && !same_name(*options.time_column, *clock)) {
+    std::erase_if(options.named, [&](const std::string& name) { return same_but_for_case(name, *clock); });
+  } else if (query.descriptor && options.time_column && !same_but_for_case(*options.time_column, *clock)) {
     throw OptionError("--time " + *options.time_column + " and DESCRIPTOR(" + *clock +
                       ") name different clocks; leave out --time");
   } else if (query.descriptor || !options.time_column) {

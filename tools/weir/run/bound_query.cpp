@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "console.hpp"
+#include "io/bytes/encoding.hpp"
 
 namespace weir::cli {
 namespace {
@@ -29,8 +30,7 @@ std::string read_query_file(const std::string& path) {
   if (error != 0)
     throw OptionError("cannot read the query in " + path + ": " + std::generic_category().message(error));
 
-  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
-  return text.starts_with(kByteOrderMark) ? text.substr(kByteOrderMark.size()) : text;
+  return text.starts_with(kUtf8Mark) ? text.substr(kUtf8Mark.size()) : text;
 }
 
 StreamRules rules_of(const Input& input) {
